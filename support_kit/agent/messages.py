@@ -1,0 +1,93 @@
+"""What the customer wrote this time, without quoted history or signature, and in which language."""
+
+import json
+import math
+import re
+from collections import Counter
+from functools import cache
+
+from quotequail import quote
+
+from support_kit.agent.tickets import Ticket
+from support_kit.base import SCENARIOS
+
+LANGUAGES = ("en", "es", "de")
+
+_REPLY_SUBJECT = re.compile(r"\s*(re|aw|antw|fwd?|wg|rv)\s?:", re.IGNORECASE)
+_SIGN_OFF = re.compile(
+    r"(--|(best |kind |warm )?regards|best( wishes)?|(yours )?sincerely|cheers|(many )?thanks|thank you"
+    r"|(un )?saludos?( cordiales)?|atentamente|(muchas )?gracias"
+    r"|(mit )?(freundlichen?|besten?|viele|liebe) grü(ß|ss)en?|gruß|mfg|lg|vg|danke)[,.!]?",
+    re.IGNORECASE,
+)
+_SENT_FROM = re.compile(r"(sent from|get outlook for|enviado desde|von meinem|gesendet von) [\w ]{1,30}", re.IGNORECASE)
+_POSTSCRIPT = re.compile(r"p\.? ?[sd]\b", re.IGNORECASE)
+_CONTACT = re.compile(r"@|www\.|\||\d{3}")
+_ORDER_WORD = re.compile(r"order|pedido|bestell|#", re.IGNORECASE)
+_WORD = re.compile(r"[^\W\d_]+|[¿¡]")
+
+
+def own_words(ticket: Ticket) -> str:
+    """The subject and the message, less everything that is not the customer's request today."""
+    message = ticket.message.replace("\r\n", "\n").replace("\r", "\n").strip()
+    lines = message.split("\n")
+    new = _without_history(lines) if len(lines) > 1 else lines
+    # Above quoted history, "Re: Charged twice" is history too.
+    subject = "" if new != lines and _REPLY_SUBJECT.match(ticket.subject) else ticket.subject.strip()
+    return "\n".join([subject, *_without_signature(new)]).strip()
+
+
+def _without_history(lines: list[str]) -> list[str]:
+    # No header is this long, and the library's patterns are slow on long lines.
+    probe = "\n".join(line.strip() if len(line) < 250 else "..." for line in lines)
+    parts = quote(probe, limit=len(lines) + 1, quote_intro_line=True)
+    start = len(lines) - (parts[1][1].count("\n") + 1 if len(parts) > 1 else 0)
+    new, rest = lines[:start], lines[start:]
+    marked = [row for row, line in enumerate(rest) if line.lstrip().startswith(">")]
+    if marked and marked[0] <= 3:  # the history is marked line by line, so replies may stand between and below it
+        new += rest[marked[0] :]
+    return [line for line in new if not line.lstrip().startswith(">")]
+
+
+def _without_signature(lines: list[str]) -> list[str]:
+    """After a sign-off, drop names and contact details. A sentence or a P.S. may be a request, so it stays."""
+    kept: list[str] = []
+    sign_off = None
+    for line in map(str.strip, lines):
+        if sign_off is None and any(kept) and _SIGN_OFF.fullmatch(line):
+            sign_off = line
+        elif _POSTSCRIPT.match(line):
+            kept.append(line)
+            sign_off = None
+        elif not (_SENT_FROM.fullmatch(line) or sign_off == "--" or (sign_off and _is_detail(line))):
+            kept.append(line)
+    return kept
+
+
+def _is_detail(line: str) -> bool:
+    words = line.split()
+    if _ORDER_WORD.search(line):
+        return False
+    return (len(words) <= 6 and line.istitle()) or (len(words) <= 10 and bool(_CONTACT.search(line))) or not words
+
+
+def language_of(text: str) -> str:
+    """The language in whose training messages these words are most common. English wins a tie."""
+    scores = [0.0] * len(LANGUAGES)
+    for word in _WORD.findall(text.lower()):
+        for place, score in enumerate(_word_scores().get(word, ())):
+            scores[place] += score
+    scores[0] += 1.0
+    return LANGUAGES[scores.index(max(scores))]
+
+
+@cache
+def _word_scores() -> dict[str, list[float]]:
+    counts: dict[str, Counter[str]] = {language: Counter() for language in LANGUAGES}
+    for path in sorted((SCENARIOS / "training").glob("*.jsonl")):
+        for row in map(json.loads, path.read_bytes().splitlines()):
+            if "text" in row:
+                counts[row["language"]].update(_WORD.findall(row["text"].lower()))
+    totals = [(count, count.total()) for count in counts.values()]
+    words = {word for count in counts.values() for word in count}
+    return {word: [math.log(count[word] / total + 2e-6) for count, total in totals] for word in words}

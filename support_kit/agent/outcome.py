@@ -1,0 +1,82 @@
+"""What handling a ticket leaves behind."""
+
+from collections import Counter
+from collections.abc import Mapping
+from datetime import date
+from decimal import Decimal
+from typing import Any, Self
+
+from pydantic import Field
+
+from support_kit.base import Displayed, Frozen
+from support_kit.decide import Decision, Trace
+
+ROW = ("ticket_id", "action", "intent", "order_id", "queue", "priority", "refunded", "flags", "language", "reply")
+
+
+class Facts(Frozen):
+    """What was done and what is known. A reply may say this, and nothing more."""
+
+    action: str
+    language: str = "en"
+    currency: str = "USD"
+    order_id: str | None = None
+    amount: Decimal | None = None  # refunded, or waiting for approval
+    total: Decimal | None = None  # what the order cost
+    card: str | None = None
+    status: str | None = None
+    carrier: str | None = None
+    tracking: str | None = None
+    eta: date | None = None
+    delivered_at: date | None = None
+    plan: str | None = None
+    ends_at: date | None = None
+    article_id: str | None = None
+    article: str | None = None
+    queue: str | None = None
+    handoff_id: str | None = None
+    extra: dict[str, str] = {}  # for routes of your own
+
+
+class Outcome(Frozen, Displayed):
+    ticket_id: str
+    action: str
+    intent: str | None = None  # the best guess, even when unsure
+    order_id: str | None = None
+    queue: str | None = None
+    priority: str = "normal"
+    refunded: Decimal = Decimal("0.00")
+    flags: tuple[str, ...] = ()
+    language: str = "en"
+    reply: str
+    message: str = ""
+    facts: Facts
+    decisions: dict[str, Decision] = {}
+
+    def row(self) -> dict[str, Any]:
+        """The outcome as `support-kit run --json` prints it."""
+        return self.model_dump(mode="json", include=set(ROW))
+
+    def __repr__(self) -> str:
+        return f"<Outcome of {self.ticket_id!r}: {self.action}>"
+
+
+class Summary(Frozen, Displayed):
+    """What the ticket cost. The time of a replayed LLM call is the time that was recorded."""
+
+    seconds: float = Field(repr=False)
+    llm_calls: int
+    llm_tokens: int
+    decisions_by_plane: dict[str, int]  # accepted decisions
+    trace: Trace = Field(repr=False)
+
+    @classmethod
+    def of(cls, trace: Trace, decisions: Mapping[str, Decision], seconds: float) -> Self:
+        calls = trace.of_kind("llm")
+        return cls(
+            seconds=seconds,
+            llm_calls=len(calls),
+            llm_tokens=sum(call.data.get("tokens", 0) for call in calls),
+            decisions_by_plane=Counter(str(d.plane) for d in decisions.values() if d.accepted),
+            trace=trace,
+        )

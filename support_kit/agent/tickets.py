@@ -1,0 +1,56 @@
+"""A ticket, and what a labelled one is expected to lead to."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, ValidationError, field_validator
+
+from support_kit.base import BadInput, Displayed, Frozen, explain
+from support_kit.files.values import Amount, Id, Label, to_id
+
+MAX_MESSAGE_CHARACTERS = 100_000
+
+
+class Expected(Frozen):
+    action: Label | tuple[Label, ...] | None = None  # one action, or several acceptable ones
+    intent: Label | None = None
+    order_id: Id | None = None
+    refunded: Amount | None = None
+    article: Id | None = None
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        return (self.action,) if isinstance(self.action, str) else self.action or ()
+
+
+class Ticket(Frozen, Displayed):
+    id: Annotated[str, BeforeValidator(to_id)] = ""
+    customer_id: Annotated[str | None, BeforeValidator(to_id)] = None
+    subject: str = ""
+    message: str
+    language: Label | None = None  # a label for reports; the agent works the language out itself
+    expected: Expected | None = None
+    tags: tuple[str, ...] = ()
+
+    @field_validator("subject", "message", mode="before")
+    @classmethod
+    def _readable(cls, text: object) -> object:
+        if not isinstance(text, str):
+            return "" if text is None else text
+        if len(text) > MAX_MESSAGE_CHARACTERS:
+            raise ValueError(f"{len(text):,} characters is over the limit of {MAX_MESSAGE_CHARACTERS:,}")
+        return text.encode(errors="replace").decode()  # half an emoji, as exports leave them, cannot be stored
+
+    @property
+    def text(self) -> str:
+        return f"{self.subject}\n{self.message}".strip()
+
+    def __repr__(self) -> str:
+        return f"<Ticket {self.id!r} from {self.customer_id}: {self.text!r}>"
+
+
+def as_ticket(ticket: Ticket | Mapping[str, Any], where: str = "The ticket") -> Ticket:
+    try:
+        return Ticket.model_validate(ticket)
+    except ValidationError as error:
+        raise BadInput(f"{where}: {explain(error)}") from None

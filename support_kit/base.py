@@ -1,0 +1,46 @@
+"""What every part of the kit shares: its error, its frozen model, and where its files are."""
+
+import logging
+import os
+from pathlib import Path
+
+from platformdirs import user_cache_path
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+log = logging.getLogger("support_kit")
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the course inside the package; in a checkout it lies beside it.
+COURSE = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parent
+SCENARIOS = COURSE / "scenarios"
+
+
+class BadInput(ValueError):
+    """Something the user can put right. The message names the cause."""
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+
+class Displayed:
+    """Lets an object draw itself in a notebook. The drawing code loads only when a notebook asks for it."""
+
+    def _repr_html_(self) -> str:
+        from support_kit.widgets.cards import to_html
+
+        return to_html(self)
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("SUPPORT_KIT_CACHE") or user_cache_path("support-kit", appauthor=False))
+
+
+def explain(error: ValidationError) -> str:
+    """Pydantic's first complaint as one line: where it is, and what is wrong."""
+    first = error.errors()[0]
+    where = ", ".join(f"row {part + 1}" if isinstance(part, int) else part for part in first["loc"])
+    cause = first["msg"].removeprefix("Value error, ")
+    if first["type"] != "value_error" and isinstance(first["input"], str | int | float):
+        cause += f" (found {str(first['input'])[:60]!r})"
+    return f"{where}: {cause}" if where else cause

@@ -1,0 +1,66 @@
+"""Choosing a threshold that keeps its promise."""
+
+import math
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from support_kit.base import BadInput
+
+
+def rows_needed(target: float = 0.95, risk: float = 0.05) -> int:
+    """The fewest accepted answers, every one right, that can show the target accuracy."""
+    if not (0 < target < 1 and 0 < risk < 1):
+        raise BadInput(f"The target and the risk must lie between 0 and 1, such as 0.95; got {target} and {risk}.")
+    return math.ceil(math.log(risk) / math.log(target))
+
+
+def lower_bound(right: int, total: int, risk: float = 0.05) -> float:
+    """The lowest true accuracy under which `right` out of `total` is no surprise (Clopper and Pearson's bound)."""
+    from scipy.special import betaincinv
+
+    return float(betaincinv(right, total - right + 1, risk)) if right else 0.0
+
+
+def interval(right: int, total: int, risk: float = 0.05) -> tuple[float, float]:
+    """An exact two-sided interval for a share."""
+    return lower_bound(right, total, risk / 2), 1 - lower_bound(total - right, total, risk / 2)
+
+
+def choose_threshold(
+    confidence: Iterable[float], correct: Iterable[bool], target: float = 0.95, risk: float = 0.05
+) -> float | None:
+    """The loosest threshold shown to give `target` accuracy, wrong with probability `risk` at most; else None.
+
+    Thresholds are tried from strict to loose, and the search ends at the first that fails. It can end too late only by
+    passing the first bad threshold it meets, so many tries cost no more risk than one.
+    """
+    scores, right = np.array(list(confidence), dtype=float), np.array(list(correct), dtype=bool)
+    if scores.shape != right.shape:
+        raise BadInput(f"Got {len(scores)} confidences but {len(right)} right-or-wrong marks.")
+    if not np.isfinite(scores).all():
+        raise BadInput("Every confidence must be a number, but one is missing or infinite.")
+    strict_first = np.sort(scores)[::-1]
+    chosen = None
+    for count in _counts_to_try(len(scores), target, risk):
+        accepted = scores >= strict_first[count - 1]  # rows of equal confidence stand or fall together
+        if lower_bound(int(right[accepted].sum()), int(accepted.sum()), risk) < target:
+            break
+        chosen = float(strict_first[count - 1])
+    return chosen
+
+
+def _counts_to_try(rows: int, target: float, risk: float) -> Iterator[int]:
+    """How many rows to accept at each try. The list is fixed before any answer is marked.
+
+    It starts at a quarter of the rows, where one wrong label cannot end the search, and stops only at counts that can
+    afford one more error than the last.
+    """
+    from scipy.stats import binom
+
+    if rows < (fewest := rows_needed(target, risk)):
+        return
+    counts = np.arange(max(fewest, rows // 4), rows + 1)
+    errors_allowed = binom.ppf(risk, counts, 1 - target)
+    yield from counts[np.diff(errors_allowed, prepend=-1) > 0].tolist()
+    yield rows

@@ -1,0 +1,139 @@
+"""The cascade: ask the cheapest provider first, and pass on only the questions it was not sure about."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple, Self
+
+from support_kit.base import Displayed, Frozen
+from support_kit.decide import trace
+from support_kit.decide.questions import Abstain, Answer, Question, Value
+from support_kit.decide.thresholds import Thresholds, side, sides
+
+Status = Literal["accepted", "uncertain", "abstained"]
+Answers = Mapping[str, Answer | Abstain]
+Similarity = Callable[[str, Sequence[str]], Sequence[float]]
+
+
+@dataclass(frozen=True)
+class Provider:
+    """Anything that answers questions: `ask(text, questions)` returns answers by question name."""
+
+    name: str
+    plane: trace.Plane
+    ask: Callable[[str, Sequence[Question]], Answers] = field(repr=False)
+    whole_batch: bool = False  # also gets the settled questions, so that its prompt does not depend on thresholds
+
+
+class Attempt(NamedTuple):
+    provider: str
+    plane: trace.Plane
+    status: Status
+    value: Value = None
+    confidence: float = 0.0
+    threshold: float | None = None
+    reason: str = ""
+
+
+class Decision(Frozen, Displayed):
+    """The accepted answer or, failing that, the best guess, with every attempt that led to it."""
+
+    question: str
+    status: Status
+    value: Value = None
+    confidence: float = 0.0
+    plane: trace.Plane | None = None
+    attempts: tuple[Attempt, ...] = ()
+
+    @classmethod
+    def after(cls, question: str, attempts: Sequence[Attempt]) -> Self:
+        answered = [attempt for attempt in attempts if attempt.status != "abstained"]
+        if not answered:
+            return cls(question=question, status="abstained", attempts=tuple(attempts))
+        # The confidence of a provider that has earned no threshold means little, so it cannot outbid one that has.
+        best = max(answered, key=lambda a: (a.status == "accepted", a.threshold is not None and a.confidence))
+        return cls(
+            question=question,
+            status=best.status,
+            value=best.value,
+            confidence=best.confidence,
+            plane=best.plane,
+            attempts=tuple(attempts),
+        )
+
+    @property
+    def accepted(self) -> bool:
+        return self.status == "accepted"
+
+    @property
+    def is_yes(self) -> bool:
+        return self.accepted and self.value is True
+
+    @property
+    def leans_yes(self) -> bool:
+        """A confident yes, or nobody was sure and somebody said yes."""
+        return self.is_yes or (not self.accepted and any(attempt.value is True for attempt in self.attempts))
+
+    def __repr__(self) -> str:
+        return f"<Decision {self.question}={self.value!r}: {self.status}>"
+
+
+@dataclass(frozen=True)
+class Engine:
+    providers: Sequence[Provider]
+    thresholds: Thresholds = field(default_factory=Thresholds, repr=False)
+    mode: str = "custom"
+    similarity: Similarity | None = field(default=None, repr=False)  # ranks passages for a search; decides nothing
+
+    def with_thresholds(self, thresholds: Thresholds) -> Self:
+        return replace(self, thresholds=thresholds)
+
+    def decide(self, text: str, questions: Sequence[Question]) -> dict[str, Decision]:
+        attempts: dict[str, list[Attempt]] = {question.name: [] for question in questions}
+        still_open = list(questions)
+        for provider in self.providers:
+            wanted = [q for q in still_open if self._worth_asking(provider, q, attempts[q.name])]
+            began = trace.now()
+            answers = ask_safely(provider, text, questions if provider.whole_batch else wanted) if wanted else {}
+            for question in still_open:
+                answer = answers[question.name] if question in wanted else Abstain("not asked: it has no threshold")
+                attempt = self._judge(provider, question, answer)
+                attempts[question.name].append(attempt)
+                trace.record("attempt", question.name, provider.plane, began, **attempt._asdict())
+            still_open = [q for q in still_open if attempts[q.name][-1].status != "accepted"]
+        return {name: Decision.after(name, tried) for name, tried in attempts.items()}
+
+    def _worth_asking(self, provider: Provider, question: Question, earlier: Sequence[Attempt]) -> bool:
+        """A provider that can never be accepted is asked only when there is not even a guess so far."""
+        if all(attempt.status == "abstained" for attempt in earlier):
+            return True
+        return any(self.thresholds.get(key, provider.name, provider.plane) is not None for key in sides(question))
+
+    def _judge(self, provider: Provider, question: Question, answer: Answer | Abstain) -> Attempt:
+        if isinstance(answer, Abstain):
+            return Attempt(provider.name, provider.plane, "abstained", reason=answer.reason)
+        threshold = self.thresholds.get(side(question, answer.value), provider.name, provider.plane)
+        status: Status = "accepted" if threshold is not None and answer.confidence >= threshold else "uncertain"
+        return Attempt(provider.name, provider.plane, status, answer.value, answer.confidence, threshold)
+
+
+def ask_safely(provider: Provider, text: str, questions: Sequence[Question]) -> Answers:
+    """One well-formed answer or abstention for each question, whatever the provider does."""
+    try:
+        answers = provider.ask(text, questions)
+        return {question.name: _checked(question, answers.get(question.name)) for question in questions}
+    except Exception as error:
+        return {question.name: Abstain(f"failed: {trace.describe(error)}") for question in questions}
+
+
+def _checked(question: Question, answer: object) -> Answer | Abstain:
+    if answer is None:
+        return Abstain("no answer")
+    if isinstance(answer, Abstain):
+        return answer
+    if not isinstance(answer, Answer):
+        return Abstain(f"malformed: expected an Answer, got {type(answer).__name__}")
+    if answer.value not in (values := question.values):
+        return Abstain(f"malformed: {answer.value!r} is not one of the options")
+    if not 0 <= answer.confidence <= 1:
+        return Abstain(f"malformed: confidence {answer.confidence} is not between 0 and 1")
+    return Answer(values[values.index(answer.value)], float(answer.confidence))  # plain types, not NumPy's
