@@ -20,6 +20,7 @@ class Facts(Frozen):
     action: str
     language: str = "en"
     currency: str = "USD"
+    today: date | None = None
     order_id: str | None = None
     amount: Decimal | None = None  # refunded, or waiting for approval
     total: Decimal | None = None  # what the order cost

@@ -41,7 +41,7 @@ def refund_duplicate_charge(case: Case) -> Facts:
     refund = case.call("refund_payment", order_id=order.id)
     if not refund.amount:  # the same complaint got there first
         return case.resolve("already_refunded", order_id=order.id)
-    return case.resolve("refund_issued", order_id=order.id, amount=refund.amount, card=refund.card)
+    return case.resolve("refund_issued", order_id=order.id, amount=refund.amount, total=order.total, card=refund.card)
 
 
 def order_status(case: Case) -> Facts:

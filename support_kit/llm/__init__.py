@@ -1,0 +1,28 @@
+"""Large language models, named by a short spec."""
+
+from support_kit.base import SCENARIOS, BadInput
+from support_kit.llm.base import LLM, Completion, LLMError, Request, Token
+from support_kit.llm.recording import Recorder, Replay
+
+__all__ = ["LLM", "Completion", "LLMError", "Recorder", "Replay", "Request", "Token", "from_spec"]
+
+DEFAULT_LOCAL = "google/flan-t5-base"
+CHAT_LOCAL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+RECORDING = SCENARIOS / "recordings" / "flan-t5-base.jsonl.gz"
+CHAT_RECORDING = SCENARIOS / "recordings" / "smollm2-135m.jsonl.gz"
+
+
+def from_spec(spec: str) -> LLM:
+    """`local`, `local:MODEL`, `openai:MODEL`, `recorded` or `recorded:FILE`."""
+    kind, _, model = spec.strip().partition(":")
+    if kind == "recorded":
+        return Replay(model or RECORDING)
+    if kind == "local":
+        from support_kit.llm.local import LocalLLM
+
+        return LocalLLM(model or DEFAULT_LOCAL)
+    if kind == "openai":
+        from support_kit.llm.openai_api import OpenAILLM
+
+        return OpenAILLM(model)
+    raise BadInput(f"Unknown LLM {spec!r}. Use local, local:MODEL, openai:MODEL, recorded or recorded:FILE.")

@@ -1,0 +1,112 @@
+"""Pay for an LLM's answers once, then replay them for free."""
+
+import gzip
+import json
+import threading
+import zlib
+from datetime import date
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import ValidationError
+
+from support_kit.base import BadInput, explain
+from support_kit.files.cache import digest
+from support_kit.files.storage import MAX_FILE_BYTES, PathLike, check_format, json_lines, read_bytes, replacing
+from support_kit.llm.base import LLM, Completion, LLMError, Request
+
+FORMAT = 1
+SAVE_EVERY = 100  # answers; a killed run loses no more than this
+
+Entry = Completion | str  # an answer, or the way the model failed
+
+
+def key_of(request: Request) -> str:
+    """Prompts are stored as hashes, so a recording holds no customer's message."""
+    return digest(request.prompt, str(request.max_tokens), *request.choices)
+
+
+class Replay:
+    def __init__(self, path: PathLike) -> None:
+        header, self.entries = _read(path)
+        self.model = str(header.get("model"))
+        self.name = f"replay of {self.model}, recorded {header.get('recorded')}"
+        self.identity = f"recorded:{digest(read_bytes(path))}"
+        self.structured = bool(header.get("structured"))
+
+    def complete(self, request: Request) -> Completion:
+        entry = self.entries.get(key_of(request), "this prompt is not in the recording")
+        if isinstance(entry, str):
+            raise LLMError(f"{entry} (replay)")
+        return entry.model_copy(update={"replayed": True})
+
+
+class Recorder:
+    """Wraps a back end and keeps its answers in a file. What the file already holds is not asked again."""
+
+    def __init__(self, llm: LLM, path: PathLike) -> None:
+        self.llm, self.path = llm, Path(path)
+        self.name, self.structured = llm.name, llm.structured
+        self.identity = ""  # nothing measured through a recorder is cached, or the recording would lack it
+        self.entries: dict[str, Entry] = {}
+        self._lock = threading.Lock()
+        if self.path.exists():
+            header, entries = _read(path)
+            if header.get("model") != llm.name:
+                raise BadInput(f"{path}: holds a recording of {header.get('model')}, not {llm.name}. Name a new file.")
+            self.entries = {key: entry for key, entry in entries.items() if isinstance(entry, Completion)}
+        else:
+            self.save()  # a path that cannot be written should fail before any money is spent
+
+    def complete(self, request: Request) -> Completion:
+        if isinstance(known := self.entries.get(key := key_of(request)), Completion):
+            return known.model_copy(update={"replayed": True})
+        try:
+            self.entries[key] = completion = self.llm.complete(request)
+        except LLMError as error:
+            self.entries[key] = str(error)
+            raise
+        if len(self.entries) % SAVE_EVERY == 0:
+            self.save()
+        return completion
+
+    def save(self) -> None:
+        header = {"format": FORMAT, "model": self.name, "recorded": str(date.today()), "structured": self.structured}
+        with self._lock, replacing(self.path) as draft:
+            rows = [header, *({"key": key, **_as_row(entry)} for key, entry in list(self.entries.items()))]
+            data = "".join(json.dumps(row) + "\n" for row in rows).encode()
+            draft.write_bytes(gzip.compress(data, mtime=0) if self.path.suffix == ".gz" else data)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.save()
+
+
+def _as_row(entry: Entry) -> dict[str, Any]:
+    return {"error": entry} if isinstance(entry, str) else entry.model_dump(exclude_defaults=True, exclude={"replayed"})
+
+
+def _read(path: PathLike) -> tuple[dict[str, Any], dict[str, Entry]]:
+    data = read_bytes(path)
+    try:
+        if data.startswith(b"\x1f\x8b"):
+            unpacker = zlib.decompressobj(wbits=31)
+            data = unpacker.decompress(data, MAX_FILE_BYTES)
+            if not unpacker.eof:
+                raise BadInput(f"{path}: the recording is cut short, or unpacks to more than the size limit.")
+        rows = json_lines(data.decode("utf-8-sig"), path)
+    except (zlib.error, UnicodeDecodeError):
+        raise BadInput(f"{path}: not a recording, or a damaged one.") from None
+    _, header = next(rows, (0, {}))
+    check_format(header, "recording", FORMAT, path)
+    if "model" not in header:
+        raise BadInput(f"{path}: not a recording (its first line names no model).")
+    entries: dict[str, Entry] = {}
+    for number, row in rows:
+        try:
+            entries[str(row.get("key"))] = str(row["error"]) if "error" in row else Completion.model_validate(row)
+        except ValidationError as error:
+            raise BadInput(f"{path}, row {number}: {explain(error)}") from None
+    return header, entries
