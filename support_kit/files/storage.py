@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from support_kit.base import BadInput
+from support_kit.files.encodings import decode
 
 PathLike = str | os.PathLike[str]
 
@@ -29,10 +30,7 @@ def read_bytes(path: PathLike) -> bytes:
 
 
 def read_text(path: PathLike) -> str:
-    try:
-        return read_bytes(path).decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise BadInput(f"{path}: is not UTF-8 text.") from None
+    return decode(read_bytes(path), path)
 
 
 def parse_json(text: str, where: str) -> Any:

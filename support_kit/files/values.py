@@ -30,7 +30,9 @@ def to_amount(value: object, info: ValidationInfo | None = None) -> Decimal:
     for mark in re.findall(r"[A-Z]+|[^\sA-Z]", f"{found['before']} {found['after']}".upper()):
         if currency and not currency.startswith(mark) and mark != SYMBOLS.get(currency, "$"):
             raise ValueError(f"{text!r} is not in the store's currency, {currency}")
-    return Decimal(f"{re.sub('[^0-9]', '', found['whole']) or 0}.{(found['cents'] or '').strip('-') or 0}").quantize(CENT)
+    return Decimal(f"{re.sub('[^0-9]', '', found['whole']) or 0}.{(found['cents'] or '').strip('-') or 0}").quantize(
+        CENT
+    )
 
 
 def to_moment(value: object) -> datetime:
@@ -51,7 +53,9 @@ def to_moment(value: object) -> datetime:
     except (ValueError, OverflowError):
         raise ValueError(f"{text[:40]!r} is not a date such as 2026-11-02") from None
     if one != other:
-        raise ValueError(f"the date {text!r} is ambiguous or incomplete: write it as year-month-day, such as 2026-11-02")
+        raise ValueError(
+            f"the date {text!r} is ambiguous or incomplete: write it as year-month-day, such as 2026-11-02"
+        )
     return one
 
 

@@ -1,0 +1,84 @@
+"""An HTML e-mail body as the text its reader saw, with quoted history as lines that begin with "> "."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from bs4 import PageElement, Tag
+
+MAX_HTML_CHARACTERS = 5_000_000  # pasted images make a short message long
+MAX_HTML_TAGS = 20_000
+
+_BLOCKS = (
+    "html|body|div|p|blockquote|pre|table|tr|ul|ol|li|dl|dt|dd|h[1-6]|hr|center|section|article|header|footer|main"
+)
+_INLINE = (
+    "a|b|i|u|s|em|strong|span|font|small|big|sub|sup|code|tt|cite|abbr|mark|del|ins|strike|label|img|br|wbr"
+    "|td|th|tbody|thead|tfoot|caption|col|colgroup|figure|figcaption|address|head|meta|link|base|xml"
+)
+_UNSEEN = ("style", "script", "title")
+_ATTRIBUTES = r"(?:\s[^<>]*+|/)?>"
+_FIRST_TAG = re.compile(
+    rf"\s*<(?:!doctype|\?xml|head|meta|style|span|font|strong|em|b|i|a|br|{_BLOCKS}){_ATTRIBUTES}", re.I
+)
+_ANY_END = re.compile(r"</[a-z]\w{0,10}>|<(?:br|p) ?/?>", re.I)
+_LAYOUT = re.compile(rf"</(?:{_BLOCKS})>\s*+(?:<|\Z)|[^\s\"'`]<br ?/?>|<br ?/?>[^ \"'`.,]", re.I)
+_COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*+-->|<(?:!doctype|!\[|\?xml)[^<>]*+>", re.I | re.S)
+_QUOTE_CLASSES = {"gmail_quote", "yahoo_quoted", "protonmail_quote", "moz-cite-prefix"}
+_OUTLOOK_HEADERS = ("divRplyFwdMsg", "appendonsend")  # Outlook puts the history after these, not inside them
+
+
+def plain_text(text: str) -> str:
+    """Text that merely mentions a tag, or holds `a < b`, stays as typed."""
+    if "<" not in text or not ((_FIRST_TAG.match(text) and _ANY_END.search(text)) or _LAYOUT.search(text)):
+        return text
+    if len(text) > MAX_HTML_CHARACTERS or text.count("<") > MAX_HTML_TAGS:
+        raise ValueError(f"the HTML is over the limit of {MAX_HTML_CHARACTERS:,} characters or {MAX_HTML_TAGS:,} tags.")
+    from bs4 import BeautifulSoup, ParserRejectedMarkup
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # it warns of text that looks like a URL or like XML
+            page = BeautifulSoup(_tidied(text), "html.parser")
+    except (ParserRejectedMarkup, ValueError):
+        return text
+    lines = []
+    for (_, quoted), pieces in groupby(_pieces(page), key=lambda piece: piece[:2]):
+        for line in "".join(piece[2] for piece in pieces).removesuffix("\n").split("\n"):
+            lines.append(("> " if quoted and line.strip() else "") + " ".join(line.split()))
+    return "\n".join(line for line in lines if line)
+
+
+def _tidied(html: str) -> str:
+    """Escape each < that starts no known tag: the parser would drop <jo@example.com>, or all after a lone <style>."""
+    html = _COMMENT.sub("", html)
+    lower = html.lower()
+    closed = "".join(f"|{name}" for name in _UNSEEN if lower.rfind(f"</{name}>") > lower.rfind(f"<{name}"))
+    return re.sub(rf"<(?!/?(?:{_BLOCKS}|{_INLINE}{closed}|[a-z]\d?:\w{{1,30}}){_ATTRIBUTES})", "&lt;", html, flags=re.I)
+
+
+def _pieces(page: "Tag") -> Iterator[tuple[int, bool, str]]:
+    """Each piece of text with the number of its block, and whether it is quoted. A loop, as mail nests deeply."""
+    from bs4 import Tag
+
+    block, in_history = 0, False
+    stack: list[tuple[PageElement | None, bool, bool]] = [(page, False, False)]
+    while stack:
+        node, quoted, preformatted = stack.pop()
+        if node is None:  # the end of a block
+            block += 1
+        elif not isinstance(node, Tag):
+            yield block, quoted or in_history, str(node) if preformatted else re.sub(r"\s+", " ", str(node))
+        elif node.name not in _UNSEEN:
+            in_history = in_history or (not quoted and str(node.get("id")).endswith(_OUTLOOK_HEADERS))
+            if re.fullmatch(f"{_BLOCKS}|br", node.name):
+                block += 1
+                stack.append((None, False, False))
+            elif node.name in ("td", "th"):
+                yield block, quoted or in_history, " "
+            quoted = (
+                quoted or node.name == "blockquote" or not _QUOTE_CLASSES.isdisjoint(node.get_attribute_list("class"))
+            )
+            stack.extend((child, quoted, preformatted or node.name == "pre") for child in reversed(node.contents))
