@@ -50,8 +50,18 @@ ARTICLE_ANSWERS = Question(name="article_answers", kind="yes_no", prompt="Does t
 
 FOLLOW_UPS = (SECOND_REQUEST, CANCEL_NOW, ARTICLE_ANSWERS)
 
-# The questions whose answers choose an action, each with the lowest threshold that calibration may give it. Without a
-# floor, a good model would calibrate its unsure band away, and a message unlike any it has seen would sail through.
+# The routing questions choose an action. Each has a target: the accuracy that its accepted answers must be shown to have.
+TARGETS = {
+    "intent": 0.95,
+    "wants_human": 0.95,
+    "injection": 0.95,
+    "order": 0.95,
+    "cancel_now": 0.95,
+    "article_answers": 0.8,
+}
+
+# The lowest thresholds that calibration may give. Without a floor, a good model would calibrate its unsure band away,
+# and a message unlike any it has seen would sail through.
 FLOORS = {
     "intent": 0.4,
     "wants_human.yes": 0.3,

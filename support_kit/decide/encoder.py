@@ -31,8 +31,8 @@ class EncoderUnavailable(BadInput):
 
 class Encoded(NamedTuple):
     vector: Floats  # the meaning of the whole text
-    words: list[str]
-    word_vectors: Floats  # the meaning of each word, in its context
+    tokens: Floats  # the meaning of each word or piece of a word, in its context
+    weights: Floats  # how much each of them counts
 
 
 def unit(vectors: Floats) -> Floats:
@@ -59,6 +59,7 @@ class Encoder:
         self._tokenizer.enable_truncation(WINDOW)
         with model.open("rb") as file:
             self.fingerprint = digest(str(model.stat().st_size), file.read(2**20), tokenizer.read_bytes())
+        self.width = self._run([self._tokenizer.encode("").ids]).shape[-1]
         # Remembering recent texts lets every question about a ticket share one pass.
         self.encode = lru_cache(maxsize=512)(self.encode_afresh)
 
@@ -66,18 +67,16 @@ class Encoder:
         first = self._tokenizer.encode(text)
         windows = [first, *first.overflowing]
         tokens = np.concatenate([self._run([window.ids])[0] for window in windows])
-        spans: dict[int, list[int]] = defaultdict(list)
-        for position, word in enumerate(word for window in windows for word in window.word_ids):
-            if word is not None:
-                spans[word].append(position)
-        pieces = [piece.removeprefix("##") for window in windows for piece in window.tokens]
-        words = ["".join(pieces[position] for position in span) for span in spans.values()]
-        return Encoded(unit(tokens.mean(axis=0)), words, unit(tokens[[span[0] for span in spans.values()]]))
+        inner = tokens[1:-1] if len(tokens) > 2 else tokens  # without the start and end marks
+        weights = np.sqrt((inner * inner).sum(axis=1))
+        return Encoded(unit(tokens.mean(axis=0)), inner / weights[:, None], weights)
 
-    def embed(self, texts: Sequence[str], progress: str | None = None) -> Floats:
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process opens the encoder itself, from the same files if it can see them."""
+        return _reopen, self.files
+
+    def embed(self, texts: Sequence[str]) -> Floats:
         """One vector for each text. Texts of equal length go through together, so none is padded."""
-        from tqdm import tqdm
-
         vectors: dict[int, Floats] = {}
         by_length = defaultdict(list)
         for row, encoding in enumerate(self._tokenizer.encode(text) for text in texts):
@@ -86,7 +85,7 @@ class Encoder:
             else:
                 by_length[len(encoding.ids)].append((row, encoding.ids))
         batches = [rows[start : start + 32] for rows in by_length.values() for start in range(0, len(rows), 32)]
-        for batch in tqdm(batches, desc=progress, disable=not progress, leave=False, unit="batch"):
+        for batch in batches:
             means = unit(self._run([ids for _, ids in batch]).mean(axis=1))
             vectors.update(zip((row for row, _ in batch), means, strict=True))
         return np.array([vectors[row] for row in range(len(texts))], dtype=np.float32)
@@ -104,6 +103,10 @@ def load_encoder(folder: PathLike | None = None) -> Encoder:
 
 
 _open = cache(Encoder)
+
+
+def _reopen(model: Path, tokenizer: Path) -> Encoder:
+    return _open(model, tokenizer) if model.exists() else load_encoder()
 
 
 def encoder_files(folder: PathLike | None = None, download: bool = True) -> list[Path]:

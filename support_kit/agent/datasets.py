@@ -1,0 +1,54 @@
+"""Labelled messages as examples: the bundled training and calibration sets, or rows of your own."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+from support_kit.agent.messages import language_of
+from support_kit.agent.orders import find_orders
+from support_kit.agent.store import Article
+from support_kit.base import SCENARIOS
+from support_kit.decide.examples import Example
+
+Split = Literal["training", "calibration"]
+
+ANY_ORDER_ID = r"(?:[A-Z]{2,3}-)?\d{4,7}"  # the bundled messages come from many imagined stores
+_NOT_LABELS = ("text", "language", "orders")
+
+
+def files_of(split: Split) -> list[Path]:
+    return sorted((SCENARIOS / split).glob("*.jsonl"))
+
+
+def rows_of(split: Split) -> list[dict[str, Any]]:
+    return [json.loads(line) for path in files_of(split) for line in path.read_bytes().splitlines()]
+
+
+@cache
+def bundled(split: Split) -> tuple[Example, ...]:
+    rows = rows_of(split)
+    if split == "calibration":
+        # The cancellation messages measure their own question only: the inbox stands for ordinary traffic.
+        rows = [{"text": r["text"], "cancel_now": r["cancel_now"]} if "cancel_now" in r else r for r in rows]
+    return tuple(to_examples(rows))
+
+
+def to_examples(rows: Iterable[Mapping[str, Any]], pattern: str = ANY_ORDER_ID) -> Iterator[Example]:
+    """A row has a `text` and labels named after questions; or an `article` with the questions it does and doesn't answer."""
+    for row in rows:
+        if "article" in row:
+            article = Article.model_validate(row["article"])
+            for key in ("answered", "unanswered"):
+                for language, text in row[key]:
+                    labels = {"article_answers": key == "answered"}
+                    yield Example(text, labels, passage=article.in_language(language).text)
+            continue
+        labels = {name: value for name, value in row.items() if name not in _NOT_LABELS}
+        candidates = find_orders(row["text"], pattern, language_of(row["text"])) if "orders" in row else []
+        orders = {order.upper() for order in row.get("orders", ())}
+        mentioned = tuple({c.value: None for c in candidates if c.value.upper() in orders})
+        if candidates:  # with two orders named, the right answer is "no single one", and the agent asks
+            labels["order"] = mentioned[0] if len(mentioned) == 1 else None
+        yield Example(row["text"], labels, tuple(candidates), mentioned)

@@ -1,0 +1,76 @@
+"""Training and calibrating the agent's small model. The result is cached by a hash of all that went into it."""
+
+import json
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from support_kit.agent.messages import language_of
+from support_kit.agent.questions import FLOORS, SECOND_REQUEST, TARGETS
+from support_kit.agent.second_request import second_request, train_clauses
+from support_kit.base import SCENARIOS
+from support_kit.decide import Provider, Question
+from support_kit.decide.encoder import Encoder
+from support_kit.decide.engine import Answers
+from support_kit.decide.examples import Example
+from support_kit.decide.features import Reader
+from support_kit.decide.glossary import Glossary
+from support_kit.decide.measuring import Finding, Marked, findings
+from support_kit.decide.small_model import SmallModel
+from support_kit.files.cache import digest
+
+GLOSSARY = SCENARIOS / "glossary.json"
+
+
+# The modules whose code and settings shape the model. Edit one, and the next start trains again.
+_SHAPED_BY = {
+    "decide": "calibration classifier features glossary measuring ngrams passages small_model text",
+    "agent": "datasets messages orders second_request training",
+}
+
+
+def recipe(encoder: Encoder | None) -> str:
+    """A hash of everything but the messages that the trained model depends on."""
+    package = Path(__file__).parent.parent
+    code = [package / folder / f"{name}.py" for folder, names in _SHAPED_BY.items() for name in names.split()]
+    return digest(encoder.fingerprint if encoder else "", *(path.read_bytes() for path in [GLOSSARY, *code]))
+
+
+def is_english(text: str) -> bool:
+    return language_of(text) == "en"
+
+
+def store_reader(encoder: Encoder | None) -> Reader:
+    return Reader(encoder, Glossary(json.loads(GLOSSARY.read_bytes())), is_english)
+
+
+def train(reader: Reader, questions: Sequence[Question], examples: Sequence[Example]) -> SmallModel:
+    model = SmallModel.train(reader, questions, examples)
+    model.classifiers["clauses"] = train_clauses(reader, examples)
+    return model
+
+
+def model_provider(model: SmallModel) -> Provider:
+    return Provider("model", "model", partial(_ask, model))
+
+
+def _ask(model: SmallModel, text: str, questions: Sequence[Question]) -> Answers:
+    answers = dict(model.ask(text, questions))
+    if SECOND_REQUEST in questions:
+        answers[SECOND_REQUEST.name] = second_request(model, text)
+    return answers
+
+
+def is_routing(question: Question) -> bool:
+    return question.name in TARGETS
+
+
+def calibrate(
+    provider: str, questions: Sequence[Question], marked: Sequence[Marked], target: float | None = None
+) -> list[Finding]:
+    """A finding for each routing question, at `target` or else at the question's own."""
+    return [
+        finding
+        for question in filter(is_routing, questions)
+        for finding in findings(provider, question, marked, target or TARGETS[question.name], floors=FLOORS)
+    ]

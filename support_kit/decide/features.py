@@ -1,0 +1,67 @@
+"""What the small model sees of a message, and of a number in a message."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from tqdm import tqdm
+
+from support_kit.decide.classifier import Features
+from support_kit.decide.encoder import Encoder, Floats
+from support_kit.decide.glossary import Glossary
+from support_kit.decide.ngrams import ngrams
+from support_kit.decide.questions import Candidate
+from support_kit.files.cache import Arrays, cached, digest
+
+MEANING_WEIGHT = 0.8  # of the embedding, beside n-grams and concepts of weight 1
+BLOCK = 500
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Turns a text into features: its n-grams, its concepts if there is a glossary, its embedding if an encoder."""
+
+    encoder: Encoder | None = None
+    glossary: Glossary | None = None
+    encodes: Callable[[str], bool] = bool  # an English encoder only adds noise to other languages
+
+    def spelling(self, text: str) -> Features:
+        """The features that cost next to nothing."""
+        return Features((ngrams(text), self.glossary.features(text)) if self.glossary else (ngrams(text),))
+
+    def read(self, text: str) -> Features:
+        vector = self.encoder.encode(text).vector if self.encoder and self.encodes(text) else None
+        return self._with(text, vector)
+
+    def read_all(self, texts: Sequence[str], progress: str | None = None) -> list[Features]:
+        """Embeddings are slow, so they are cached in blocks: adding rows to a set costs only the new block."""
+        vectors: dict[str, Floats] = {}
+        if encoder := self.encoder:
+            blocks = [[text for text in texts[at : at + BLOCK] if self.encodes(text)] for at in range(0, len(texts), BLOCK)]
+            for block in tqdm(blocks, progress, disable=not progress, leave=False, delay=1, unit="block"):
+                name = f"embeddings-{digest(encoder.fingerprint, *block)}"
+                embed = partial(_embedded, encoder, block)
+                vectors.update(zip(block, (cached(name, embed) if len(block) > 100 else embed())["vectors"], strict=True))
+        return [self._with(text, vectors.get(text)) for text in texts]
+
+    def _with(self, text: str, vector: Floats | None) -> Features:
+        if not self.encoder:
+            return self.spelling(text)
+        meaning = np.zeros(self.encoder.width, dtype=np.float32) if vector is None else MEANING_WEIGHT * vector
+        return Features(self.spelling(text).bags, meaning)
+
+
+def _embedded(encoder: Encoder, texts: Sequence[str]) -> Arrays:
+    return {"vectors": encoder.embed(texts)}
+
+
+def in_context(candidate: Candidate, rivals: int) -> Features:
+    """The words around a candidate, nearest first. The candidate itself is left out, so any store's ids will do."""
+    before, after = candidate.before.replace("\n", " ¶ "), candidate.after.replace("\n", " ¶ ")
+    left, right = f"^ {before}§".split(), f"§{after} $".split()
+    near = ngrams(" ".join(left[-2:]), " ".join(right[:2]))
+    wider = ngrams(" ".join(left[-4:-2]), " ".join(left[-8:-4]), " ".join(right[2:5]))
+    value = candidate.value
+    year = value.isdecimal() and len(value) == 4 and 1940 <= int(value) <= 2035
+    return Features((near, wider), np.array([year, value.endswith("00"), value[0] == "0", rivals == 0]) / 2)

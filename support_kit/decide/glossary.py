@@ -1,0 +1,48 @@
+"""A glossary maps words to concepts, so that "twice", "doppelt" and "dos veces" become one feature."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+
+import numpy as np
+
+from support_kit.decide.ngrams import Hashes, fold
+
+NEAR = 6  # concepts this close in one sentence also count as a pair, in order: "not ... cancel"
+
+_TOKEN = re.compile(r"[a-z]+|0+|[.!?\n]")
+
+
+class Glossary:
+    def __init__(self, concepts: Mapping[str, str]) -> None:
+        """Each concept lists its words and phrases, with commas between. A final * matches any ending."""
+        self.concepts = dict(concepts)
+        entries: dict[str, list[int]] = defaultdict(list)
+        for number, words in enumerate(concepts.values(), start=2):
+            for entry in words.split(","):
+                entries[fold(entry)].append(number)
+        self._entries = {**entries, "?": [1]}
+        self._starts = {entry.split()[0] for entry in entries if " " in entry}
+        self._words: dict[str, list[int]] = {}
+
+    def features(self, text: str) -> Hashes:
+        """A number for each concept in the text, and for each pair of concepts that stand close together."""
+        tokens = _TOKEN.findall(fold(text.replace("\n", " . ")).replace("'", ""))
+        found, recent = [0], list[int]()
+        for place, token in enumerate(tokens):
+            concepts = self._of_word(token)
+            if token in self._starts:
+                for length in (2, 3):
+                    concepts = concepts + self._entries.get(" ".join(tokens[place : place + length]), [])
+            for concept in concepts:
+                found += [concept, *(earlier << 16 | concept for earlier in recent[-NEAR:])]
+            recent = [] if token in ".!?" else recent + concepts
+        return np.array(found, dtype=np.uint64)
+
+    def _of_word(self, word: str) -> list[int]:
+        if (concepts := self._words.get(word)) is None:
+            forms = [word, *(word[:length] + "*" for length in range(3, min(len(word), 30) + 1))]
+            concepts = sorted({concept for form in forms for concept in self._entries.get(form, ())})
+            if len(self._words) < 100_000:
+                self._words[word] = concepts
+        return concepts

@@ -1,0 +1,95 @@
+"""The small model: one reading of a message answers every question about it."""
+
+import math
+import random
+from collections.abc import Sequence
+from typing import Self
+
+from support_kit.decide.classifier import Classifier
+from support_kit.decide.engine import Answers, Provider
+from support_kit.decide.examples import Example
+from support_kit.decide.features import Reader, in_context
+from support_kit.decide.passages import Matcher
+from support_kit.decide.questions import Answer, Question, Value
+from support_kit.decide.text import parts
+from support_kit.files.cache import Arrays
+
+
+class SmallModel:
+    def __init__(self, reader: Reader, classifiers: dict[str, Classifier]) -> None:
+        """There is a classifier for whole `messages`, one for `candidates` in context, and one for `passages`."""
+        self.reader, self.classifiers = reader, classifiers
+        self.matcher = Matcher(reader, classifiers["messages"].vocabularies)
+
+    @classmethod
+    def train(cls, reader: Reader, questions: Sequence[Question], examples: Sequence[Example]) -> Self:
+        extracts = {question.name for question in questions if question.kind == "extract"}
+        names = {question.name for question in questions} - extracts
+        messages = [example for example in examples if not example.passage]
+        rows = reader.read_all([example.text for example in messages], "Reading the training messages")
+        labels = [{name: value for name, value in example.labels.items() if name in names} for example in messages]
+        balanced = [question.name for question in questions if question.kind == "yes_no"]
+        model = cls(reader, {"messages": Classifier.fit(rows, labels, balanced=balanced)})
+
+        if numbers := [(each, candidate) for each in messages for candidate in each.candidates]:
+            rows = [in_context(candidate, len(each.candidates) - 1) for each, candidate in numbers]
+            labels = [{"wanted": candidate.value in each.mentioned} for each, candidate in numbers]
+            model.classifiers["candidates"] = Classifier.fit(rows, labels)
+
+        if pairs := [example for example in examples if example.passage]:
+            rows, labels, dice = [], [], random.Random(0)
+            for each in pairs:
+                # A search returns something even for a question that nothing answers, so show the model that too.
+                passages = [each.passage] + [dice.choice(pairs).passage] * (not any(each.labels.values()))
+                rows += [model.matcher.features(each.text, passage) for passage in passages]
+                labels += [dict(each.labels)] * len(passages)
+            model.classifiers["passages"] = Classifier.fit(rows, labels, balanced=balanced)
+        return model
+
+    def ask(self, text: str, questions: Sequence[Question]) -> Answers:
+        answers = {}
+        whole: dict[str, dict[Value, float]] = {}
+        for question in questions:
+            if question.kind == "extract":
+                answers[question.name] = self._pick(question)
+            elif question.passage:
+                heads = self.classifiers["passages"].probabilities(self.matcher.features(text, question.passage))
+                answers[question.name] = Answer.from_probabilities(heads[question.name])
+            elif question.name in self.classifiers["messages"].heads:
+                whole = whole or self.probabilities(text)
+                answers[question.name] = Answer.from_probabilities(self._with_parts(question, text, whole))
+        return answers
+
+    def probabilities(self, text: str) -> dict[str, dict[Value, float]]:
+        """Each option's probability, for every question about a whole message."""
+        return self.classifiers["messages"].probabilities(self.reader.read(text))
+
+    def provider(self, name: str = "model") -> Provider:
+        return Provider(name, "model", self.ask)
+
+    def _with_parts(self, question: Question, text: str, whole: dict[str, dict[Value, float]]) -> dict[Value, float]:
+        """One sentence drowns in a long text, so where one sentence can matter, each part is read too."""
+        if question.yes_if == "whole" or len(pieces := parts(text)) == 1:
+            return whole[question.name]
+        yeses = [reading[question.name][True] for reading in (whole, *map(self.probabilities, pieces))]
+        yes = max(yeses) if question.yes_if == "any_part" else min(yeses)
+        return {False: 1 - yes, True: yes}
+
+    def _pick(self, question: Question) -> Answer:
+        """A candidate wins by being the only real one. Two real ones, or none, make the answer None."""
+        real: dict[Value, float] = {}
+        for candidate in question.candidates:
+            features = in_context(candidate, len(question.candidates) - 1)
+            chance = self.classifiers["candidates"].probabilities(features)["wanted"][True]
+            real[candidate.value] = min(max(chance, real.get(candidate.value, 0.0)), 1 - 1e-9)
+        none_is = math.prod(1 - chance for chance in real.values())
+        only = {value: none_is * chance / (1 - chance) for value, chance in real.items()}
+        return Answer.from_probabilities({None: 1 - sum(only.values()), **only})
+
+    def to_arrays(self) -> Arrays:
+        return {key: array for name, each in self.classifiers.items() for key, array in each.to_arrays(f"{name}.").items()}
+
+    @classmethod
+    def from_arrays(cls, reader: Reader, arrays: Arrays) -> Self:
+        names = [key.removesuffix(".heads") for key in arrays if key.endswith(".heads")]
+        return cls(reader, {name: Classifier.from_arrays(arrays, f"{name}.") for name in names})

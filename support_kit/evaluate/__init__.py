@@ -1,0 +1,8 @@
+"""Scoring agents, asking "what if" of thresholds, and benchmarks."""
+
+from support_kit.evaluate.report import Prices, Report, evaluate
+from support_kit.evaluate.scoreboard import Scoreboard
+from support_kit.evaluate.scoring import Scored, score_ticket
+from support_kit.evaluate.what_if import WhatIf
+
+__all__ = ["Prices", "Report", "Scoreboard", "Scored", "WhatIf", "evaluate", "score_ticket"]

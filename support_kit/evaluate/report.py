@@ -1,0 +1,127 @@
+"""Scoring many tickets, each on a fresh store."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from functools import cached_property
+from typing import Any
+
+import cloudpickle
+import pandas as pd
+from tqdm import tqdm
+
+from support_kit.agent.agent import SupportAgent
+from support_kit.agent.tickets import Ticket, as_ticket
+from support_kit.agent.world import World
+from support_kit.base import BadInput, Displayed, Frozen
+from support_kit.decide.calibration import interval
+from support_kit.evaluate.scoring import Scored, as_row, score_ticket
+
+CHUNK = 100  # tickets in one task of an executor
+
+
+class Prices(Frozen):
+    """What things cost you. The defaults are round numbers to play with, not market prices."""
+
+    llm_call: float = 0.01
+    handoff: float = 2.0
+    wrong_action: float = 10.0  # a wrong action that no person gets to see
+
+    def per_thousand(self, tickets: int, llm_calls: int, handoffs: int, wrong: int) -> float:
+        return 1000 * (llm_calls * self.llm_call + handoffs * self.handoff + wrong * self.wrong_action) / tickets
+
+
+class Report(Displayed):
+    def __init__(self, scored: Sequence[Scored]) -> None:
+        self.scored = list(scored)
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """One row for each ticket."""
+        rows = pd.DataFrame(map(as_row, self.scored))
+        return rows.astype(dict.fromkeys(["right", "intent_right", "order_right"], "boolean")).set_index("ticket")
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """`wrong` counts the wrong actions that reached no person; a wrong hand-off is counted as `escalated`."""
+        return {
+            "tickets": len(self.scored),
+            "right": sum(bool(s.right) for s in self.scored),
+            "handled": sum(s.handled for s in self.scored),
+            "escalated": sum(not s.handled for s in self.scored),
+            "wrong": sum(s.handled and s.right is False for s in self.scored),
+            "harmful": sum(bool(s.harm) for s in self.scored),
+            "llm_calls": sum(s.summary.llm_calls for s in self.scored),
+        }
+
+    def cost(self, prices: Prices | None = None) -> float:
+        """Per 1,000 tickets."""
+        counts = self.counts
+        return (prices or Prices()).per_thousand(*(counts[k] for k in ("tickets", "llm_calls", "escalated", "wrong")))
+
+    def misses(self) -> pd.DataFrame:
+        return self.frame.loc[~self.frame["right"].fillna(True), ["message", "expected", "action", "harm"]]
+
+    def by(self, column: str) -> pd.DataFrame:
+        """Right actions by `language` or by `tags`."""
+        return self.frame.explode(column).groupby(column)["right"].agg(tickets="count", right="mean").dropna()
+
+    def figures(self) -> dict[str, Any]:
+        frame, counts = self.frame, self.counts
+        labelled = int(frame["right"].count())
+        planes = sum((Counter(s.summary.decisions_by_plane) for s in self.scored), Counter[str]())
+        calls = [call.data for s in self.scored for call in s.summary.trace.of_kind("llm")]
+        return {
+            "tickets": counts["tickets"],
+            "right": _share(frame["right"]),
+            "right_interval": interval(counts["right"], labelled) if labelled else None,
+            "handled": _share(frame["handled"]),
+            "harmful": counts["harmful"],
+            "intent_accuracy": _share(frame["intent_right"]),
+            "order_accuracy": _share(frame["order_right"]),
+            "llm_calls": counts["llm_calls"],
+            "llm_failures": sum("error" in call for call in calls),
+            "llm_tokens": int(frame["llm_tokens"].sum()),
+            "tokens_estimated": any(call.get("estimated") for call in calls),
+            "p50_ms": 1000 * float(frame["seconds"].quantile(0.5)),
+            "p95_ms": 1000 * float(frame["seconds"].quantile(0.95)),
+            "decisions_by_plane": dict(planes),
+            "by_language": self.by("language").to_dict("index"),
+            "by_tag": self.by("tags").to_dict("index"),
+        }
+
+    def __repr__(self) -> str:
+        return f"<Report: {', '.join(f'{count} {name}' for name, count in self.counts.items())}>"
+
+
+def _share(column: "pd.Series[Any]") -> float | None:
+    return float(column.mean()) if column.count() else None
+
+
+def evaluate(
+    agent: SupportAgent,
+    tickets: Iterable[Ticket | Mapping[str, Any]],
+    world: World | None = None,
+    executor: Executor | None = None,
+    progress: str | None = None,
+) -> Report:
+    """Score every ticket against a copy of the store. Any executor gives the same result as none."""
+    if not (queue := [as_ticket(ticket) for ticket in tickets]):
+        raise BadInput("There are no tickets to evaluate.")
+    world = world or World()
+    results: Iterable[Scored]
+    if executor is None:
+        scratch = world.copy()
+        results = (score_ticket(agent, ticket, scratch) for ticket in queue)
+    else:
+        # Other processes need the agent as bytes, with any functions that you wrote in a notebook.
+        job = (agent, world) if isinstance(executor, ThreadPoolExecutor) else cloudpickle.dumps((agent, world))
+        tasks = [executor.submit(_score_chunk, job, queue[at : at + CHUNK]) for at in range(0, len(queue), CHUNK)]
+        results = (scored for task in tasks for scored in task.result())
+    return Report(list(tqdm(results, progress, len(queue), disable=not progress, leave=False, delay=2, unit="ticket")))
+
+
+def _score_chunk(job: bytes | tuple[SupportAgent, World], tickets: Sequence[Ticket]) -> list[Scored]:
+    agent, world = cloudpickle.loads(job) if isinstance(job, bytes) else job
+    scratch = world.copy()
+    return [score_ticket(agent, ticket, scratch) for ticket in tickets]

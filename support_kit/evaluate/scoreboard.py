@@ -1,0 +1,44 @@
+"""The course's running scoreboard: the same tickets, and one row for each version of the agent."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import pandas as pd
+
+from support_kit.agent.agent import SupportAgent
+from support_kit.agent.ticket_files import load_scenarios
+from support_kit.agent.tickets import Ticket
+from support_kit.agent.world import World
+from support_kit.base import Displayed
+from support_kit.decide import Engine
+from support_kit.evaluate.report import Report, evaluate
+
+BASELINE = "always escalate"
+
+
+def always_escalate() -> SupportAgent:
+    """With no provider, nothing is ever decided, and every signed-in customer goes to a person."""
+    return SupportAgent(Engine([], mode=BASELINE))
+
+
+class Scoreboard(Displayed):
+    def __init__(self, tickets: Sequence[Ticket] | None = None, world: World | None = None) -> None:
+        self.tickets = load_scenarios() if tickets is None else tickets
+        self.world = world or World()
+        self.reports: dict[str, Report] = {}
+        self.add(BASELINE, always_escalate())
+
+    def add(self, name: str, agent: SupportAgent) -> Self:
+        """Score the agent. Using a name again replaces its row."""
+        self.reports[name] = evaluate(agent, self.tickets, self.world)
+        return self
+
+    def __getitem__(self, name: str) -> Report:
+        return self.reports[name]
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame([report.counts for report in self.reports.values()], index=list(self.reports))
+
+    def __repr__(self) -> str:
+        return self.frame.to_string()

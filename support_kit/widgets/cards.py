@@ -1,0 +1,120 @@
+"""How tickets, decisions, outcomes and the rest look when a notebook cell ends in one."""
+
+from collections.abc import Iterable
+from functools import singledispatch
+
+from support_kit.agent.outcome import Outcome, Summary
+from support_kit.agent.tickets import Ticket
+from support_kit.agent.world import Changes, World
+from support_kit.decide import Decision, Thresholds, Trace
+from support_kit.evaluate import Report, Scoreboard
+from support_kit.widgets.markup import MARKS, PALETTE, card, chip, meter, milliseconds, quote, said, table, text
+from support_kit.widgets.waterfall import traces_html
+
+
+def to_html(thing: object) -> str:
+    return card(body(thing))
+
+
+@singledispatch
+def body(thing: object) -> str:
+    return text(repr(thing))
+
+
+@body.register
+def _(ticket: Ticket) -> str:
+    expected = " or ".join(map(chip, ticket.expected.actions)) if ticket.expected else ""
+    sender = text(ticket.customer_id or "someone not signed in")
+    return f"<p><b>{text(ticket.id or 'Ticket')}</b> from {sender}</p>{quote(ticket.text)}" + (
+        f"<p>The right action: {expected}</p>" if expected else ""
+    )
+
+
+@body.register
+def _(decision: Decision) -> str:
+    rows = [
+        [chip(a.provider, a.plane), "", text(a.reason), MARKS[a.status]]
+        if a.status == "abstained"
+        else [chip(a.provider, a.plane), said(a.value), meter(a.confidence, a.threshold, a.plane), MARKS[a.status]]
+        for a in decision.attempts
+    ]
+    answer = "" if decision.status == "abstained" else f" = <b>{said(decision.value)}</b>"
+    heading = f"<p>{text(decision.question)}{answer} &ensp;{MARKS[decision.status]}</p>"
+    return heading + table(rows, ["Asked", "Answer", "Confidence against threshold", ""])
+
+
+def decisions_html(decisions: Iterable[Decision]) -> str:
+    rows = []
+    for decision in decisions:
+        best = [a for a in decision.attempts if (a.plane, a.status) == (decision.plane, decision.status)]
+        found = [said(decision.value), chip(decision.plane)] if best else ["", ""]
+        bar = meter(decision.confidence, best[-1].threshold, best[-1].plane) if best else ""
+        rows.append([text(decision.question), *found, bar, MARKS[decision.status]])
+    return table(rows, ["Question", "Answer", "By", "Confidence against threshold", ""]) if rows else ""
+
+
+@body.register
+def _(outcome: Outcome) -> str:
+    details = {"refunded": outcome.refunded, "queue": outcome.queue, "priority": outcome.queue and outcome.priority}
+    notes = [f"{name}: {text(value)}" for name, value in details.items() if value]
+    notes += [chip(flag, "bad" if flag != "follow_up" else None) for flag in outcome.flags]
+    answered = [decision for decision in outcome.decisions.values() if decision.status != "abstained"]
+    return f"<p>Action: <b>{chip(outcome.action)}</b> &ensp;{' · '.join(notes)}</p>{quote(outcome.reply)}{decisions_html(answered)}"
+
+
+@body.register
+def _(summary: Summary) -> str:
+    planes = " ".join(f"{chip(plane)} {count}" for plane, count in summary.decisions_by_plane.items()) or "none"
+    return f"<p>Decisions: {planes} · LLM calls: {summary.llm_calls} · time: {milliseconds(summary.seconds)}</p>"
+
+
+@body.register
+def _(trace: Trace) -> str:
+    return traces_html([trace])
+
+
+@body.register
+def _(thresholds: Thresholds) -> str:
+    providers = list(dict.fromkeys(provider for row in thresholds.table.values() for provider in row))
+    rows = [
+        [text(question), *("never" if (t := thresholds.get(question, p)) is None else f"{t:.2f}" for p in providers)]
+        for question in thresholds.table
+    ]
+    return table(rows, ["Question", *providers])
+
+
+@body.register
+def _(world: World) -> str:
+    store = world.settings
+    counts = f"{len(world.customers)} customers, {len(world.orders)} orders, {len(world.articles)} help articles"
+    limit = f"automatic refunds up to {store.auto_refund_limit} {text(store.currency)}"
+    return f"<p><b>{text(store.store)}</b>: {counts}; {limit}.</p>{changes_html(world.changes())}"
+
+
+def changes_html(changes: Changes) -> str:
+    rows = [["refund", f"{r.amount} paid back on order {r.order_id}"] for r in changes.refunds]
+    rows += [["cancellation", f"{s.plan} of {s.customer_id}"] for s in changes.cancellations]
+    rows += [["hand-off", f"{h.id} to {h.queue}, priority {h.priority}: {h.reason}"] for h in changes.handoffs]
+    return table([chip(kind, "tool"), text(what)] for kind, what in rows) if rows else "<p>Nothing has changed.</p>"
+
+
+@body.register
+def _(report: Report) -> str:
+    return _scores({"this agent": report})
+
+
+@body.register
+def _(board: Scoreboard) -> str:
+    return _scores(board.reports)
+
+
+def _scores(reports: dict[str, Report]) -> str:
+    rows = []
+    for name, report in reports.items():
+        counts = report.counts
+        share = counts["right"] / counts["tickets"]
+        bar = f'<span class="sk-track"><i style="width:{share:.0%};background:{PALETTE["model"][0]}"></i></span>'
+        harmful = chip(f"✗ {counts['harmful']}", "bad") if counts["harmful"] else "0"
+        right = f"{bar} {counts['right']} of {counts['tickets']}"
+        rows.append([text(name), right, *(str(counts[k]) for k in ("escalated", "wrong")), harmful, str(counts["llm_calls"])])
+    return table(rows, ["Agent", "Right action", "Sent to a person", "Wrong, unseen", "Harmful", "LLM calls"])

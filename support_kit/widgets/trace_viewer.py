@@ -1,0 +1,47 @@
+"""The trace viewer: pick a ticket, and see its traces side by side."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import ipywidgets as ui
+
+from support_kit.base import BadInput
+from support_kit.decide import Trace
+from support_kit.evaluate import Report
+from support_kit.widgets.markup import card
+from support_kit.widgets.panel import Panel, on_change, pane
+from support_kit.widgets.waterfall import traces_html
+
+ALL, DIFFER = "all tickets", "where the actions differ"
+
+
+class TraceViewer(Panel):
+    def __init__(self, *runs: Trace | Report | Iterable[Trace]) -> None:
+        """Each run is a trace, a list of traces or a report. Traces of one ticket are shown beside each other."""
+        self._traces: dict[str, list[Trace]] = defaultdict(list)
+        for run in runs:
+            traces = [s.summary.trace for s in run.scored] if isinstance(run, Report) else run
+            for trace in [traces] if isinstance(traces, Trace) else traces:
+                self._traces[f"{trace.ticket_id} {trace.message}"].append(trace)
+        if not self._traces:
+            raise BadInput("There are no traces to show.")
+        actions = sorted({trace.action for traces in self._traces.values() for trace in traces})
+        self.filter = on_change(ui.Dropdown(options=[ALL, DIFFER, *actions], description="Only"), self._list)
+        self.ticket = on_change(ui.Dropdown(description="Ticket", layout=ui.Layout(width="60%")), self._draw)
+        self._view = pane(620)
+        self.widget = ui.VBox([ui.HBox([self.filter, self.ticket]), self._view])
+        self._list()
+
+    def _list(self) -> None:
+        wanted = self.filter.value
+        actions = {key: {trace.action for trace in traces} for key, traces in self._traces.items()}
+        keys = [key for key, seen in actions.items() if wanted in (ALL, *seen) or (wanted == DIFFER and len(seen) > 1)]
+        self.ticket.options = [(" ".join(key[:90].split()), key) for key in keys]
+        self.ticket.value = keys[0] if keys else None
+        self._draw()
+
+    def _draw(self) -> None:
+        self._view.value = card(self.static_html())
+
+    def static_html(self) -> str:
+        return traces_html(self._traces[self.ticket.value]) if self.ticket.value else "<p>No ticket matches.</p>"

@@ -1,0 +1,104 @@
+"""A trace as HTML. It needs no script, so the same view works in a notebook and as a file."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from support_kit.decide.trace import Event, Trace
+from support_kit.widgets.markup import MARKS, PALETTE, card, chip, columns, meter, milliseconds, quote, said, table, text
+
+PLANES = ("rule", "model", "llm", "tool")
+_FILTERS = "".join(f".sk-trace:has(.show-{plane}:not(:checked)) .is-{plane}{{display:none}}" for plane in PLANES)
+
+
+def traces_html(traces: Sequence[Trace]) -> str:
+    """Traces side by side, under one row of filters."""
+    boxes = " ".join(f'<label><input type="checkbox" class="show-{p}" checked> {chip(p)}</label>' for p in PLANES)
+    return f'<div class="sk-trace"><style>{_FILTERS}</style><p>Show {boxes}</p>{columns(*map(_one, traces))}</div>'
+
+
+def traces_page(traces: Sequence[Trace]) -> str:
+    return (
+        '<!doctype html><html lang="en"><meta charset="utf-8"><title>support-kit trace</title>'
+        "<style>body{margin:20px}@media(prefers-color-scheme:dark){body{background:#111;"
+        "--jp-layout-color1:#111;--jp-content-font-color1:#eee}}</style>"
+        f"<body>{card(traces_html(traces))}</body></html>\n"
+    )
+
+
+def _one(trace: Trace) -> str:
+    total = max((event.start + event.seconds for event in trace.events), default=0) or 1
+    rows = "".join(_row(event, total) for event in _merged(trace.events))
+    return (
+        f"<p><b>{text(trace.ticket_id or 'Ticket')}</b> in mode <b>{text(trace.mode)}</b> → {chip(trace.action)}</p>"
+        f'{quote(trace.message)}<table style="width:100%"><tr><th>Who</th><th>When</th><th>What</th></tr>{rows}</table>'
+        f"<p><b>Reply</b></p>{quote(trace.reply)}"
+    )
+
+
+def _merged(events: Sequence[Event]) -> Iterator[Event]:
+    """A provider's abstentions for one reason take one line."""
+    for reason, run in groupby(events, lambda e: e.data.get("status") == "abstained" and (e.plane, e.data["reason"])):
+        group = list(run)
+        yield from [replace(group[0], name=", ".join(event.name for event in group))] if reason else group
+
+
+def _row(event: Event, total: float) -> str:
+    step = event.kind == "step"
+    colour = "#888" if step else PALETTE[event.plane][0]
+    place = f"left:{100 * event.start / total:.1f}%;width:{100 * event.seconds / total:.1f}%"
+    when = f'<span class="sk-track"><i style="{place};background:{colour}"></i></span>&nbsp;<small>{milliseconds(event.seconds)}</small>'
+    if step:
+        return f'<tr><th>{text(event.name)}</th><td style="white-space:nowrap">{when}</td><td></td></tr>'
+    cells = f'<td>&emsp;{chip(event.plane)}</td><td style="white-space:nowrap">{when}</td><td>{_what(event)}</td>'
+    return f'<tr class="is-{event.plane}">{cells}</tr>'
+
+
+def _what(event: Event) -> str:
+    data: dict[str, Any] = to_jsonable_python(event.data, fallback=str)
+    name = text(event.name)
+    failure = f" {chip('✗ failed', 'bad')} {text(data['error'])}" if "error" in data else ""
+    match event.kind:
+        case "attempt" if data["status"] == "abstained":
+            return f"<small>{MARKS['abstained']} ({text(data['reason'])}): {name}</small>"
+        case "attempt":
+            bar = meter(data["confidence"], data["threshold"], event.plane)
+            return f"{name} = <b>{said(data['value'])}</b> &ensp;{bar} {MARKS[data['status']].replace(' ', '&nbsp;')}"
+        case "rule":
+            verdict = f"{name}? <b>{said(data.get('verdict'))}</b> <small>{text(data.get('detail', ''))}</small>"
+            return verdict + (quote(data["draft"]) + claims_html(data["claims"]) if "draft" in data else "")
+        case "tool":
+            arguments = text(_brief(data.get("arguments"), 60))
+            full = _details({"arguments": data.get("arguments"), "result": data.get("result")})
+            summary = f"<b>{name}</b>({arguments}) → <small>{text(_brief(data.get('result'), 70))}</small>{failure}"
+            return f"<details><summary>{summary}</summary>{full}</details>"
+        case "llm":
+            tokens = f", {text(data['tokens'])} tokens" if "tokens" in data else ""
+            return f"call for {name} <small>({text(data.get('model'))}{tokens})</small>{failure}"
+    facts = {key: value for key, value in data.get("facts", {}).items() if value and key not in _SETTINGS}
+    return f"{name}{failure} <small>{text(_brief(facts, 300))}</small>"
+
+
+_SETTINGS = ("action", "language", "currency", "today", "article")
+
+
+def claims_html(claims: Sequence[dict[str, Any]]) -> str:
+    return " ".join(
+        chip(f"{'✓' if c['backed'] else '✗'} {c['kind']}: {c['text']}", "plain" if c["backed"] else "bad") for c in claims
+    )
+
+
+def _details(values: dict[str, Any]) -> str:
+    return table([text(key), text(_brief(value, 5000))] for key, value in values.items())
+
+
+def _brief(value: object, limit: int) -> str:
+    if isinstance(value, dict):
+        value = ", ".join(f"{key}={_brief(item, limit)}" for key, item in value.items() if item not in (None, [], {}))
+    elif isinstance(value, list):
+        value = "; ".join(_brief(item, limit) for item in value)
+    shown = "nothing" if value is None else str(value)
+    return shown if len(shown) <= limit else shown[: limit - 1] + "…"
