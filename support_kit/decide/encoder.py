@@ -49,7 +49,7 @@ class Encoder:
         self.files = (model, tokenizer)
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
-        options.add_session_config_entry("session.force_spinning_stop", "1")  # leave the cores free between passes
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # spinning crawls on a busy laptop
         try:
             self._session = onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
             self._tokenizer = Tokenizer.from_file(str(tokenizer))
