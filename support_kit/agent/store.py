@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
+from functools import cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, ValidationError, field_validator, model_validator
 
 from support_kit.base import BadInput, Frozen, explain
+from support_kit.files.rows import is_blank, key_of
 from support_kit.files.storage import PathLike, check_format, parse_json, read_text
 from support_kit.files.values import Amount, Day, Id, Label, Moment, to_label
 
@@ -22,7 +24,13 @@ class Record(Frozen):
     def _blank_means_missing(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        return {to_label(key): value for key, value in data.items() if value is not None and str(value).strip()}
+        fields = _fields_by_key(cls)
+        return {fields.get(key_of(str(key)), key): value for key, value in data.items() if not is_blank(value)}
+
+
+@cache
+def _fields_by_key(record: type[Record]) -> dict[str, str]:
+    return {key_of(name): name for name in record.model_fields}
 
 
 class Customer(Record):
@@ -34,7 +42,7 @@ class Customer(Record):
 class Order(Record):
     id: Id
     customer_id: Id
-    items: tuple[str, ...] = ()
+    items: Annotated[tuple[str, ...], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)] = ()
     total: Amount
     status: Label
     placed_at: Day | None = None
@@ -74,7 +82,7 @@ class Article(Record):
     id: Id
     title: str
     body: str
-    translations: dict[Label, Translation] = {}
+    translations: dict[Label, Translation] = Field(default_factory=dict)
 
     def in_language(self, language: str) -> "Article":
         """The article in that language if it has been translated, and as it is if not."""
@@ -100,7 +108,7 @@ class Settings(Record):
         try:
             if re.fullmatch(f"(?:{pattern})", ""):
                 raise ValueError(f"{pattern!r} matches an empty text")
-        except re.error as error:
+        except (re.error, OverflowError, RecursionError) as error:
             raise ValueError(f"{pattern!r} is not a regular expression ({error})") from None
         return pattern
 
@@ -149,9 +157,10 @@ def _known(table: str, kind: str, references: Iterable[str], ids: set[str]) -> N
 def parse_store(document: Any, where: PathLike = "the store") -> Store:
     if not isinstance(document, dict):
         raise BadInput(f"{where}: a store is one JSON object, with customers, orders and payments in it.")
-    check_format({"format": FORMAT, **document}, "store", FORMAT, where)
+    settings = {key_of(str(key)): value for key, value in document.items()}
+    check_format({"format": FORMAT, **settings}, "store", FORMAT, where)
     try:
-        currency = str(document.get("currency") or "USD").strip().upper()
+        currency = str(settings.get("currency") or "USD").strip().upper()
         return Store.model_validate(document, context={"currency": currency})
     except ValidationError as error:
         raise BadInput(f"{where}: {explain(error)}") from None

@@ -11,7 +11,7 @@ from support_kit.agent.columns import LABELLED_NAMES, TICKET_NAMES, YES_NO, miss
 from support_kit.agent.replies import phrases
 from support_kit.agent.tickets import MAX_MESSAGE_CHARACTERS, Ticket
 from support_kit.base import SCENARIOS, BadInput, explain, log
-from support_kit.files.cells import to_address, to_boolean, to_list, to_message, to_text
+from support_kit.files.cells import to_address, to_boolean, to_ids, to_list, to_message, to_text
 from support_kit.files.rows import Row, is_blank, key_of, refuse_faults
 from support_kit.files.tables import Source
 from support_kit.files.values import to_id, to_label
@@ -104,7 +104,7 @@ def _labelled(row: Row) -> dict[str, Any]:
     }
     # In a row that was labelled, an empty cell says "no orders". In one that was not, it says nothing.
     if "orders" in row.cells and (labels or not is_blank(row.cells["orders"])):
-        labels["orders"] = read_cell(row, "orders", _orders)
+        labels["orders"] = read_cell(row, "orders", to_ids)
     if language := _optional(row, "language", _language):
         labels["language"] = language
     return {"text": "\n".join(_subject_and_message(row)).strip(), **labels}
@@ -136,10 +136,6 @@ def _language(value: object) -> str:
 
 def _actions(value: object) -> list[str]:
     return [_label(action) for action in to_list(value, r"[,;|/\n]| or ")]
-
-
-def _orders(value: object) -> list[str]:
-    return [str(to_id(order.removeprefix("#"))) for order in to_list(value, r"[,;|\n]|(?<=\d{4}) (?=#?\d{4})")]
 
 
 def _not_labels(rows: Sequence[Row], fields: Mapping[str, list[str]], named: set[str]) -> set[str]:

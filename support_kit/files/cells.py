@@ -5,11 +5,11 @@ import unicodedata
 from datetime import date, time
 
 from support_kit.files.html import plain_text
-from support_kit.files.rows import is_blank, key_of
-from support_kit.files.values import to_id
+from support_kit.files.values import to_id, to_label
 
-_YES = {"yes", "y", "true", "t", "1", "x", "ja", "j", "wahr", "si", "verdadero"}
+_YES = {"yes", "y", "true", "t", "1", "x", "ja", "j", "wahr", "si", "sí", "verdadero"}
 _NO = {"no", "n", "false", "f", "0", "nein", "falsch", "falso"}
+_GROUPED_NUMBER = re.compile(r"\d{1,3}(?:[,. ']\d{3}){1,4}")
 _ADDRESS = re.compile(r"[<(](?:mailto:)?([^\s<>()@]{1,200}@[^\s<>()@]{1,200})[>)]")
 
 
@@ -18,15 +18,16 @@ def to_text(value: object) -> str:
         return ""
     if isinstance(value, bool) or not isinstance(value, str | int | float | date | time):
         raise ValueError(f"expected text, not {str(value)[:40]}.")
-    text = value if isinstance(value, str) else str(to_id(str(value)))
-    return text.replace("\r\n", "\n").replace("\r", "\n").strip()
+    text = value if isinstance(value, str) else str(value).removesuffix(".0")
+    text = text.encode(errors="replace").decode()  # half an emoji cannot be stored or printed
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").strip()
 
 
 def to_message(value: object, limit: int) -> str:
     text = plain_text(to_text(value))
     if len(text) > limit:
         raise ValueError(f"{len(text):,} characters is over the limit of {limit:,}.")
-    return unicodedata.normalize("NFC", text.encode(errors="replace").decode())
+    return unicodedata.normalize("NFC", text)
 
 
 def to_address(value: object) -> str:
@@ -38,14 +39,25 @@ def to_address(value: object) -> str:
 
 def to_list(value: object, separators: str = r"[,;|\n]") -> list[str]:
     """A JSON list, or a cell such as `a, b` or `['a', 'b']`."""
-    if isinstance(value, list | tuple | set):
-        return [to_text(item) for item in value if not is_blank(item)]
-    parts = re.split(separators, str(to_id(to_text(value))))
-    return [item for part in parts if (item := part.strip().strip("[]()'\" "))]
+    items = value if isinstance(value, list | tuple | set) else [value]
+    parts = (part for item in items for part in re.split(separators, to_text(item)))
+    return [item for part in parts if (item := part.strip().strip("[]()'\"- "))]
+
+
+def to_ids(value: object) -> list[str]:
+    """A spreadsheet may have taken a lone id for a number, and written it as 40,718 or 40718.0."""
+    if isinstance(value, str):
+        value = unicodedata.normalize("NFKC", value).strip()
+        value = re.sub(r"\D", "", value) if _GROUPED_NUMBER.fullmatch(value) else to_id(value)
+    ids = [str(to_id(one.removeprefix("#"))) for one in to_list(value, r"[,;|\n]|(?<=\d{4}) (?=#?\d{4})")]
+    if wrong := [one for one in ids if not re.fullmatch(r"\w[\w ./-]*", one)]:
+        raise ValueError(f"{wrong[0][:40]!r} is not an id.")
+    return [one for one in ids if one.lower() not in ("none", "n/a", "nan")]
 
 
 def to_boolean(value: object) -> bool:
-    word = key_of(text := str(to_id(str(value))))
-    if word not in _YES | _NO or not text[0].isalnum() or "." in text[:-1]:
+    text = str(value).strip()
+    word = str(to_label(text.removesuffix(".0")))
+    if word not in _YES | _NO:
         raise ValueError(f"{text[:40]!r} is neither yes nor no.")
     return word in _YES

@@ -12,6 +12,7 @@ _MARKS = {
 }
 _SAMPLE_BYTES = 200_000
 _WESTERN_ENCODINGS = ("cp1252", "mac_roman", "cp850")  # what Excel writes on Windows, on a Mac and as "MS-DOS"
+_CODE_PAGES = [f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949, 950)] + ["gb18030"]  # Windows elsewhere
 _WESTERN_LETTERS = "àáâãäåæçèéêëìíîïñòóôõöøùúûüœß"
 _WESTERN = set(_WESTERN_LETTERS + _WESTERN_LETTERS.upper() + "¿¡€£¥¢§©®™°ºª²½×·•«»‘’‚“”„–—…´\xa0")
 _FOREIGN_WORD = re.compile(r"[^\x00-\x7f]{4}")
@@ -23,7 +24,7 @@ _UTF8_LETTER = re.compile("[\xa0-\xff\u2010-\u20ac]")
 def decode(data: bytes, where: object) -> str:
     if encoding := _wide_encoding(data):
         try:
-            return data.decode(encoding).lstrip("\ufeff")
+            return data.decode(encoding, "surrogatepass").lstrip("\ufeff")
         except UnicodeDecodeError:
             raise BadInput(f"{where}: its {encoding.upper()} text is damaged or cut short. Export it again.") from None
     try:
@@ -61,7 +62,7 @@ def _legacy(data: bytes) -> str | None:
         return data.decode(encoding, "replace")
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data).best()
+    best = from_bytes(data, cp_isolation=_CODE_PAGES).best()
     return str(best) if best else None
 
 

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from bs4 import PageElement, Tag
+    from bs4.element import PageElement, Tag
 
 MAX_HTML_CHARACTERS = 5_000_000  # pasted images make a short message long
 MAX_HTML_TAGS = 20_000
@@ -25,7 +25,9 @@ _FIRST_TAG = re.compile(
     rf"\s*<(?:!doctype|\?xml|head|meta|style|span|font|strong|em|b|i|a|br|{_BLOCKS}){_ATTRIBUTES}", re.I
 )
 _ANY_END = re.compile(r"</[a-z]\w{0,10}>|<(?:br|p) ?/?>", re.I)
-_LAYOUT = re.compile(rf"</(?:{_BLOCKS})>\s*+(?:<|\Z)|[^\s\"'`]<br ?/?>|<br ?/?>[^ \"'`.,]", re.I)
+_BLOCK_START = re.compile(rf"<(?:{_BLOCKS}){_ATTRIBUTES}", re.I)
+_BLOCK_END = re.compile(rf"</(?:{_BLOCKS})>\s*+(?:<|\Z)", re.I)
+_LINE_BREAK = re.compile(r"[^\s\"'`]<br ?/?>|<br ?/?>[^ \"'`.,]", re.I)  # not: I see "<br>" in your e-mails
 _COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*+-->|<(?:!doctype|!\[|\?xml)[^<>]*+>", re.I | re.S)
 _QUOTE_CLASSES = {"gmail_quote", "yahoo_quoted", "protonmail_quote", "moz-cite-prefix"}
 _OUTLOOK_HEADERS = ("divRplyFwdMsg", "appendonsend")  # Outlook puts the history after these, not inside them
@@ -33,7 +35,7 @@ _OUTLOOK_HEADERS = ("divRplyFwdMsg", "appendonsend")  # Outlook puts the history
 
 def plain_text(text: str) -> str:
     """Text that merely mentions a tag, or holds `a < b`, stays as typed."""
-    if "<" not in text or not ((_FIRST_TAG.match(text) and _ANY_END.search(text)) or _LAYOUT.search(text)):
+    if not _is_html(text):
         return text
     if len(text) > MAX_HTML_CHARACTERS or text.count("<") > MAX_HTML_TAGS:
         raise ValueError(f"the HTML is over the limit of {MAX_HTML_CHARACTERS:,} characters or {MAX_HTML_TAGS:,} tags.")
@@ -49,6 +51,12 @@ def plain_text(text: str) -> str:
         for line in "".join(piece[2] for piece in pieces).removesuffix("\n").split("\n"):
             lines.append(("> " if quoted and line.strip() else "") + " ".join(line.split()))
     return "\n".join(line for line in lines if line)
+
+
+def _is_html(text: str) -> bool:
+    if _FIRST_TAG.match(text):
+        return bool(_ANY_END.search(text))
+    return "<" in text and bool(_LINE_BREAK.search(text) or (_BLOCK_START.search(text) and _BLOCK_END.search(text)))
 
 
 def _tidied(html: str) -> str:

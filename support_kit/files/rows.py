@@ -50,22 +50,20 @@ def names_in(cells: Iterable[object]) -> list[str]:
 
 
 def header_score(cells: Sequence[object], known: Collection[str]) -> tuple[int, int]:
-    """The header is the row with the most known column names, and failing that the widest."""
-    names = [name for name in names_in(cells[:MAX_COLUMNS]) if 0 < len(name) < 200]
-    return len({key for key in map(key_of, names) if key in known}), len(names)
+    """How many of the cells are known column names, and how many are filled."""
+    names = [name for name in names_in(cells[:MAX_COLUMNS]) if name]
+    return len({key for key in (key_of(name[:200]) for name in names) if key in known}), len(names)
 
 
 def find_header(head: Sequence[Sequence[object]], known: Collection[str]) -> tuple[int, tuple[int, int]]:
     """The header's place among the first rows, and its score."""
     scores = [header_score(cells, known) for cells in head] or [(0, 0)]
-    most = max(scores)[0]
-    # Once a name is known, width does not count: a row of data may hold the word "message" too.
-    place = (
-        [score[0] for score in scores].index(most)
-        if most
-        else [min(n, 2) for _, n in scores].index(min(max(scores)[1], 2))
-    )
-    return place, scores[place]
+    best = max(scores, key=lambda score: score[0])
+    if not best[0]:
+        return next((place for place, (_, width) in enumerate(scores) if width > 1), 0), max(scores)
+    # A row of data may hold words such as "Email" and "Question" too. The header is then above it, and as wide.
+    above = (place for place, (count, width) in enumerate(scores) if count and width >= best[1] > best[0])
+    return next(above, scores.index(best)), best
 
 
 def header_of(cells: Iterable[object], where: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -35,9 +36,13 @@ def read_text(path: PathLike) -> str:
 
 def parse_json(text: str, where: str) -> Any:
     try:
-        value = json.loads(text)
+        value = json.loads(text, object_pairs_hook=_without_repeats)
     except RecursionError:
         raise BadInput(f"{where}: nested more than {MAX_NESTING} levels deep.") from None
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}" if "\n" in text else f"column {error.colno}"
+        near = text[max(error.pos - 15, 0) : error.pos + 15]
+        raise BadInput(f"{where}: not valid JSON ({error.msg}: {place}, near {near!r}).") from None
     except ValueError as error:
         raise BadInput(f"{where}: not valid JSON ({error}).") from None
     level = [value]
@@ -47,6 +52,15 @@ def parse_json(text: str, where: str) -> Any:
             return value
         level = [child for parent in parents for child in parent]
     raise BadInput(f"{where}: nested more than {MAX_NESTING} levels deep.")
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Left alone, the last of two values would silently win."""
+    found = dict(pairs)
+    for key, value in pairs if len(found) < len(pairs) else ():
+        if value is not found[key] and value != found[key]:
+            raise ValueError(f"the key {key[:40]!r} appears twice in one object")
+    return found
 
 
 def json_lines(text: str, where: PathLike) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -89,6 +103,8 @@ def replacing(path: PathLike) -> Iterator[Path]:
         try:
             with draft.open("rb+") as file:
                 os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)  # a private file stays private
             draft.replace(target)
         except OSError as error:
             raise BadInput(f"{path}: cannot be written ({error.strerror}). Is it open elsewhere?") from None
