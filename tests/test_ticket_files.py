@@ -99,11 +99,22 @@ def test_a_file_as_people_save_it_gives_the_clean_tickets(save, name):
         ("¿Dónde está? 49 €", "cp1252"),
         ("It’s “late” – again", "cp1252"),
         ("GRÖßE", "cp1252"),
-        ("Здравствуйте, где мой заказ? Я жду его уже две недели и очень волнуюсь.", "cp1251"),
     ],
 )
 def test_short_files_in_old_encodings(save, text, encoding):
     assert load_tickets(save(f"message\n{text}\n".encode(encoding)), customer="H-1")[0].message == text
+
+
+def test_another_code_page_is_detected_with_a_warning(save, caplog):
+    messages = [
+        "Здравствуйте, где мой заказ? Я жду его уже две недели и очень волнуюсь.",
+        "С моей карты дважды списали деньги за один чайник. Пожалуйста, верните лишний платёж.",
+        "Посылка пришла вчера, но три тарелки оказались разбиты. Можно ли их заменить?",
+        "Не получается войти в личный кабинет, письмо для смены пароля не приходит.",
+    ]
+    path = save("\n".join(["message", *messages]).encode("cp1251"))
+    assert [ticket.message for ticket in load_tickets(path, customer="H-1")] == messages
+    assert "read as cp1251, which is a guess" in caplog.text
 
 
 def test_windows_text_pasted_into_utf8(save):

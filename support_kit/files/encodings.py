@@ -3,7 +3,7 @@
 import codecs
 import re
 
-from support_kit.base import BadInput
+from support_kit.base import BadInput, log
 
 # UTF-32 comes first because its little-endian mark begins with that of UTF-16.
 _MARKS = {
@@ -30,7 +30,7 @@ def decode(data: bytes, where: object) -> str:
     try:
         return data.decode("utf-8").lstrip("\ufeff")
     except UnicodeDecodeError:
-        text = None if b"\0" in data else _mixed(data) or _legacy(data)
+        text = None if b"\0" in data else _mixed(data) or _legacy(data, where)
     if text is None:
         raise BadInput(f"{where}: not text in an encoding that can be recognised. Save it as UTF-8.")
     return text.lstrip("\ufeff")
@@ -54,7 +54,7 @@ def _mixed(data: bytes) -> str | None:
     return text.translate({0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)})
 
 
-def _legacy(data: bytes) -> str | None:
+def _legacy(data: bytes, where: object) -> str | None:
     sample = b"\n".join(re.findall(rb"[^\n]{0,20}[\x80-\xff][^\n]{0,80}", data[: _SAMPLE_BYTES * 10]))[:_SAMPLE_BYTES]
     # A detector has too little to go on in a short file, and reads a lone ü as Baltic or Chinese.
     encoding = min(_WESTERN_ENCODINGS, key=lambda name: _oddities(sample.decode(name, "replace")))
@@ -63,7 +63,10 @@ def _legacy(data: bytes) -> str | None:
     from charset_normalizer import from_bytes
 
     best = from_bytes(data, cp_isolation=_CODE_PAGES).best()
-    return str(best) if best else None
+    if best is None:
+        return None
+    log.warning("%s: read as %s, which is a guess. If its text looks wrong, save it as UTF-8.", where, best.encoding)
+    return str(best)
 
 
 def _oddities(text: str) -> int:
