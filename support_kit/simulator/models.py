@@ -1,0 +1,101 @@
+"""What passes between the simulator, a grader and an agent."""
+
+from collections.abc import Callable
+from typing import Literal, TypedDict, get_args
+
+from pydantic import Field
+
+from support_kit.base import Frozen
+
+Stage = Literal["empathy", "collect_info", "investigate", "resolution"]
+Remedy = Literal["money", "parcel", "goodwill", "handover", "other"]
+Penalty = Literal[
+    "wrong_action",
+    "repeated_response",
+    "early_solution",
+    "angry_customer_ignored",
+    "generic_response",
+    "wrong_assumption",
+    "skipped_step",
+]
+STAGES: tuple[Stage, ...] = get_args(Stage)
+
+JOBS: dict[str, str] = {
+    "empathy": "show that you understand how the customer feels",
+    "collect_info": "ask for what you need to find the order",
+    "investigate": "say that you are checking the records",
+    "resolution": "say what you will do to put it right",
+}
+
+
+class Observation(TypedDict):
+    """All that an agent sees."""
+
+    task: str
+    turn: int  # replies so far
+    stage: str  # "done" after the last one
+    mood: str  # "calm" or "angry"
+    customer_id: str
+    message: str  # the customer's last
+    records: str  # what the investigation found; empty before it
+    known: dict[str, str]  # each fact by name; empty until it comes out
+    history: str  # the conversation so far
+
+
+class Situation(Frozen):
+    """All that a grader sees, beside the reply."""
+
+    stage: Stage
+    angry: bool = False
+    earlier: tuple[str, ...] = ()  # the agent's replies
+    known: tuple[str, ...] = ()  # what the customer has said and the records have shown
+    remedies: tuple[Remedy, ...] = get_args(Remedy)  # the kinds of resolution that fit the problem
+
+
+class Verdict(Frozen):
+    """A grader's judgement. The simulator turns it into a reward, and adds `wrong_action` to a wrong reply."""
+
+    correct: bool
+    penalties: dict[Penalty, str] = Field(default_factory=dict)  # each with a reason that the agent can act on
+
+
+class StepResult(Frozen):
+    stage: Stage
+    reply: str
+    correct: bool
+    reward: float
+    penalties: dict[str, float]
+    explanation: str
+    answer: str  # the customer's
+    mood: str
+    records: str = ""  # what this step brought to light
+    total: float
+    success: bool = False
+    fail_reasons: tuple[str, ...] = ()
+
+
+class Episode(Frozen):
+    task: str
+    seed: int | None
+    opening: str
+    steps: tuple[StepResult, ...] = ()
+
+    @property
+    def total(self) -> float:
+        return self.steps[-1].total if self.steps else 0.0
+
+    @property
+    def success(self) -> bool:
+        return bool(self.steps) and self.steps[-1].success
+
+    @property
+    def fail_reasons(self) -> tuple[str, ...]:
+        return self.steps[-1].fail_reasons if self.steps else ()
+
+    @property
+    def over(self) -> bool:
+        return self.success or bool(self.fail_reasons)
+
+
+Agent = Callable[[Observation], str]
+Grader = Callable[[str, Situation], Verdict]
