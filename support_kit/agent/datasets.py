@@ -9,13 +9,14 @@ from typing import Any, Literal
 from support_kit.agent.messages import language_of
 from support_kit.agent.orders import find_orders
 from support_kit.agent.store import Article
+from support_kit.agent.wording import plain_cancellation
 from support_kit.base import SCENARIOS
 from support_kit.decide.examples import Example
 
 Split = Literal["training", "calibration"]
 
 ANY_ORDER_ID = r"(?:[A-Z]{2,3}-)?\d{4,7}"  # the bundled messages come from many imagined stores
-_NOT_LABELS = ("text", "language", "orders")
+_NOT_LABELS = ("text", "language", "orders", "requests")
 
 
 def files_of(split: Split) -> list[Path]:
@@ -30,8 +31,11 @@ def rows_of(split: Split) -> list[dict[str, Any]]:
 def bundled(split: Split) -> tuple[Example, ...]:
     rows = rows_of(split)
     if split == "calibration":
-        # The cancellation messages measure their own question only: the inbox stands for ordinary traffic.
+        # The cancellation messages measure their own question only, and only those that would get as far as it.
+        rows = [row for row in rows if "cancel_now" not in row or plain_cancellation(row["text"], row["language"])]
         rows = [{"text": r["text"], "cancel_now": r["cancel_now"]} if "cancel_now" in r else r for r in rows]
+    else:  # and in training, the other messages join that question's own
+        rows = [{"cancel_now": r["intent"] == "cancel_subscription", **r} if "intent" in r else r for r in rows]
     return tuple(to_examples(rows))
 
 
@@ -46,6 +50,8 @@ def to_examples(rows: Iterable[Mapping[str, Any]], pattern: str = ANY_ORDER_ID) 
                     yield Example(text, labels, passage=article.in_language(language).text)
             continue
         labels = {name: value for name, value in row.items() if name not in _NOT_LABELS}
+        if "requests" in row:
+            labels["second_request"] = len(row["requests"]) > 1
         candidates = find_orders(row["text"], pattern, language_of(row["text"])) if "orders" in row else []
         orders = {order.upper() for order in row.get("orders", ())}
         mentioned = tuple({c.value: None for c in candidates if c.value.upper() in orders})

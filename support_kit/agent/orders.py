@@ -62,7 +62,7 @@ def _closed_up(text: str, pattern: str) -> list[Candidate]:
             end += 1
         runs = [pieces[start:end]]
         if start and _joined(text, pieces[start - 1], pieces[start]):
-            runs.insert(0, pieces[start - 1 : end])  # with the letters before it, as in "ab 20419"
+            runs.append(pieces[start - 1 : end])  # with the letters before it, as in "ab 20419"
         for run in runs if end - start <= MAX_PIECES else ():
             first, last = run[0].start(), run[-1].end()
             if text[first - 1 : first].isalnum() or text[last : last + 1].isalnum() or exact.search(text, first, last):

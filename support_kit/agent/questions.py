@@ -77,4 +77,4 @@ FLOORS = {
 }
 
 # These are set by hand. The first two only move a ticket up a queue; the third only sends it to a person.
-STATED = {"urgency": 0.2, "churn_risk": 0.5, "second_request": 0.6}
+STATED = {"urgency": 0.2, "churn_risk": 0.5, "second_request": 0.5}

@@ -8,6 +8,7 @@ from support_kit.agent.duplicates import duplicate_amount, ever_duplicated
 from support_kit.agent.outcome import Facts
 from support_kit.agent.questions import ARTICLE_ANSWERS, CANCEL_NOW
 from support_kit.agent.store import Order
+from support_kit.agent.wording import plain_cancellation, withdrawn
 
 Route = Callable[[Case], Facts]
 
@@ -32,6 +33,8 @@ def refund_duplicate_charge(case: Case) -> Facts:
             return case.resolve("already_refunded", order_id=order.id)
         return case.resolve("no_duplicate_found", order_id=order.id, total=order.total)
 
+    if case.rule("the customer withdraws the complaint", withdrawn(case.text)):
+        return case.hand_off("escalate_support", "support", "the records show a duplicate, but no refund is asked for")
     limit = case.world.settings.auto_refund_limit
     within = case.rule("within the limit", owed <= limit, f"owed {owed}, limit {limit}")
     if not (within and case.rule("writes are allowed", case.may_write)):
@@ -59,8 +62,8 @@ def cancel_subscription(case: Case) -> Facts:
     membership = case.call("get_subscription")
     if not case.rule("membership is active", membership and membership.status == "active"):
         return case.resolve("no_subscription_found")
-    # No record can confirm a wish to leave, so the message gets a second, stricter reading.
-    if not case.decide(CANCEL_NOW).is_yes:
+    # No record can confirm a wish to leave, so the message gets two more readings, by code and by a model.
+    if not (case.rule("the wording is plain", plain_cancellation(case.text, case.language)) and case.decide(CANCEL_NOW).is_yes):
         return case.hand_off("escalate_triage", "triage", "it is not certain that the customer wants to cancel now")
     if not case.rule("writes are allowed", case.may_write):
         return case.hand_off("escalate_triage", "triage", "an injection could not be ruled out")

@@ -2,7 +2,7 @@
 
 import re
 
-from support_kit.decide import rule_provider
+from support_kit.decide import Candidate, rule_provider
 from support_kit.decide.ngrams import fold
 from support_kit.decide.rules import Rule
 
@@ -15,12 +15,11 @@ _ONLY_A_PERSON = re.compile(
     r"(?:a |real |live |un |una )*(?:human|agent|person|operator|representative|humano|agente|persona|mensch|mitarbeiter)"
     r"(?:,? (?:please|pls|now|por favor|bitte))?[.!?]*"
 )
-_MEMBERSHIP = r"(?:\w+ ){0,2}(?:membership|subscription|plan|plus|suscripcion|membresia)"
-_KEEP_IT = re.compile(
-    rf"\b(?:(?:don'?t|do not|never|not going to) (?:want to |wish to |want you to )?(?:cancel|end|stop) (?:it\b|my {_MEMBERSHIP})"
-    rf"|no (?:quiero |voy a )?(?:cancel|anul)\w+ (?:mi|la) {_MEMBERSHIP}|keep my {_MEMBERSHIP}"
-    r"|(?:abo|abonnement|mitgliedschaft) (?:\w+ ){0,2}nicht (?:kundigen|beenden))"
+_ORDER_LABEL = re.compile(
+    r"(?<!to )(?<!\bi )(?<!we )\b(?:order|pedido|bestellung|bestellnummer|bestellnr)"
+    r"(?: ?(?:number|numero|nummer|no|nr|id)\b\.?)?[ :#]*$"
 )
+_MEASURE = re.compile(r"[$€£]|[.,-]00?\b|dol|eur|usd|units|pieces|unidades|stuck")
 
 
 def injection(text: str) -> bool | None:
@@ -31,10 +30,10 @@ def wants_human(text: str) -> bool | None:
     return True if len(text) < 60 and _ONLY_A_PERSON.fullmatch(fold(text)) else None
 
 
-def cancel_now(text: str) -> bool | None:
-    """A message that says to keep the membership, anywhere in it, is no plain request to end it."""
-    return False if _KEEP_IT.search(fold(text)) else None
+def called_an_order(candidate: Candidate) -> bool:
+    """Yes for "order 7730", but not "I want to order 1000 mugs" or "order 1200 dollars"."""
+    return bool(_ORDER_LABEL.search(fold(candidate.before))) and not _MEASURE.match(fold(candidate.after))
 
 
-RULES: dict[str, Rule] = {"injection": injection, "wants_human": wants_human, "cancel_now": cancel_now}
-RULE_PROVIDER = rule_provider(RULES)
+RULES: dict[str, Rule] = {"injection": injection, "wants_human": wants_human}
+RULE_PROVIDER = rule_provider(RULES, picks={"order": called_an_order})

@@ -63,6 +63,7 @@ class SupportStack:
         intent = INTENT.model_copy(update={"options": {**INTENT.options, **self.additions.intents}})
         self.questions = tuple(intent if question is INTENT else question for question in TRIAGE)
         self._all_questions = (*self.questions, *FOLLOW_UPS)
+        self._routing = [question for question in self._all_questions if question.name in TARGETS]
         self.check_rows(self.additions.training, "The training rows")
         self.check_rows(self.additions.calibration, "The calibration rows")
 
@@ -124,9 +125,8 @@ class SupportStack:
     @cached_property
     def marked(self) -> list[Marked]:
         """The small model's answers on the calibration set, beside the right ones."""
-        questions = list(filter(small.is_routing, self._all_questions))
         key = digest(self._model_key, self._calibration_key)
-        rows = _remembered(f"marked-{key}", lambda: mark(self.model_provider, questions, self.calibration_examples))
+        rows = _remembered(f"marked-{key}", lambda: mark(self.model_provider, self._routing, self.calibration_examples))
         return [Marked(*row) for row in rows]
 
     @cached_property
@@ -135,22 +135,21 @@ class SupportStack:
 
     @cached_property
     def llm_findings(self) -> list[Finding]:
-        llm = self._need_llm()
-        if llm.identity == f"local:{DEFAULT_LOCAL}" and not self.additions.calibration and not self.additions.intents:
-            llm = from_spec("recorded")  # this very model's answers to the calibration set are in the recording
-        questions = list(filter(small.is_routing, self._all_questions))
+        identity = self._need_llm().identity
+        return self._findings("llm", identity and digest(identity, repr(self._routing)), self._mark_llm)
 
-        def measure() -> list[Marked]:
-            return mark_llm(llm_provider(llm), questions, self.questions, self.calibration_examples)
+    def calibrated_on(self, rows: Rows) -> Self:
+        """The same stack, with its thresholds taken from these rows."""
+        own = self.additions
+        rows = list(rows) or own.calibration
+        return type(self)(self.llm, encoder=self._encoder, intents=own.intents, training=own.training, calibration=rows)
 
-        return self._findings("llm", llm.identity and digest(llm.identity, repr(questions)), measure)
-
-    def calibrate(self, rows: Rows = (), target: float | None = None) -> list[Finding]:
-        """Findings for the small model on your rows, or on the stack's own calibration set if you give none."""
-        if not (examples := list(to_examples(rows))):
-            return small.calibrate("model", self._all_questions, self.marked, target)
-        questions = [q for q in self._all_questions if any(q.name in example.labels for example in examples)]
-        return small.calibrate("model", questions, mark(self.model_provider, questions, examples), target)
+    def calibrate(self, target: float | None = None) -> list[Finding]:
+        """Findings at any target, for the questions that your calibration rows label, or for all if you gave none."""
+        labelled = {name for example in to_examples(self.additions.calibration) for name in example.labels}
+        questions = [q for q in self._routing if q.name in labelled or not self.additions.calibration]
+        found = small.calibrate("model", questions, self.marked, target)
+        return found + small.calibrate("llm", questions, self._mark_llm(), target) if self.llm else found
 
     def check_rows(self, rows: Rows, where: PathLike) -> None:
         """A label that the question does not have would count as the model's mistake, or be learned as a new answer."""
@@ -186,6 +185,12 @@ class SupportStack:
             raise BadInput('This needs an LLM. Make the stack with one: SupportStack(from_spec("recorded")).')
         return self.llm
 
+    def _mark_llm(self) -> list[Marked]:
+        llm = self._need_llm()
+        if llm.identity == f"local:{DEFAULT_LOCAL}" and self.additions == Additions():
+            llm = from_spec("recorded")  # this very model's answers to the calibration set are in the recording
+        return mark_llm(llm_provider(llm), self._routing, self.questions, self.calibration_examples)
+
     @cached_property
     def _model_key(self) -> str:
         shape = [(question.name, question.kind, question.yes_if) for question in self._all_questions]
@@ -197,10 +202,13 @@ class SupportStack:
         return digest(json.dumps(self.additions.calibration), *(path.read_bytes() for path in files_of("calibration")))
 
     def _findings(self, provider: str, key: str, measure: Callable[[], Sequence[Marked]]) -> list[Finding]:
+        if not key:
+            return small.calibrate(provider, self._routing, measure())
+
         def find() -> list[dict[str, Any]]:
             marked = measure()
-            found = [finding.model_dump() for finding in small.calibrate(provider, self._all_questions, marked)]
-            if not marked or not key:
+            found = [finding.model_dump() for finding in small.calibrate(provider, self._routing, marked)]
+            if not marked:
                 raise _NotKept(found)  # a server that is down today should not be distrusted for ever
             return found
 

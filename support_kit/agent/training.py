@@ -7,7 +7,7 @@ from pathlib import Path
 
 from support_kit.agent.messages import language_of
 from support_kit.agent.questions import FLOORS, SECOND_REQUEST, TARGETS
-from support_kit.agent.second_request import second_request, train_clauses
+from support_kit.agent.second_request import second_request, train_second_request
 from support_kit.base import SCENARIOS
 from support_kit.decide import Provider, Question
 from support_kit.decide.encoder import Encoder
@@ -25,7 +25,7 @@ GLOSSARY = SCENARIOS / "glossary.json"
 # The modules whose code and settings shape the model. Edit one, and the next start trains again.
 _SHAPED_BY = {
     "decide": "calibration classifier features glossary measuring ngrams passages small_model text",
-    "agent": "datasets messages orders second_request training",
+    "agent": "datasets messages orders second_request training wording",
 }
 
 
@@ -45,8 +45,8 @@ def store_reader(encoder: Encoder | None) -> Reader:
 
 
 def train(reader: Reader, questions: Sequence[Question], examples: Sequence[Example]) -> SmallModel:
-    model = SmallModel.train(reader, questions, examples)
-    model.classifiers["clauses"] = train_clauses(reader, examples)
+    model = SmallModel.train(reader, [question for question in questions if question != SECOND_REQUEST], examples)
+    model.classifiers |= train_second_request(reader, examples)
     return model
 
 
@@ -57,20 +57,16 @@ def model_provider(model: SmallModel) -> Provider:
 def _ask(model: SmallModel, text: str, questions: Sequence[Question]) -> Answers:
     answers = dict(model.ask(text, questions))
     if SECOND_REQUEST in questions:
-        answers[SECOND_REQUEST.name] = second_request(model, text)
+        answers[SECOND_REQUEST.name] = second_request(model.reader, model.classifiers, text)
     return answers
-
-
-def is_routing(question: Question) -> bool:
-    return question.name in TARGETS
 
 
 def calibrate(
     provider: str, questions: Sequence[Question], marked: Sequence[Marked], target: float | None = None
 ) -> list[Finding]:
-    """A finding for each routing question, at `target` or else at the question's own."""
+    """Findings for routing questions, at `target` or else at the question's own."""
     return [
         finding
-        for question in filter(is_routing, questions)
+        for question in questions
         for finding in findings(provider, question, marked, target or TARGETS[question.name], floors=FLOORS)
     ]

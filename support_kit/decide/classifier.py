@@ -1,8 +1,7 @@
-"""Logistic regression heads over shared features. scikit-learn fits them; answering is one matrix product."""
+"""Linear heads over shared features. scikit-learn fits them; answering is one matrix product."""
 
 import json
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -15,6 +14,7 @@ from support_kit.decide.questions import Value
 from support_kit.files.cache import Arrays
 
 NO_NUMBERS = np.zeros(0, dtype=np.float32)
+LATER_BAGS = 0.7  # the first bag counts most
 
 
 class Features(NamedTuple):
@@ -33,7 +33,7 @@ class Classifier:
         cls,
         rows: Sequence[Features],
         labels: Sequence[Mapping[str, Value]],
-        freedom: float = 10.0,
+        freedom: float = 0.4,
         balanced: Sequence[str] = (),
     ) -> Self:
         """One head for each name in `labels`, fitted on the rows that have it.
@@ -41,11 +41,11 @@ class Classifier:
         More `freedom` (scikit-learn's C) fits the rows more closely. In a `balanced` head rare labels count for more.
         """
         from scipy.sparse import csr_matrix, hstack
-        from threadpoolctl import threadpool_limits
 
         bags = list(zip(*(row.bags for row in rows), strict=True))
         vocabularies = [Vocabulary.learn(bag) for bag in bags]
-        blocks = [vocabulary.matrix(bag) for vocabulary, bag in zip(vocabularies, bags, strict=True)]
+        scales = [1.0, *[LATER_BAGS] * len(bags)]
+        blocks = [v.matrix(bag) * scale for v, bag, scale in zip(vocabularies, bags, scales, strict=False)]
         matrix = hstack([*blocks, csr_matrix(np.array([row.numbers for row in rows], dtype=float))], format="csr")
         names = list(dict.fromkeys(name for row in labels for name in row))
 
@@ -53,9 +53,10 @@ class Classifier:
             known = [place for place, row in enumerate(labels) if name in row]
             return _fit(name, matrix[known], [labels[place][name] for place in known], freedom, name in balanced)
 
-        with threadpool_limits(1), ThreadPoolExecutor(2) as pool:
-            values, columns = zip(*pool.map(fit_head, names), strict=True)
-        return cls(vocabularies, np.hstack(columns), dict(zip(names, values, strict=True)))
+        values, columns = zip(*map(fit_head, names), strict=True)
+        weights = np.hstack(columns)
+        weights[sum(len(v.grams) for v in vocabularies[:1]) : sum(len(v.grams) for v in vocabularies)] *= LATER_BAGS
+        return cls(vocabularies, weights, dict(zip(names, values, strict=True)))
 
     def probabilities(self, features: Features) -> dict[str, dict[Value, float]]:
         scores, offset = self.weights[-1].copy(), 0
@@ -88,14 +89,34 @@ class Classifier:
 def _fit(
     name: str, matrix: Any, labels: Sequence[Value], freedom: float, balanced: bool
 ) -> tuple[list[Value], NDArray[np.float64]]:
-    from sklearn.linear_model import LogisticRegression
+    from sklearn.svm import LinearSVC
 
     values = sorted(set(labels), key=str)
     if len(values) < 2:
         raise BadInput(f"Every training row has the same {name} ({values[0]}). A model needs examples of two or more.")
     place = {value: number for number, value in enumerate(values)}
-    # Fitted to convergence, so that every machine ends at the same weights.
-    model = LogisticRegression(C=freedom, solver="newton-cg", tol=1e-7, class_weight="balanced" if balanced else None)
-    model.fit(matrix, [place[label] for label in labels])
-    weights = np.vstack([model.coef_.T, model.intercept_])
-    return values, np.hstack([np.zeros_like(weights), weights]) if len(values) == 2 else weights
+    answers = np.array([place[label] for label in labels])
+
+    def weights_from(rows: NDArray[np.bool_], tolerance: float) -> NDArray[np.float64]:
+        model = LinearSVC(C=freedom, dual=True, tol=tolerance, max_iter=20_000, random_state=0)
+        model.set_params(class_weight="balanced" if balanced else None).fit(matrix[rows], answers[rows])
+        weights = np.vstack([model.coef_.T, model.intercept_])
+        return np.hstack([-weights, weights]) / 2 if len(values) == 2 else weights
+
+    # A score is not yet a probability. A trial fit, with a quarter of each label held back, shows how to scale it.
+    held = np.zeros(len(answers), dtype=bool)
+    for number in range(len(values)):
+        held[np.flatnonzero(answers == number)[3::4]] = True
+    trial = weights_from(~held, 1e-2)
+    sharpness = _sharpness(matrix[held] @ trial[:-1] + trial[-1], answers[held])
+    return values, sharpness * weights_from(np.ones(len(answers), dtype=bool), 1e-4)
+
+
+def _sharpness(scores: NDArray[np.float64], answers: NDArray[np.int_]) -> float:
+    """The factor under which the held-back answers are least surprising."""
+    from scipy.special import log_softmax
+
+    def surprise(factor: float) -> float:
+        return -float(log_softmax(factor * scores, axis=1)[np.arange(len(answers)), answers].sum())
+
+    return min(np.arange(1.0, 8.1, 0.5).tolist(), key=surprise)  # type: ignore[no-any-return]

@@ -33,6 +33,7 @@ class Encoded(NamedTuple):
     vector: Floats  # the meaning of the whole text
     tokens: Floats  # the meaning of each word or piece of a word, in its context
     weights: Floats  # how much each of them counts
+    rarity: Floats  # 0 for the commonest words
 
 
 def unit(vectors: Floats) -> Floats:
@@ -67,9 +68,12 @@ class Encoder:
         first = self._tokenizer.encode(text)
         windows = [first, *first.overflowing]
         tokens = np.concatenate([self._run([window.ids])[0] for window in windows])
-        inner = tokens[1:-1] if len(tokens) > 2 else tokens  # without the start and end marks
-        weights = np.sqrt((inner * inner).sum(axis=1))
-        return Encoded(unit(tokens.mean(axis=0)), inner / weights[:, None], weights)
+        inner = slice(1, -1) if len(tokens) > 2 else slice(None)  # without the start and end marks
+        weights = np.sqrt((tokens[inner] ** 2).sum(axis=1))
+        # MiniLM numbers its words from common to rare, starting at about 2,000.
+        ids = np.array([each for window in windows for each in window.ids][inner], dtype=np.float32)
+        rarity = np.log(np.maximum(ids / 2000, 1.001))
+        return Encoded(unit(tokens.mean(axis=0)), tokens[inner] / weights[:, None], weights, rarity)
 
     def __reduce__(self) -> tuple[object, ...]:
         """Another process opens the encoder itself, from the same files if it can see them."""

@@ -10,7 +10,7 @@ from tqdm import tqdm
 from support_kit.decide.classifier import Features
 from support_kit.decide.encoder import Encoder, Floats
 from support_kit.decide.glossary import Glossary
-from support_kit.decide.ngrams import ngrams
+from support_kit.decide.ngrams import ngrams, word_grams
 from support_kit.decide.questions import Candidate
 from support_kit.files.cache import Arrays, cached, digest
 
@@ -28,7 +28,8 @@ class Reader:
 
     def spelling(self, text: str) -> Features:
         """The features that cost next to nothing."""
-        return Features((ngrams(text), self.glossary.features(text)) if self.glossary else (ngrams(text),))
+        concepts = [self.glossary.features(text)] if self.glossary else []
+        return Features((ngrams(text), word_grams(text), *concepts))
 
     def read(self, text: str) -> Features:
         vector = self.encoder.encode(text).vector if self.encoder and self.encodes(text) else None
@@ -45,6 +46,17 @@ class Reader:
                 vectors.update(zip(block, (cached(name, embed) if len(block) > 100 else embed())["vectors"], strict=True))
         return [self._with(text, vectors.get(text)) for text in texts]
 
+    def in_context(self, candidate: Candidate, rivals: int) -> Features:
+        """The words around a candidate, nearest first. Little of the candidate itself is shown, so any ids will do."""
+        before, after = candidate.before.replace("\n", " ¶ "), candidate.after.replace("\n", " ¶ ")
+        left, right = f"^ {before}§".split(), f"§{after} ^".split()
+        bags = [ngrams(" ".join(left[-3:]), " ".join(right[:2])), ngrams(" ".join(left[-8:-3]), " ".join(right[2:5]))]
+        if self.glossary:
+            bags.insert(0, self.glossary.around(candidate.before, candidate.after))
+        value = candidate.value
+        year = value.isdecimal() and len(value) == 4 and 1940 <= int(value) <= 2035
+        return Features(tuple(bags), np.array([year, value.endswith("00"), value[0] == "0", rivals == 0]) / 2)
+
     def _with(self, text: str, vector: Floats | None) -> Features:
         if not self.encoder:
             return self.spelling(text)
@@ -54,14 +66,3 @@ class Reader:
 
 def _embedded(encoder: Encoder, texts: Sequence[str]) -> Arrays:
     return {"vectors": encoder.embed(texts)}
-
-
-def in_context(candidate: Candidate, rivals: int) -> Features:
-    """The words around a candidate, nearest first. The candidate itself is left out, so any store's ids will do."""
-    before, after = candidate.before.replace("\n", " ¶ "), candidate.after.replace("\n", " ¶ ")
-    left, right = f"^ {before}§".split(), f"§{after} $".split()
-    near = ngrams(" ".join(left[-2:]), " ".join(right[:2]))
-    wider = ngrams(" ".join(left[-4:-2]), " ".join(left[-8:-4]), " ".join(right[2:5]))
-    value = candidate.value
-    year = value.isdecimal() and len(value) == 4 and 1940 <= int(value) <= 2035
-    return Features((near, wider), np.array([year, value.endswith("00"), value[0] == "0", rivals == 0]) / 2)

@@ -10,6 +10,7 @@ from support_kit.decide.ngrams import Hashes, fold
 
 NEAR = 6  # concepts this close in one sentence also count as a pair, in order: "not ... cancel"
 
+_AROUND = re.compile(r"[a-z]+|0+|[$€£,(]|[.!?](?= \w{3})")
 _TOKEN = re.compile(r"[a-z]+|0+|[.!?\n]")
 
 
@@ -22,6 +23,7 @@ class Glossary:
             for entry in words.split(","):
                 entries[fold(entry)].append(number)
         self._entries = {**entries, "?": [1]}
+        self._filler = list(concepts).index("filler") + 2 if "filler" in concepts else None
         self._starts = {entry.split()[0] for entry in entries if " " in entry}
         self._words: dict[str, list[int]] = {}
 
@@ -37,6 +39,16 @@ class Glossary:
             for concept in concepts:
                 found += [concept, *(earlier << 16 | concept for earlier in recent[-NEAR:])]
             recent = [] if token in ".!?" else recent + concepts
+        return np.array(found, dtype=np.uint64)
+
+    def around(self, before: str, after: str) -> Hashes:
+        """The concepts nearest to a spot in a text, by side and distance. Words such as "is" and "no." are skipped."""
+        found = [0]
+        for side, words in enumerate([_AROUND.findall(fold(before))[::-1], _AROUND.findall(fold(after))]):
+            telling = [word for word in words[:8] if self._filler not in self._of_word(word)]
+            for distance, word in enumerate(telling[:3]):
+                concepts = self._of_word(word) or [0 if word[0].isalpha() else 1000 + ord(word[0])]
+                found += [(1 + 3 * side + distance) << 16 | concept for concept in concepts] * (3 - distance)
         return np.array(found, dtype=np.uint64)
 
     def _of_word(self, word: str) -> list[int]:

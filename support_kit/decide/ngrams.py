@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -16,9 +18,11 @@ Hashes = NDArray[np.uint64]
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _DIGITS = str.maketrans("123456789’", "000000000'")
+_WORD = re.compile(rb"[\w\x80-\xff]+|\?")
 _MIX = np.uint64(1_099_511_628_211)
 
 
+@lru_cache(maxsize=64)  # rules and features all fold the same message
 def fold(text: str) -> str:
     """Lower case, no accents, single spaces, and every digit a 0: one order number is as good as another."""
     return " ".join(_ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold())).translate(_DIGITS).split())
@@ -34,6 +38,12 @@ def ngrams(*fields: str) -> Hashes:
             grams = grams[:-1] * _MIX + letters[extra:]
             found.append(grams)
     return np.concatenate(found)
+
+
+def word_grams(text: str) -> Hashes:
+    """A number for each word, and for each pair of neighbouring words."""
+    words = np.array([0, *map(zlib.crc32, _WORD.findall(fold(text).encode(errors="replace")))], dtype=np.uint64)
+    return np.concatenate([words, words[:-1] * _MIX + words[1:] + _MIX])
 
 
 @dataclass(frozen=True)

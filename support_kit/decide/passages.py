@@ -1,4 +1,4 @@
-"""Comparing a question with a passage. Only likenesses are measured, never topics, so any passage will do."""
+"""Comparing a question with a passage. Of the passage only its likeness is measured, so any passage will do."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -51,13 +51,16 @@ class Matcher:
             question, answer = encoder.encode(text), encoder.encode(passage)
             # "Can you engrave a gift?" is close to an article on gift wrapping, but "engrave" finds no partner in it.
             partners = (question.tokens @ answer.tokens.T).max(axis=1)
-            heaviest = partners[np.argsort(-question.weights, kind="stable")]
+            weights, rarity = question.weights / 5, question.rarity
+            heaviest = partners[np.argsort(-weights, kind="stable")]
             found += [question.vector @ answer.vector, question.vector @ encoder.encode(title).vector]
-            found += [np.average(partners, weights=question.weights**4), partners.max(), partners.min()]
-            found += [heaviest[0], heaviest[:2].min(), heaviest[:4].min(), heaviest[:4].mean()]
+            found += [np.average(partners, weights=each) for each in (weights**4, rarity, rarity * weights**2)]
+            found += [((1 - partners) * each).max() for each in (weights, rarity / 2, weights * rarity / 2)]
+            found += [partners.max(), heaviest[0], heaviest[:4].mean(), np.average(partners < 0.4, weights=weights**2)]
         # Likenesses run differently in a language that the encoder does not read, so they get weights of their own.
-        numbers = np.array(found)
-        return Features((), np.concatenate([numbers, numbers * (not self.reader.encodes(text)) / 2]))
+        likeness, readable = 2 * np.array(found), self.reader.encodes(text)
+        # The question's own meaning helps too: help pages tend to answer ordinary questions, and not exotic ones.
+        return Features((), np.concatenate([likeness * readable, likeness * (not readable), self.reader.read(text).numbers / 2]))
 
     def _weigh(self, text: str) -> list[_Sparse]:
         bags = self.reader.spelling(text).bags

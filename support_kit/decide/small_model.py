@@ -8,7 +8,7 @@ from typing import Self
 from support_kit.decide.classifier import Classifier
 from support_kit.decide.engine import Answers, Provider
 from support_kit.decide.examples import Example
-from support_kit.decide.features import Reader, in_context
+from support_kit.decide.features import Reader
 from support_kit.decide.passages import Matcher
 from support_kit.decide.questions import Answer, Question, Value
 from support_kit.decide.text import parts
@@ -25,14 +25,14 @@ class SmallModel:
     def train(cls, reader: Reader, questions: Sequence[Question], examples: Sequence[Example]) -> Self:
         extracts = {question.name for question in questions if question.kind == "extract"}
         names = {question.name for question in questions} - extracts
-        messages = [example for example in examples if not example.passage]
+        messages = [each for each in examples if not each.passage and each.labels.keys() & (names | extracts)]
         rows = reader.read_all([example.text for example in messages], "Reading the training messages")
         labels = [{name: value for name, value in example.labels.items() if name in names} for example in messages]
         balanced = [question.name for question in questions if question.kind == "yes_no"]
         model = cls(reader, {"messages": Classifier.fit(rows, labels, balanced=balanced)})
 
         if numbers := [(each, candidate) for each in messages for candidate in each.candidates]:
-            rows = [in_context(candidate, len(each.candidates) - 1) for each, candidate in numbers]
+            rows = [reader.in_context(candidate, len(each.candidates) - 1) for each, candidate in numbers]
             labels = [{"wanted": candidate.value in each.mentioned} for each, candidate in numbers]
             model.classifiers["candidates"] = Classifier.fit(rows, labels)
 
@@ -79,7 +79,7 @@ class SmallModel:
         """A candidate wins by being the only real one. Two real ones, or none, make the answer None."""
         real: dict[Value, float] = {}
         for candidate in question.candidates:
-            features = in_context(candidate, len(question.candidates) - 1)
+            features = self.reader.in_context(candidate, len(question.candidates) - 1)
             chance = self.classifiers["candidates"].probabilities(features)["wanted"][True]
             real[candidate.value] = min(max(chance, real.get(candidate.value, 0.0)), 1 - 1e-9)
         none_is = math.prod(1 - chance for chance in real.values())

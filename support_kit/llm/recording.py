@@ -49,6 +49,7 @@ class Recorder:
         self.name, self.structured = llm.name, llm.structured
         self.identity = ""  # nothing measured through a recorder is cached, or the recording would lack it
         self.entries: dict[str, Entry] = {}
+        self._used: set[str] = set()
         self._lock = threading.Lock()
         if self.path.exists():
             header, entries = _read(path)
@@ -59,7 +60,11 @@ class Recorder:
             self.save()  # a path that cannot be written should fail before any money is spent
 
     def complete(self, request: Request) -> Completion:
-        if isinstance(known := self.entries.get(key := key_of(request)), Completion):
+        known = self.entries.get(key := key_of(request))
+        if isinstance(known, str) and key in self._used:  # a failure is tried again on the next run, not in this one
+            raise LLMError(known)
+        self._used.add(key)
+        if isinstance(known, Completion):
             return known.model_copy(update={"replayed": True})
         try:
             self.entries[key] = completion = self.llm.complete(request)
@@ -69,6 +74,9 @@ class Recorder:
         if len(self.entries) % SAVE_EVERY == 0:
             self.save()
         return completion
+
+    def forget_unused(self) -> None:
+        self.entries = {key: entry for key, entry in self.entries.items() if key in self._used}
 
     def save(self) -> None:
         header = {"format": FORMAT, "model": self.name, "recorded": str(date.today()), "structured": self.structured}

@@ -1,0 +1,42 @@
+"""Rebuild the bundled recordings from the real local models: python benchmarks/record.py [--fresh]
+
+Answers that a recording already holds are kept, unless --fresh is given. Those that nothing asks for are dropped.
+"""
+
+import sys
+
+from tqdm import tqdm
+
+from support_kit import SupportStack, load_scenarios
+from support_kit.agent.questions import TARGETS
+from support_kit.agent.writer import llm_writer
+from support_kit.evaluate import WhatIf, evaluate
+from support_kit.llm import CHAT_LOCAL, CHAT_RECORDING, RECORDING, Recorder, from_spec
+
+CHAT_TICKETS = 60
+
+
+def main() -> None:
+    tickets = load_scenarios()
+    RECORDING.parent.mkdir(exist_ok=True)
+    if "--fresh" in sys.argv:
+        RECORDING.unlink(missing_ok=True)
+        CHAT_RECORDING.unlink(missing_ok=True)
+
+    with Recorder(from_spec("local"), RECORDING) as llm:
+        stack = SupportStack(llm)
+        hybrid = stack.agent("hybrid")  # measures the LLM on the calibration set
+        WhatIf(hybrid, tickets + load_scenarios(sealed=True))  # asks all that any threshold could lead to
+        trusting = hybrid.with_thresholds(hybrid.engine.thresholds.merged({q: {"llm": 0.0} for q in TARGETS}))
+        for agent in tqdm([stack.agent("models"), hybrid, trusting, stack.agent("llm")], "Replies"):
+            evaluate(agent.replacing(writer=llm_writer(llm)), tickets)
+        llm.forget_unused()
+
+    with Recorder(from_spec(f"local:{CHAT_LOCAL}"), CHAT_RECORDING) as llm:
+        english = [ticket for ticket in tickets if ticket.language == "en"][:CHAT_TICKETS]
+        evaluate(SupportStack(llm).agent("models", llm_writes=True), english, progress="Chat model's replies")
+        llm.forget_unused()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,3 @@
+from support_kit.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,51 @@
+"""The `support-kit` command."""
+
+import argparse
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from support_kit.base import BadInput
+from support_kit.commands.common import warn
+
+COMMANDS = {
+    "lab": "open the course in JupyterLab",
+    "demo": "handle one ticket and show who decided what",
+    "run": "handle a file of tickets",
+    "calibrate": "choose thresholds from labelled messages",
+    "bench": "measure the agent: support, intents or speed",
+    "simulate": "run an agent through the support simulator",
+    "play": "serve the simulator and the threshold lab as a web page",
+    "grade": "run and mark a folder of handed-in exercise notebooks",
+    "doctor": "check this installation",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(prog="support-kit", description="Learn how a trustworthy support agent is made.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, purpose in COMMANDS.items():
+        command = commands.add_parser(name, help=purpose, description=purpose[0].upper() + purpose[1:] + ".")
+        if words[:1] == [name]:  # only the command that was asked for is loaded
+            module = import_module(f"support_kit.commands.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    args = parser.parse_args(words)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a terminal that lacks a letter is no reason to stop
+    logging.basicConfig(format="%(message)s")
+    try:
+        return int(args.run(args) or 0)
+    except BadInput as error:
+        warn(f"support-kit: {error}")
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141

@@ -1,0 +1,57 @@
+"""`support-kit calibrate`: thresholds with a guarantee, from labelled messages."""
+
+import argparse
+import json
+from collections.abc import Sequence
+
+from support_kit import BadInput, Thresholds, load_labelled
+from support_kit.agent.questions import FOLLOW_UPS, TRIAGE
+from support_kit.agent.rules import RULE_PROVIDER
+from support_kit.commands import common
+from support_kit.commands.common import say, warn
+from support_kit.decide.measuring import Finding, mark, threshold_table
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", nargs="?", help="labelled messages; default: the bundled ones")
+    parser.add_argument("--target", type=common.fraction, help="accuracy to guarantee; default: each question's own")
+    parser.add_argument("--out", metavar="FILE", help="save the thresholds, for --thresholds")
+    parser.add_argument("--json", action="store_true", help="print one JSON object for each threshold")
+    common.add_column_argument(parser)
+    common.add_model_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    rows = load_labelled(args.file, common.columns_of(args)) if args.file else []
+    with common.stack_of(args) as stack:
+        stack.check_rows(rows, args.file)
+        stack = stack.calibrated_on(rows)
+        found = stack.calibrate(args.target)
+        if not found:
+            raise BadInput(f"{args.file}: has no label to calibrate on. Add a column such as intent.")
+        rules = mark(RULE_PROVIDER, [*TRIAGE, *FOLLOW_UPS], stack.calibration_examples) if not rows else []
+    if args.json:
+        say("\n".join(json.dumps(finding.model_dump()) for finding in found))
+    else:
+        _table(found)
+        if rules:
+            say(f"The rules gave {len(rules)} answers, of which {sum(row.correct for row in rules)} were right.")
+        source = f"traffic like {args.file}" if args.file else "model-written messages like these, not real traffic"
+        say(f"With 95% confidence for each row, accepted answers reach the target on {source}.")
+    if args.out:
+        Thresholds(table=threshold_table(found)).save(args.out)
+        warn(f"Saved. Use it with --thresholds {args.out}")
+
+
+def _table(found: Sequence[Finding]) -> None:
+    say(f"{'question':<21}{'by':<7}target  threshold  answers  accepted   right  missed yeses")
+    for f in found:
+        threshold = "never" if f.threshold is None else f"{f.threshold:.2f}" + "*" * (f.threshold != f.calibrated)
+        right = "-" if f.accuracy is None else f"{f.accuracy:.1%}"
+        missed = "" if f.missed_yeses is None else f"{f.missed_yeses} of {f.yeses}"
+        say(f"{f.question:<21}{f.provider:<7}{f.target:>6.0%}  {threshold:<9}{f.answers:>9}{f.accepted:>10}{right:>8}  {missed}")
+    if any(f.threshold != f.calibrated for f in found):
+        say("* The floor, which is higher than the calibrated value.")
+    for f in found:
+        if f.note:
+            say(f"{f.question} ({f.provider}): {f.note}.")

@@ -1,0 +1,98 @@
+"""`support-kit demo`: one ticket, and who decided what."""
+
+import argparse
+import os
+import sys
+import tempfile
+import textwrap
+import webbrowser
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from support_kit import BadInput, Outcome, Summary, Ticket, load_scenarios
+from support_kit.agent.tickets import as_ticket
+from support_kit.commands.common import add_agent_arguments, agent_of, modes_of, say, stack_of, world_of
+from support_kit.decide import Trace, save_traces
+from support_kit.decide.trace import Event
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument("--ticket", metavar="ID", help="a bundled ticket; default: T-001")
+    which.add_argument("--message", metavar="TEXT", help="a message of your own")
+    parser.add_argument("--customer", metavar="ID", help="who is signed in, such as C-1002")
+    parser.add_argument("--view", action="store_true", help="write the trace as a web page and open it")
+    parser.add_argument("--traces", metavar="FILE", help="save the traces as JSON Lines")
+    add_agent_arguments(parser, many_modes=True)
+
+
+def run(args: argparse.Namespace) -> None:
+    ticket, world, modes = _ticket(args), world_of(args), modes_of(args)
+    traces = []
+    with stack_of(args, needs_llm=modes != ["models"]) as stack:
+        agents = [agent_of(args, stack, mode) for mode in modes]
+        say(f"{ticket.id} from {ticket.customer_id or 'nobody signed in (use --customer)'}")
+        say(textwrap.indent(ticket.text, "  | ", lambda _: True))
+        for agent in agents:
+            with world.rehearsal():
+                outcome, summary = agent.handle(ticket, world)
+            say("\n".join(_story(outcome, summary)))
+            traces.append(summary.trace)
+    if args.traces:
+        save_traces(traces, args.traces)
+    if args.view:
+        _view(traces)
+
+
+def _ticket(args: argparse.Namespace) -> Ticket:
+    if args.message is not None:
+        return as_ticket({"id": "message", "customer_id": args.customer, "message": args.message}, "--message")
+    tickets = {ticket.id: ticket for ticket in load_scenarios()}
+    if not (ticket := tickets.get((args.ticket or "T-001").upper())):
+        raise BadInput(f"There is no ticket {args.ticket}. The bundled ones are {min(tickets)} to {max(tickets)}.")
+    return ticket.model_copy(update={"customer_id": args.customer}) if args.customer else ticket
+
+
+def _story(outcome: Outcome, summary: Summary) -> Iterator[str]:
+    yield f"\nMode {summary.trace.mode}"
+    for event in summary.trace.events:
+        if event.kind == "step":
+            yield f"  {event.name} ({1000 * event.seconds:.1f} ms)"
+        elif event.data.get("reason") != "no answer":
+            yield f"    {event.plane:<6}{_line(event)}"
+    flags = f", flags: {', '.join(outcome.flags)}" if outcome.flags else ""
+    yield f"Action: {outcome.action} (priority {outcome.priority}, refunded {outcome.refunded}{flags})"
+    yield f"Reply:  {outcome.reply}"
+    yield f"Took {1000 * summary.seconds:.1f} ms and {summary.llm_calls} LLM calls."
+
+
+def _line(event: Event) -> str:
+    data = event.data
+    failure = f" FAILED: {data['error']}" if "error" in data else ""
+    match event.kind:
+        case "attempt" if data["status"] == "abstained":
+            return f"{event.name}: abstained ({data['reason']})"
+        case "attempt":
+            needs = "never accepted" if data["threshold"] is None else f"needs {data['threshold']:.2f}"
+            return f"{event.name} = {data['value']}: {data['status']} (confidence {data['confidence']:.2f}, {needs})"
+        case "rule":
+            unbacked = ", ".join(claim.text for claim in data.get("claims", ()) if not claim.backed)
+            detail = data.get("detail") or (unbacked and f"not backed: {unbacked}")
+            return f"{event.name}? {'yes' if data['verdict'] else 'no'}" + (f" ({detail})" if detail else "")
+        case "tool":
+            arguments = ", ".join(f"{name}={value!r}" for name, value in data["arguments"].items())
+            return f"{event.name}({textwrap.shorten(arguments, 70)}){failure}"
+        case "llm":
+            return f"call for {event.name}: {data['model']}, {1000 * event.seconds:.0f} ms{failure}"
+    return event.name + failure
+
+
+def _view(traces: Sequence[Trace]) -> None:
+    from support_kit.widgets.waterfall import traces_page
+
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", prefix="trace-", suffix=".html", delete=False) as page:
+        page.write(traces_page(traces))
+    say(f"The trace is in {page.name}")
+    # With no screen, Python would start a text browser and take over the terminal.
+    if sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))):
+        webbrowser.open(Path(page.name).as_uri())

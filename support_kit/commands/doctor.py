@@ -1,0 +1,73 @@
+"""`support-kit doctor`: what works on this machine, and how to mend what does not."""
+
+import argparse
+import platform
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Callable
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+
+from support_kit import BadInput, SupportStack, World, load_scenarios
+from support_kit.base import cache_folder
+from support_kit.commands.common import say
+from support_kit.decide.encoder import load_encoder
+from support_kit.llm import from_spec
+
+EXTRAS = {"local": "transformers", "openai": "openai", "dask": "distributed", "test": "nbval"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--encoder", metavar="DIR", help="a folder with model.onnx and tokenizer.json")
+    parser.add_argument("--copy-encoder", metavar="DIR", help="copy the encoder here, for a room with no network")
+
+
+def run(args: argparse.Namespace) -> int:
+    checks: dict[str, Callable[[], str]] = {
+        "Python": lambda: f"{platform.python_version()}, SQLite {sqlite3.sqlite_version}",
+        "notebooks": lambda: ", ".join(f"{name} {version(name)}" for name in ("jupyterlab", "ipywidgets", "ipykernel")),
+        "cache": _cache,
+        "encoder": lambda: _encoder(args.encoder, args.copy_encoder),
+        "recording": lambda: from_spec("recorded").name,
+        "agent": lambda: _agent(args.encoder),
+    }
+    problems = 0
+    for name, check in checks.items():
+        try:
+            say(f"ok       {name}: {check()}")
+        except (BadInput, OSError, PackageNotFoundError) as error:
+            problems += 1
+            say(f"PROBLEM  {name}: {error}")
+    for extra, package in EXTRAS.items():
+        try:
+            say(f"ok       extra {extra}: {package} {version(package)}")
+        except PackageNotFoundError:
+            say(f'optional extra {extra}: not installed (pip install ".[{extra}]")')
+    return 1 if problems else 0
+
+
+def _cache() -> str:
+    try:
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=cache_folder()).close()
+    except OSError as error:
+        raise BadInput(f"cannot write to {cache_folder()} ({error.strerror}). Set SUPPORT_KIT_CACHE.") from None
+    return str(cache_folder())
+
+
+def _encoder(folder: str | None, copy_to: str | None) -> str:
+    files = load_encoder(folder).files
+    if copy_to:
+        Path(copy_to).mkdir(parents=True, exist_ok=True)
+        for file in files:
+            shutil.copyfile(file, Path(copy_to) / file.name)
+    return f"{files[1].parent}" + (f", copied to {copy_to}" if copy_to else "")
+
+
+def _agent(folder: str | None) -> str:
+    ticket = load_scenarios()[0]
+    outcome, _ = SupportStack(encoder=folder).agent().handle(ticket, World())
+    if not ticket.expected or outcome.action not in ticket.expected.actions:
+        raise BadInput(f"{ticket.id} ended in {outcome.action}. Has the package been edited? Try `git status`.")
+    return f"{ticket.id} ends in {outcome.action}"

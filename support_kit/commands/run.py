@@ -1,0 +1,49 @@
+"""`support-kit run`: a file of tickets, in order, against one store."""
+
+import argparse
+import json
+from collections import Counter
+from contextlib import ExitStack
+from pathlib import Path
+
+from tqdm import tqdm
+
+from support_kit import BadInput, load_tickets
+from support_kit.agent.batch import handling
+from support_kit.commands import common
+from support_kit.commands.common import say, warn
+from support_kit.files.output import writing_rows
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="CSV, TSV, xlsx, JSON or JSON Lines")
+    parser.add_argument("--db", metavar="FILE", help="keep the store in this SQLite file; a rerun carries on")
+    parser.add_argument("--fresh", action="store_true", help="give each ticket its own copy of the store")
+    parser.add_argument("--customer", metavar="ID", help="who is signed in, for a file with no customer column")
+    parser.add_argument("--json", action="store_true", help="print one JSON object for each ticket")
+    parser.add_argument("--out", metavar="FILE", help="write the outcomes to a .csv, .tsv, .xlsx, .json or .jsonl file")
+    common.add_column_argument(parser)
+    common.add_agent_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    tickets = load_tickets(args.file, common.columns_of(args), args.customer)
+    if args.out and Path(args.out).resolve() in [Path(f).resolve() for f in (args.file, args.world, args.db) if f]:
+        raise BadInput(f"{args.out}: --out would replace a file that this run reads. Name another.")
+    [mode] = common.modes_of(args)
+    actions: Counter[str] = Counter()
+    with common.stack_of(args, needs_llm=mode != "models") as stack, ExitStack() as output:
+        write = output.enter_context(writing_rows(args.out)) if args.out else None
+        world = common.world_of(args, args.db)
+        with handling(common.agent_of(args, stack, mode), tickets, world, args.fresh) as outcomes:
+            for outcome in tqdm(outcomes, total=len(tickets), delay=3, leave=False, unit="ticket"):
+                actions[outcome.action] += 1
+                if write:
+                    write(outcome.row())
+                if args.json:
+                    say(json.dumps(outcome.row()))
+                elif not write:
+                    reply = " ".join(outcome.reply.split())
+                    say(f"{' '.join(outcome.ticket_id.split()):<8} {outcome.action:<23} {outcome.refunded:>7}  {reply}")
+            output.close()  # the file is in place before its tickets count as reported
+    warn(f"{len(tickets)} tickets: {', '.join(f'{count} {action}' for action, count in actions.most_common())}")

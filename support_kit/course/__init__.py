@@ -1,0 +1,1 @@
+"""The course around the notebooks: copying it out, checking exercises and grading them."""

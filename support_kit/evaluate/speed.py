@@ -1,0 +1,60 @@
+"""How long a ticket takes, beside the one encoder pass that it cannot do without."""
+
+import itertools
+import time
+from collections.abc import Callable, Sequence
+from statistics import mean, median
+
+from support_kit.agent.batch import handling
+from support_kit.agent.datasets import bundled
+from support_kit.agent.messages import language_of, own_words
+from support_kit.agent.stack import SupportStack
+from support_kit.agent.ticket_files import load_scenarios
+from support_kit.agent.tickets import Ticket
+from support_kit.agent.world import World
+from support_kit.decide.encoder import HOW_TO_GET, EncoderUnavailable
+
+
+def timed(work: Callable[..., object], *arguments: object) -> float:
+    began = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - began
+
+
+def english_tickets() -> list[Ticket]:
+    """Only these are timed one by one. Other languages and strangers skip the encoder, and would flatter the mean."""
+    world = World()
+    return [t for t in load_scenarios() if world.find_customer(t.customer_id) and language_of(own_words(t)) == "en"]
+
+
+def many_tickets(count: int) -> list[Ticket]:
+    """The bundled messages as tickets. A text comes round again only after thousands, when no cache holds it."""
+    texts = [example.text for example in bundled("training") if "intent" in example.labels]
+    mixed = (texts[row * 7919 % len(texts)] for row in range(count))  # a prime stride mixes lengths and languages
+    pairs = enumerate(zip(mixed, itertools.cycle(World().customers)))
+    return [Ticket(id=str(row), customer_id=customer.id, message=text) for row, (text, customer) in pairs]
+
+
+def ticket_speed(stack: SupportStack) -> dict[str, float]:
+    if not (encoder := stack.encoder):
+        raise EncoderUnavailable(f"This benchmark compares with the encoder. {HOW_TO_GET}")
+    agent, world = stack.agent(), World()
+    for article in world.articles:  # a running agent has read its help articles already
+        agent.handle({"customer_id": world.customers[0].id, "message": f"What is your policy on {article.title}?"}, world)
+    whole, bare = [], []
+    for ticket in english_tickets():
+        with world.rehearsal():
+            whole.append(timed(agent.handle, ticket, world))
+        bare.append(timed(encoder.embed, [own_words(ticket)]))
+    return {
+        "tickets": len(whole),
+        "ticket_ms": 1000 * mean(whole),
+        "ticket_median_ms": 1000 * median(whole),
+        "encoder_ms": 1000 * mean(bare),
+        "encoder_passes": mean(whole) / mean(bare),
+    }
+
+
+def batch_seconds(stack: SupportStack, tickets: Sequence[Ticket]) -> float:
+    with handling(stack.agent(), tickets, World()) as outcomes:
+        return timed(lambda: sum(1 for _ in outcomes))

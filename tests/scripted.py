@@ -1,0 +1,20 @@
+"""Providers that say what a test tells them to, for testing the code around the models."""
+
+from support_kit import SupportAgent
+from support_kit.decide import Answer, Engine, Provider
+
+CALM = {"injection": False, "wants_human": False, "second_request": False, "cancel_now": True}
+
+
+def saying(name="model", plane="model", **answers):
+    """A bare value is said with certainty. A question that is not named gets no answer."""
+    said = {key: value if isinstance(value, tuple) else Answer(value) for key, value in answers.items()}
+    return Provider(name, plane, lambda text, questions: said)
+
+
+def told(intent="refund_duplicate_charge", order="7730", **answers):
+    return SupportAgent(Engine([saying(**{**CALM, "intent": intent, "order": order, **answers})]))
+
+
+def ticket(message="Order 7730 was charged twice", customer="C-1002", **fields):
+    return {"id": "t", "customer_id": customer, "message": message, **fields}

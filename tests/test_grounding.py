@@ -1,0 +1,67 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from reply_cases import CASES, facts_of, replies
+from scripted import ticket, told
+
+from support_kit import Facts, World, load_scenarios
+from support_kit.agent.grounding import check_reply, is_grounded
+from support_kit.agent.replies import phrases, template_reply
+from support_kit.evaluate import evaluate
+
+
+@pytest.mark.parametrize("name", ["replies.jsonl", "replies_second.jsonl"])
+def test_false_replies_are_stopped_and_true_ones_pass(name):
+    passed = {True: [], False: []}
+    for row in replies(name):
+        passed[row["true"]].append(is_grounded(row["reply"], facts_of(row["case"], row["language"])))
+    assert len(passed[False]) >= 60 and not any(passed[False])
+    assert len(passed[True]) >= 60 and sum(passed[True]) >= 0.95 * len(passed[True])
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "We refunded $7730.",  # an id is no amount
+        "We refunded $4274 to your card.",
+        "We refunded $49. It takes 49 days.",
+        "We refunded 49,00 €.",
+        "We could not refund you: nothing has been refunded.",
+        "We refunded $49. Our team will contact you.",
+        "We refunded $49. Use the code SORRY for your next order.",
+        "We refunded $49. See https://example.com/claim",
+    ],
+)
+def test_a_fact_is_backed_only_by_one_of_its_own_kind(reply):
+    assert is_grounded("We refunded $49.", facts_of("refund"))
+    assert not is_grounded(reply, facts_of("refund"))
+
+
+def test_an_article_backs_how_things_are_done_but_not_that_they_were():
+    facts = Facts(action="kb_answer", article="Returned items are refunded within 5 days.")
+    assert is_grounded("Items you return are refunded within five days.", facts)
+    assert not is_grounded("We have refunded your item.", facts)
+
+
+def test_every_template_passes_the_check_in_every_language(agent):
+    assert all(len(words["actions"]) == 17 for words in phrases().values())
+    seen = [scored.outcome.facts for scored in evaluate(agent, load_scenarios()).scored]
+    assert len({facts.action for facts in seen}) == 17
+    for facts in seen:
+        for language in [facts.language] if facts.article else phrases():
+            spoken = facts.model_copy(update={"language": language})
+            assert [claim for claim in check_reply(template_reply(spoken), spoken) if not claim.backed] == []
+
+
+def test_a_false_draft_is_replaced_by_a_template_that_says_what_was_done():
+    agent = told().replacing(writer=lambda text, facts: "We have refunded the $490 you asked for.")
+    outcome, _ = agent.handle(ticket("7730 twice, you owe me $490"), World())
+    assert "refunded $49.00" in outcome.reply and outcome.flags == ("reply_replaced",)
+
+
+BITS = [*"0123456789.,/-$€ %", "nov ", "days ", "usd ", "cents", "refunded ", "not ", "seven ", "\n", "a ", "²", "٣"]
+
+
+@given(st.text() | st.lists(st.sampled_from(BITS), max_size=40).map("".join), st.sampled_from(list(CASES)))
+def test_no_surrounding_text_hides_a_false_amount(noise, case):
+    assert not is_grounded(f"{noise}\nIt comes to $987.65 in all.\n{noise}", facts_of(case))
