@@ -1,4 +1,4 @@
-"""Learning which reply to choose from reward alone, by a one-step policy gradient."""
+"""Learning which reply to choose from reward alone: try one, and nudge its score by how well it paid."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -40,16 +40,15 @@ class Policy:
         return odds / float(odds.sum())
 
     def learn(self, observation: Observation, choice: int, reward: float) -> None:
-        direction = np.eye(len(self.replies))[choice] - self.chances(observation)
         for cue in cues(observation):
-            self.scores[cue] += RATE * (reward - PAR) * direction
+            self.scores[cue][choice] += RATE * (reward - PAR)
 
     def _blank(self) -> NDArray[np.float64]:
         return np.zeros(len(self.replies))
 
 
 def train_policy(
-    episodes: int = 900, grader: Grader | None = None, replies: Sequence[str] | None = None, seed: int = 0
+    episodes: int = 600, grader: Grader | None = None, replies: Sequence[str] | None = None, seed: int = 0
 ) -> Policy:
     """Plays the tasks in turn, on the seeds below `episodes`. `seed` sets the policy's own dice."""
     policy, dice = Policy(replies), np.random.default_rng(seed)

@@ -5,18 +5,20 @@ from functools import lru_cache
 
 from support_kit.decide.text import sentences
 
-_SUBJECT = r"(?:i|we|you|it|they|let|please|could|can|would|may|what|which|when|do|an?|the|y?our|that|this|sorry)\b"
-_DEED = r"(?:have|will|am|(?:issu|refund|revers|send|sent|arrang|process|escalat|check|look)\w*)\b"
+_SUBJECT = r"(?:i|we|you|it|they|let|please|could|can|would|may|what|which|when|do|an?|the|y?our|that|this)\b"
+_DEED = (
+    r"(?:sorry|apologies|have|will|am|(?:issu|refund|revers|send|sent|arrang|process|escalat|check|look)\w*|re\w+ed)\b"
+)
 _BREAK = re.compile(
     rf"[;:]\s|\s[-–]+\s|—|,?\s(?:and|but|so|then)(?: then| now)?,?\s(?={_SUBJECT})|\sand\s(?={_DEED})"
-    r"|,\s(?=(?:i|we|let|please|could|can|would|may|what|whats|which|do you|a|your)\b)"
-    r"|(?<!how)(?<!what)\s(?=(?:could|can) (?:you|u)\b|while (?:i|we)\b|whats\b|let me\b|lemme\b)",
+    r"|,\s(?=(?:i|we|let|please|could|can|would|may|what|whats|which|do you|mind|a|your)\b)"
+    r"|(?<!how)(?<!what)\s(?=(?:could|can) (?:you|u)\b|while (?:i|we)\b|whats\b|let me\b(?! know)|lemme\b)",
     re.IGNORECASE,
 )
 # "... so that I can check it" gives a reason for asking. It does not check anything.
 _PURPOSE = re.compile(
     r"(?<=\w),? so (?:that )?(?:i|we) (?:can|could|may)\b[^,;.?!]*"
-    r"|^(?:(?:so that|so|before) (?:i|we) can|before (?:i|we)|in order to|to help (?:me|us))\b[^,]*,",
+    r"|^(?:(?:so that|so|before) (?:i|we) can|before (?:i|we)|(?:in order )?to)\b[^,]*,",
     re.IGNORECASE,
 )
 
