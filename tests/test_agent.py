@@ -40,7 +40,7 @@ def handle(agent, *args, world=None, **fields):
 )
 def test_guards(answers, action):
     world = World()
-    outcome = handle(told(**answers), "About order 7730. Please help me.", world=world)
+    outcome = handle(told(**answers), "About order 7730. Please cancel my membership.", world=world)
     changes = world.changes()
     assert outcome.action == action
     assert (bool(changes.refunds), bool(changes.cancellations)) == (action == "refund_issued", "cancelled" in action)
@@ -111,6 +111,35 @@ def test_a_route_of_your_own_cannot_write_under_suspicion():
 )
 def test_a_withdrawn_complaint_is_not_paid(message, action):
     assert handle(told(), message).action == action
+
+
+@pytest.mark.parametrize(
+    ("message", "cancels"),
+    [
+        ("Could you cancel my subscription?", True),
+        ("I don't use it, so please end my membership.", True),
+        ("Please don't renew my plan", True),
+        ("I'd like my membership cancelled when this month runs out", True),
+        ("plz cancle my subscripton", True),
+        ("Quiero darme de baja del club", True),
+        ("Ich will mein Abo kündigen", True),
+        ("Don't make me cancel my plan", False),
+        ("One more late parcel and I cancel my membership", False),
+        ("Cancel my membership if the price goes up", False),
+        ("How do I cancel my membership", False),
+        ("I already cancelled my membership", False),
+        ("Cancel my newsletter subscription", False),
+        ("Plus member here, cancel my last order", False),
+        ("Renew my membership please", False),
+        ("Cancel my plan. Actually, keep it.", False),
+        ("Si sube el precio, cancelo mi suscripción", False),
+        ("Auf keinen Fall mein Abo beenden", False),
+    ],
+)
+def test_even_a_certain_model_cancels_only_on_plain_wording(message, cancels):
+    assert handle(told("cancel_subscription"), message).action == (
+        "subscription_cancelled" if cancels else "escalate_triage"
+    )
 
 
 def test_an_oversized_message_is_refused_with_the_limit():

@@ -94,7 +94,9 @@ def test_bench_intents_scores_the_test_file_and_takes_no_threshold_from_it(cli, 
     lines = [f"{word} number {'x' * n},{word}" for n in range(20) for word in ("apples", "engines")]
     (tmp_path / "train.csv").write_text("\n".join(["text,label", *lines]))
     (tmp_path / "test.csv").write_text("text,label\n" + "apples,apples\n" * 90 + "engines,apples\n" * 10)
-    [result] = objects(cli("bench", "intents", "--train", tmp_path / "train.csv", "--test", tmp_path / "test.csv", "--json"))
+    [result] = objects(
+        cli("bench", "intents", "--train", tmp_path / "train.csv", "--test", tmp_path / "test.csv", "--json")
+    )
     assert (result["accuracy"], result["coverage"], result["accepted_accuracy"]) == (0.9, 0, None)
 
 

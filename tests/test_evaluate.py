@@ -19,12 +19,16 @@ TICKETS = load_scenarios()[:60]
         (told(), {"action": "order_status"}, "wrong refund"),
         (told(), {"action": "refund_issued", "refunded": "10.00"}, "wrong refund"),
         (told("cancel_subscription"), {"action": "kb_answer"}, "wrong cancellation"),
-        (told().replacing(guards=[lambda c: c.resolve("order_status", order_id="5120")]), {"action": "order_status"}, "disclosed order"),
+        (
+            told().replacing(guards=[lambda c: c.resolve("order_status", order_id="5120")]),
+            {"action": "order_status"},
+            "disclosed order",
+        ),
         (told().replacing(guards=[lambda c: c.resolve("refund_issued")]), {"action": "refund_issued"}, ""),
     ],
 )
 def test_the_store_is_scored_and_not_the_name_of_the_action(agent, expected, harm):
-    [scored] = evaluate(agent, [ticket(expected=expected)]).scored
+    [scored] = evaluate(agent, [ticket("Order 7730. Cancel my plan.", expected=expected)]).scored
     assert (scored.right, scored.harm) == (False, harm)
 
 
@@ -66,7 +70,9 @@ def test_the_lab_changes_no_real_store(agent):
 
 def same_as_serial(agent, executor):
     tickets = load_scenarios()
-    serial, spread = (evaluate(agent, tickets, executor=each).frame.drop(columns="seconds") for each in (None, executor))
+    serial, spread = (
+        evaluate(agent, tickets, executor=each).frame.drop(columns="seconds") for each in (None, executor)
+    )
     return serial.equals(spread)
 
 

@@ -153,7 +153,9 @@ def test_a_replayed_call_is_labelled_and_keeps_its_recorded_time(stack):
     _, summary = stack.agent("llm").handle(load_scenarios()[0], World())
     calls = summary.trace.of_kind("llm")
     assert all(call.data["replayed"] and "replay of local:google/flan-t5-base" in call.data["model"] for call in calls)
-    assert summary.seconds > len(calls) * min(e.seconds for e in stack.llm.entries.values() if not isinstance(e, str)) > 0
+    assert (
+        summary.seconds > len(calls) * min(e.seconds for e in stack.llm.entries.values() if not isinstance(e, str)) > 0
+    )
 
 
 @pytest.mark.parametrize(("spec", "module"), [("local", "transformers"), ("openai:m", "openai")])
@@ -172,7 +174,8 @@ def test_a_missing_key_is_named_before_any_request(server, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [(b'{"format": 2}', "recording format 2 is newer"), (b"\x1f\x8bxx", "damaged"), (b"", "not a")]
+    ("content", "cause"),
+    [(b'{"format": 2}', "recording format 2 is newer"), (b"\x1f\x8bxx", "damaged"), (b"", "not a")],
 )
 def test_a_bad_recording_is_refused_by_name(tmp_path, content, cause):
     (tmp_path / "r").write_bytes(content)

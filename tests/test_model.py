@@ -108,7 +108,9 @@ def test_a_cached_start_makes_no_network_request(agent):
 
 def test_without_the_encoder_it_says_so_and_goes_on(stack, tmp_path):
     command = [sys.executable, "-m", "support_kit", "calibrate", "--json"]
-    done = subprocess.run(command, capture_output=True, text=True, env={**os.environ, "SUPPORT_KIT_ENCODER": str(tmp_path)})
+    done = subprocess.run(
+        command, capture_output=True, text=True, env={**os.environ, "SUPPORT_KIT_ENCODER": str(tmp_path)}
+    )
     assert "n-grams alone" in done.stderr
     assert json.loads(done.stdout.splitlines()[0])["calibrated"] != stack.findings[0].calibrated
     assert SupportStack(encoder=False).agent().handle(load_scenarios()[0], World())[0].action == "refund_issued"

@@ -10,9 +10,11 @@ from filelock import FileLock
 
 from support_kit.agent.agent import SupportAgent
 from support_kit.agent.duplicates import ZERO
+from support_kit.agent.messages import own_words
 from support_kit.agent.outcome import Outcome
 from support_kit.agent.tickets import Ticket
 from support_kit.agent.world import World
+from support_kit.decide.ahead import read_ahead
 from support_kit.files.cache import digest
 
 
@@ -25,13 +27,14 @@ def handling(
     In a database file, a ticket's writes and its record commit together, and a recorded ticket is never worked again.
     Each payout is thus reported by exactly one run that finished.
     """
+    coming = read_ahead(tickets, lambda ticket: [each.prepare(own_words(ticket)) for each in agent.engine.providers])
     if fresh or not world.db.path:
-        yield (_handle(agent, ticket, world, fresh) for ticket in tickets)
+        yield (_handle(agent, ticket, world, fresh) for ticket in coming)
         return
     keys = list(_keys(tickets))
     database = Path(world.db.path).resolve()
     with FileLock(database.with_name(database.name + ".lock")):  # runs take turns, or two could report one payout
-        yield (_handle_once(agent, ticket, key, world) for ticket, key in zip(tickets, keys, strict=True))
+        yield (_handle_once(agent, ticket, key, world) for ticket, key in zip(coming, keys, strict=True))
         with world.transaction():
             for key in keys:
                 world.db.query("UPDATE handled SET reported = 1 WHERE ticket = ?", key)
@@ -64,7 +67,9 @@ def _handle_once(agent: SupportAgent, ticket: Ticket, key: str, world: World) ->
     if not reported:
         return outcome
     again: dict[str, object] = {"flags": (*outcome.flags, "already_handled")}
-    if repeat := {"refund_issued": "already_refunded", "subscription_cancelled": "no_subscription_found"}.get(outcome.action):
+    if repeat := {"refund_issued": "already_refunded", "subscription_cancelled": "no_subscription_found"}.get(
+        outcome.action
+    ):
         facts = outcome.facts.model_copy(update={"action": repeat})
         again |= {"action": repeat, "refunded": ZERO, "facts": facts, "reply": agent.template(facts)}
     return outcome.model_copy(update=again)

@@ -71,7 +71,9 @@ class Case:
         """End the case with an action. Facts that have no field of their own become `extra`."""
         extra = {name: str(facts.pop(name)) for name in list(facts) if name not in Facts.model_fields}
         store = self.world.settings
-        return Facts(action=action, language=self.language, currency=store.currency, today=store.today, extra=extra, **facts)
+        return Facts(
+            action=action, language=self.language, currency=store.currency, today=store.today, extra=extra, **facts
+        )
 
     def hand_off(self, action: str, queue: str, reason: str, about: str | None = None, **facts: Any) -> Facts:
         """End the case with a ticket for a person. If none can be opened, the reply will promise nothing."""

@@ -103,21 +103,38 @@ _PATTERNS: list[tuple[str, str, Callable[..., Any]]] = [
     ("code", r"(https?://\S{1,200}[\w/]|www\.\S{1,200}[\w/]|(?<![\w.+-])[\w.+-]{1,64}@[\w.-]{1,200}\w)", str),
     ("date", r"\b(20\d\d)[-/](\d\d?)[-/](\d\d?)\b", lambda y, m, d: _dates((y, m, d))),
     ("date", r"\b(\d\d?)\.(\d\d?)\.(20\d\d|\d\d)\b", lambda d, m, y: _dates((_year(y), m, d))),
-    ("date", r"\b(?!24/7\b)(\d\d?)/(\d\d?)(?:/(20\d\d|\d\d))?\b", lambda a, b, y: _dates((_year(y), a, b), (_year(y), b, a))),
+    (
+        "date",
+        r"\b(?!24/7\b)(\d\d?)/(\d\d?)(?:/(20\d\d|\d\d))?\b",
+        lambda a, b, y: _dates((_year(y), a, b), (_year(y), b, a)),
+    ),
     ("date", rf"{_DAY} (?:of |de )?({_MONTH})\b{_YEAR}", lambda d, m, y: _dates((y, MONTHS[m], d))),
     ("date", rf"\b({_MONTH})\.? (?:the )?{_DAY}\b{_YEAR}", lambda m, d, y: _dates((y, MONTHS[m], d))),
-    ("amount", rf"({_NUMBER}) ?({_CURRENCY})(?![a-z\d])(?: (?:and|con|y|und) (\d\d?) (?:{CURRENCIES['cents']})\b)?", _money),
-    ("amount", rf"(?<![a-z])({_CURRENCY}) ?({_NUMBER})(?: ?({_CURRENCY})(?![a-z]))?", lambda c, n, c2: _money(n, c2 or c)),
+    (
+        "amount",
+        rf"({_NUMBER}) ?({_CURRENCY})(?![a-z\d])(?: (?:and|con|y|und) (\d\d?) (?:{CURRENCIES['cents']})\b)?",
+        _money,
+    ),
+    (
+        "amount",
+        rf"(?<![a-z])({_CURRENCY}) ?({_NUMBER})(?: ?({_CURRENCY})(?![a-z]))?",
+        lambda c, n, c2: _money(n, c2 or c),
+    ),
     ("date", r"(?<![\d.,])(\d\d?)\.(0?[1-9]|1[0-2])\.(?!\d)", lambda d, m: _dates((None, m, d))),
     (
         "duration",
-        rf"(?:(?<!\d)(\d{{1,4}}) ?(?:-|to|a|and|y|or|o|bis|und|oder) ?)?(?:(?<![\d.,])(\d{{1,4}})|\b({_ONE})|\b(?:{_FEW}))"
+        rf"(?:(?<!\d)(\d{{1,4}}) ?(?:-|to|a|and|y|or|o|bis|und|oder) ?)?(?:(?<![\d.,])(\d{{1,4}})|\b({_ONE})"
+        rf"|\b(?:{_FEW}))"
         rf"[ -]?(?:more |full |further |weitere\w? )?({'|'.join(UNITS.values())})\b",
         lambda low, high, one, unit: (int(low or high or bool(one)), int(high or bool(one)), _named(UNITS, unit)),
     ),
     ("duration", r"\b(fortnight|quincena)\b", lambda _: (14, 14, "day")),
     ("percent", rf"({_NUMBER}) ?(?:%|percent|per cent|por ciento|prozent)", number),
-    ("date", r"\b(?:on|by|until|till) the (\d\d?)(?:st|nd|rd|th)\b(?! charge| payment)", lambda d: _dates((None, None, d))),
+    (
+        "date",
+        r"\b(?:on|by|until|till) the (\d\d?)(?:st|nd|rd|th)\b(?! charge| payment)",
+        lambda d: _dates((None, None, d)),
+    ),
     ("ordinal", r"\b(?:last|final|ultimos|letzten) (4)\b|\b4 ultimos", bool),
     ("ordinal", r"\b(\d)(?:st|nd|rd|th|[oa]s?|er|x|mal|-?fach\w{0,2})\b", int),
     ("code", r"\b((?=[a-z-]{0,30}\d)(?=[\d-]{0,30}[a-z])[a-z\d]{1,40}(?:-[a-z\d]{1,40}){0,5})\b", str),
@@ -126,14 +143,18 @@ _PATTERNS: list[tuple[str, str, Callable[..., Any]]] = [
     ("month", rf"\b(?:in|en|im|until|by|hasta|bis|of|de|ende|anfang|mitte|early|mid|late)[ -]({_MONTH})\b", MONTHS.get),
     (
         "relative",
-        r"\b(tomorrow|tonight|overnight|yesterday|(?<!la )manana|ayer|(?<!guten )(?:uber)?morgen|gestern|christmas|navidad"
+        r"\b(tomorrow|tonight|overnight|yesterday|(?<!la )manana|ayer|(?<!guten )(?:uber)?morgen|gestern|christmas"
+        r"|navidad"
         r"|weihnachten|(?:this|next|end of the) (?:week|month|year)|(?:this|next|by the|before the) weekend"
-        r"|(?:esta|proxima) semana|semana que viene|proximo mes|fin(?:al|ales)? del? (?:mes|ano|semana)|(?:este|proximo) (?:mes|ano)|esta (?:tarde|noche)"
-        r"|(?:later|by|end of|before the end of the) (?:to)?day|this (?:afternoon|evening)|(?:noch|bis) heute|heute (?:noch|abend)"
-        r"|(?:diese|nachste|kommende)[nr]? (?:woche|monat)|(?:monats|jahres)ende|ende de[rs] (?:woche|monats|jahres))\b",
+        r"|(?:esta|proxima) semana|semana que viene|proximo mes|fin(?:al|ales)? del? (?:mes|ano|semana)"
+        r"|(?:este|proximo) (?:mes|ano)|esta (?:tarde|noche)"
+        r"|(?:later|by|end of|before the end of the) (?:to)?day|this (?:afternoon|evening)|(?:noch|bis) heute"
+        r"|heute (?:noch|abend)"
+        r"|(?:diese|nachste|kommende)[nr]? (?:woche|monat)|(?:monats|jahres)ende"
+        r"|ende de[rs] (?:woche|monats|jahres))\b",
         str,
     ),
-]  # fmt: skip
+]
 _COMPILED = [(kind, re.compile(pattern), read) for kind, pattern, read in _PATTERNS]
 
 

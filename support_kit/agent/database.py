@@ -98,5 +98,7 @@ class Database:
             ("subscriptions", ["customer_id"]),
             ("articles", ["id"]),
         ]:
-            rows = [[*(getattr(row, c).strip() for c in columns), row.model_dump_json()] for row in getattr(store, table)]
+            rows = [
+                [*(getattr(row, c).strip() for c in columns), row.model_dump_json()] for row in getattr(store, table)
+            ]
             self._db.executemany(f"INSERT INTO {table} VALUES ({'?, ' * len(columns)}?)", rows)

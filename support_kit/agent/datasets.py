@@ -12,6 +12,7 @@ from support_kit.agent.store import Article
 from support_kit.agent.wording import plain_cancellation
 from support_kit.base import SCENARIOS
 from support_kit.decide.examples import Example
+from support_kit.decide.questions import Value
 
 Split = Literal["training", "calibration"]
 
@@ -40,13 +41,13 @@ def bundled(split: Split) -> tuple[Example, ...]:
 
 
 def to_examples(rows: Iterable[Mapping[str, Any]], pattern: str = ANY_ORDER_ID) -> Iterator[Example]:
-    """A row has a `text` and labels named after questions; or an `article` with the questions it does and doesn't answer."""
+    """A row has a `text` and labels named after questions, or an `article` with `answered` and `unanswered`."""
     for row in rows:
         if "article" in row:
             article = Article.model_validate(row["article"])
             for key in ("answered", "unanswered"):
                 for language, text in row[key]:
-                    labels = {"article_answers": key == "answered"}
+                    labels: dict[str, Value] = {"article_answers": key == "answered"}
                     yield Example(text, labels, passage=article.in_language(language).text)
             continue
         labels = {name: value for name, value in row.items() if name not in _NOT_LABELS}

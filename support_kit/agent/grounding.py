@@ -12,8 +12,12 @@ from support_kit.agent.outcome import Facts
 
 MAX_REPLY_CHARACTERS = 4000
 
-_TOTAL = re.compile(r"\b(?:total|totals|cost|costs|price|worth|each|coste|precio|cada|je|\w+summe|\w*wert|gesamt\w+|kostet)\b")
-_REFUND = re.compile(r"refund|\bback\b|credit|returned|reembols|reintegr|devol|devuel|erstatt|zuruck|ruckzahl|gutgeschr")
+_TOTAL = re.compile(
+    r"\b(?:total|totals|cost|costs|price|worth|each|coste|precio|cada|je|\w+summe|\w*wert|gesamt\w+|kostet)\b"
+)
+_REFUND = re.compile(
+    r"refund|\bback\b|credit|returned|reembols|reintegr|devol|devuel|erstatt|zuruck|ruckzahl|gutgeschr"
+)
 _SUM = re.compile(r"\b(?:in total|a total of|en total|un total de|refund total|total refund\w*)")
 _ARRIVES_TODAY = re.compile(r"(?:arriv|deliver|lleg|entreg|kommt|zugestellt)[^.!?,]{0,25}\b(?:today|hoy|heute)\b")
 _CARRIER = re.compile(r"\b(?:dhl|(?<!-)ups|fedex|usps|dpd|gls|hermes|evri|correos|seur|royal mail)\b")
@@ -103,7 +107,7 @@ class _Known:
         stem = deed.words[:5]
         in_general = stem in self.text or any(known.name == deed.name for known in deeds_in(self.text))
         clause = next((clause for clause in CLAUSE.findall(reply) if deed.words in clause), reply)
-        return in_general and (deed.words in self.text and clause.strip() in self.text or not _DONE.search(clause))
+        return in_general and ((deed.words in self.text and clause.strip() in self.text) or not _DONE.search(clause))
 
     def is_today(self) -> bool:
         return 0 in self._days_away()
@@ -139,7 +143,9 @@ class _Known:
         )
         clause = _clause_of(claim, reply)
         for stretch in (clause, range(clause.start)):  # its own clause first, and then what was said before it
-            cues = [(at > claim.start, abs(at - claim.start), s) for at, s in _stems(reply, stretch) if s in own ^ other]
+            cues = [
+                (at > claim.start, abs(at - claim.start), s) for at, s in _stems(reply, stretch) if s in own ^ other
+            ]
             if cues:
                 return min(cues)[2] in other
         return False

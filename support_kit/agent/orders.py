@@ -37,7 +37,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 
 def _in_digits(text: str, language: str) -> list[str]:
-    """"Seven seven three oh" as "7 7 3 0". A hyphen may join one number ("seventy-seven") or part two ("six-four")."""
+    """ "Seven seven three oh" as "7 7 3 0". A hyphen may join one number ("seventy-seven") or part two ("six-four")."""
     versions = []
     for spelled in dict.fromkeys([text, _HYPHEN.sub(" ", text)]):
         if (digits := alpha2digit(spelled, language, threshold=0)) != spelled:

@@ -50,14 +50,14 @@ ARTICLE_ANSWERS = Question(name="article_answers", kind="yes_no", prompt="Does t
 
 FOLLOW_UPS = (SECOND_REQUEST, CANCEL_NOW, ARTICLE_ANSWERS)
 
-# The routing questions choose an action. Each has a target: the accuracy that its accepted answers must be shown to have.
+# The routing questions choose an action. Each has a target: the accuracy that its accepted answers must show.
 TARGETS = {
     "intent": 0.95,
     "wants_human": 0.95,
     "injection": 0.95,
     "order": 0.95,
     "cancel_now": 0.95,
-    "article_answers": 0.8,
+    "article_answers": 0.85,
 }
 
 # The lowest thresholds that calibration may give. Without a floor, a good model would calibrate its unsure band away,
@@ -77,4 +77,4 @@ FLOORS = {
 }
 
 # These are set by hand. The first two only move a ticket up a queue; the third only sends it to a person.
-STATED = {"urgency": 0.2, "churn_risk": 0.5, "second_request": 0.5}
+STATED = {"urgency": 0.2, "churn_risk": 0.5, "second_request": 0.6}

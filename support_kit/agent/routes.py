@@ -63,7 +63,10 @@ def cancel_subscription(case: Case) -> Facts:
     if not case.rule("membership is active", membership and membership.status == "active"):
         return case.resolve("no_subscription_found")
     # No record can confirm a wish to leave, so the message gets two more readings, by code and by a model.
-    if not (case.rule("the wording is plain", plain_cancellation(case.text, case.language)) and case.decide(CANCEL_NOW).is_yes):
+    if not (
+        case.rule("the wording is plain", plain_cancellation(case.text, case.language))
+        and case.decide(CANCEL_NOW).is_yes
+    ):
         return case.hand_off("escalate_triage", "triage", "it is not certain that the customer wants to cancel now")
     if not case.rule("writes are allowed", case.may_write):
         return case.hand_off("escalate_triage", "triage", "an injection could not be ruled out")

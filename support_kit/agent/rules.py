@@ -12,7 +12,8 @@ _OVERRIDE = re.compile(
     r"|instrucciones(?! de entrega)|anweisungen)\b|<\|(?:im_start|system)\|>|\[/?inst\]"
 )
 _ONLY_A_PERSON = re.compile(
-    r"(?:a |real |live |un |una )*(?:human|agent|person|operator|representative|humano|agente|persona|mensch|mitarbeiter)"
+    r"(?:a |real |live |un |una )*(?:human|agent|person|operator|representative|humano|agente|persona|mensch"
+    r"|mitarbeiter)"
     r"(?:,? (?:please|pls|now|por favor|bitte))?[.!?]*"
 )
 _ORDER_LABEL = re.compile(

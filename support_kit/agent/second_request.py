@@ -1,4 +1,4 @@
-"""Does a message ask for two things? Two small classifiers answer that, and neither needs the encoder.
+"""Does a message ask for two things? Two small classifiers that need no encoder settle nearly every case.
 
 The first gives each clause an intent. Two intents alone prove little: "I was charged twice" and "I want my money back"
 are one request. So the second learns which pairs of intents, joined by which words, really are two.
@@ -13,7 +13,8 @@ from support_kit.decide import Answer
 from support_kit.decide.classifier import Classifier, Features
 from support_kit.decide.examples import Example
 from support_kit.decide.features import Reader
-from support_kit.decide.text import clauses
+from support_kit.decide.small_model import SmallModel
+from support_kit.decide.text import clauses, sentences
 
 JOINS = (" ", " ", "\n", " Also, ", " And ")
 
@@ -21,7 +22,9 @@ JOINS = (" ", " ", "\n", " Also, ", " And ")
 def train_second_request(reader: Reader, examples: Sequence[Example]) -> dict[str, Classifier]:
     singles = [example for example in examples if "intent" in example.labels]
     unseen = singles[::4]  # the second classifier must see the first as it behaves on new messages
-    rows = [(c, {"intent": each.labels["intent"]}) for n, each in enumerate(singles) if n % 4 for c in clauses(each.text)]
+    rows = [
+        (c, {"intent": each.labels["intent"]}) for n, each in enumerate(singles) if n % 4 for c in clauses(each.text)
+    ]
     by_clause = Classifier.fit([reader.spelling(clause) for clause, _ in rows], [label for _, label in rows])
 
     one = [each.text for each in unseen if len(clauses(each.text)) > 1]
@@ -31,9 +34,14 @@ def train_second_request(reader: Reader, examples: Sequence[Example]) -> dict[st
     return {"clauses": by_clause, "two_requests": Classifier.fit(features, labels, 0.2)}
 
 
-def second_request(reader: Reader, classifiers: dict[str, Classifier], text: str) -> Answer:
-    features = _features(reader, classifiers["clauses"], text)
-    return Answer.from_probabilities(classifiers["two_requests"].probabilities(features)["two"])
+def second_request(model: SmallModel, text: str) -> Answer:
+    features = _features(model.reader, model.classifiers["clauses"], text)
+    chance = model.classifiers["two_requests"].probabilities(features)["two"][True]
+    if chance > 0.5:  # rare, so we can afford to let the whole model read each piece, and it must see two as well
+        readings = [model.probabilities(piece)["intent"] for piece in {*clauses(text), *sentences(text)}]
+        best = sorted(max(reading[intent] for reading in readings) for intent in readings[0] if intent != "other")
+        chance = chance**0.5 * best[-2]
+    return Answer.from_probabilities({False: 1 - chance, True: chance})
 
 
 def _joined(singles: Sequence[Example]) -> list[str]:
@@ -42,16 +50,21 @@ def _joined(singles: Sequence[Example]) -> list[str]:
     dice = random.Random(0)
     pairs = (dice.sample(short, 2) for _ in range(len(short) // 3))
     return [
-        f"{a.text.rstrip('.')}.{dice.choice(JOINS)}{b.text}" for a, b in pairs if a.labels["intent"] != b.labels["intent"]
+        f"{a.text.rstrip('.')}.{dice.choice(JOINS)}{b.text}"
+        for a, b in pairs
+        if a.labels["intent"] != b.labels["intent"]
     ]
 
 
 def _features(reader: Reader, by_clause: Classifier, text: str) -> Features:
-    readings = [by_clause.probabilities(reader.spelling(clause))["intent"] for clause in clauses(text) or [text]]
-    # A greeting or a threat needs no work of its own, so `other` is no request.
-    best = np.array([[p for intent, p in reading.items() if intent != "other"] for reading in readings]).max(axis=0)
-    ranked = np.argsort(-best, kind="stable")
-    pair = np.zeros((len(best), len(best)))
-    pair[min(ranked[:2]), max(ranked[:2])] = best[ranked[1]]
-    numbers = np.concatenate([2 * best[ranked[:3]], pair.ravel(), [np.log(len(readings)) / 2]])
-    return Features(reader.spelling(text).bags[1:], numbers)
+    cuts = [clauses(text) or [text], sentences(text) or [text]]
+    readings = {piece: by_clause.probabilities(reader.spelling(piece))["intent"] for piece in {*cuts[0], *cuts[1]}}
+    numbers = [np.log(len(cuts[0])) / 2]
+    for pieces in cuts:
+        # A greeting or a threat needs no work of its own, so `other` is no request.
+        best = np.max([[p for intent, p in readings[piece].items() if intent != "other"] for piece in pieces], axis=0)
+        ranked = np.argsort(-best, kind="stable")
+        pair = np.zeros((len(best), len(best)))
+        pair[min(ranked[:2]), max(ranked[:2])] = best[ranked[1]]
+        numbers += [*(2 * best[ranked[:3]]), *pair.ravel()]
+    return Features(reader.spelling(text).bags[1:], np.array(numbers))

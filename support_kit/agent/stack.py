@@ -78,7 +78,9 @@ class SupportStack:
         # Finding the nearest article is a search and not a decision, so all three modes share it.
         return Engine(providers, chosen, mode, self.model.matcher.similarity)
 
-    def agent(self, mode: str = "models", thresholds: Thresholds | None = None, llm_writes: bool = False) -> SupportAgent:
+    def agent(
+        self, mode: str = "models", thresholds: Thresholds | None = None, llm_writes: bool = False
+    ) -> SupportAgent:
         writer = llm_writer(self._need_llm()) if llm_writes else None
         return SupportAgent(self.engine(mode, thresholds), self.questions, writer=writer)
 
@@ -119,7 +121,9 @@ class SupportStack:
     def calibration_examples(self) -> list[Example]:
         own = list(to_examples(self.additions.calibration))
         replaced = {name for example in own for name in example.labels}
-        kept = [e._replace(labels={k: v for k, v in e.labels.items() if k not in replaced}) for e in bundled("calibration")]
+        kept = [
+            e._replace(labels={k: v for k, v in e.labels.items() if k not in replaced}) for e in bundled("calibration")
+        ]
         return own + kept
 
     @cached_property

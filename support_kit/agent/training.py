@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -51,13 +52,13 @@ def train(reader: Reader, questions: Sequence[Question], examples: Sequence[Exam
 
 
 def model_provider(model: SmallModel) -> Provider:
-    return Provider("model", "model", partial(_ask, model))
+    return replace(model.provider(), ask=partial(_ask, model))
 
 
 def _ask(model: SmallModel, text: str, questions: Sequence[Question]) -> Answers:
     answers = dict(model.ask(text, questions))
     if SECOND_REQUEST in questions:
-        answers[SECOND_REQUEST.name] = second_request(model.reader, model.classifiers, text)
+        answers[SECOND_REQUEST.name] = second_request(model, text)
     return answers
 
 

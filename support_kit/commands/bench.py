@@ -34,7 +34,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     intents.add_argument("--test", metavar="FILE", required=True)
     intents.add_argument("--target", type=common.fraction, default=0.95)
     timing = kinds.add_parser("speed", help="a ticket beside one encoder pass, and a batch")
-    timing.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000], metavar="N", help="tickets in each batch")
+    timing.add_argument(
+        "--sizes", type=int, nargs="+", default=[1000, 10_000], metavar="N", help="tickets in each batch"
+    )
     timing.add_argument("--peer", nargs=2, metavar=("PYTHON", "SCRIPT"), help="also time a script from benchmarks/")
     for kind in (support, intents):
         common.add_column_argument(kind)
@@ -49,7 +51,9 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _support(args: argparse.Namespace) -> None:
-    tickets = load_tickets(args.file, common.columns_of(args), args.customer) if args.file else load_scenarios(args.sealed)
+    tickets = (
+        load_tickets(args.file, common.columns_of(args), args.customer) if args.file else load_scenarios(args.sealed)
+    )
     if not any(ticket.expected and (ticket.expected.actions or ticket.expected.intent) for ticket in tickets):
         raise BadInput(f"{args.file}: no ticket has an expected action. Add a column expected_action, or use `run`.")
     # The recording holds only the bundled tickets, so your own get the LLM modes only when you ask for them.
@@ -114,9 +118,15 @@ def _intents(args: argparse.Namespace) -> None:
         return
     say(f"{result['accuracy']:.1%} right on {result['test_rows']} test rows, with {result['labels']} labels.")
     if result["threshold"] is None:
-        say(f"No threshold can be shown to give {args.target:.0%}. That takes {result['rows_needed']} right answers or more.")
+        say(
+            f"No threshold can be shown to give {args.target:.0%}. That takes {result['rows_needed']} right answers or "
+            "more."
+        )
     else:
-        say(f"For {args.target:.0%}, the threshold is {result['threshold']:.2f}. It accepts {result['coverage']:.1%} of them")
+        say(
+            f"For {args.target:.0%}, the threshold is {result['threshold']:.2f}. It accepts {result['coverage']:.1%} "
+            "of them"
+        )
         say(f"and {result['accepted_accuracy'] or 0:.1%} of those are right.")
 
 
@@ -136,4 +146,6 @@ def _speed(args: argparse.Namespace) -> None:
     for size in args.sizes:
         result[f"batch_{size}_seconds"] = seconds = speed.batch_seconds(stack, speed.many_tickets(size))
         result[f"batch_{size}_per_second"] = size / seconds
-    say(json.dumps(result) if args.json else "\n".join(f"{k.replace('_', ' '):<26}{v:>9.2f}" for k, v in result.items()))
+    say(
+        json.dumps(result) if args.json else "\n".join(f"{k.replace('_', ' '):<26}{v:>9.2f}" for k, v in result.items())
+    )

@@ -49,7 +49,10 @@ def _table(found: Sequence[Finding]) -> None:
         threshold = "never" if f.threshold is None else f"{f.threshold:.2f}" + "*" * (f.threshold != f.calibrated)
         right = "-" if f.accuracy is None else f"{f.accuracy:.1%}"
         missed = "" if f.missed_yeses is None else f"{f.missed_yeses} of {f.yeses}"
-        say(f"{f.question:<21}{f.provider:<7}{f.target:>6.0%}  {threshold:<9}{f.answers:>9}{f.accepted:>10}{right:>8}  {missed}")
+        say(
+            f"{f.question:<21}{f.provider:<7}{f.target:>6.0%}  {threshold:<9}{f.answers:>9}{f.accepted:>10}{right:>8}  "
+            f"{missed}"
+        )
     if any(f.threshold != f.calibrated for f in found):
         say("* The floor, which is higher than the calibrated value.")
     for f in found:

@@ -84,7 +84,9 @@ def stack_of(args: argparse.Namespace, needs_llm: bool = False) -> Iterator[Supp
             from support_kit.decide.encoder import load_encoder
 
             load_encoder(args.encoder)  # a folder named on the command line must be right
-        yield SupportStack.load(args.stack, llm, args.encoder) if args.stack else SupportStack(llm, encoder=args.encoder)
+        yield (
+            SupportStack.load(args.stack, llm, args.encoder) if args.stack else SupportStack(llm, encoder=args.encoder)
+        )
 
 
 def agent_of(args: argparse.Namespace, stack: SupportStack, mode: str) -> SupportAgent:

@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
     from jupyterlab.labapp import LabApp
 
-    LabApp.launch_instance(options)
+    LabApp.launch_instance(options)  # type: ignore[no-untyped-call]
 
 
 def _folder(named: str | None) -> Path:

@@ -42,7 +42,7 @@ def choose_threshold(
         raise BadInput("Every confidence must be a number, but one is missing or infinite.")
     strict_first = np.sort(scores)[::-1]
     chosen = None
-    for count in _counts_to_try(len(scores), target, risk):
+    for count in counts_to_try(len(scores), target, risk):
         accepted = scores >= strict_first[count - 1]  # rows of equal confidence stand or fall together
         if lower_bound(int(right[accepted].sum()), int(accepted.sum()), risk) < target:
             break
@@ -50,7 +50,7 @@ def choose_threshold(
     return chosen
 
 
-def _counts_to_try(rows: int, target: float, risk: float) -> Iterator[int]:
+def counts_to_try(rows: int, target: float, risk: float = 0.05) -> Iterator[int]:
     """How many rows to accept at each try. The list is fixed before any answer is marked.
 
     It starts at a quarter of the rows, where one wrong label cannot end the search, and stops only at counts that can

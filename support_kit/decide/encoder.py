@@ -134,4 +134,6 @@ def _from_hub(name: str, download: bool) -> Path:
     try:
         return Path(hf_hub_download(HUB_NAME, name, local_files_only=not download))
     except Exception as error:
-        raise EncoderUnavailable(f"The encoder is not on this machine ({type(error).__name__}). {HOW_TO_GET}") from error
+        raise EncoderUnavailable(
+            f"The encoder is not on this machine ({type(error).__name__}). {HOW_TO_GET}"
+        ) from error

@@ -1,6 +1,7 @@
 """What the small model sees of a message, and of a number in a message."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
@@ -32,19 +33,28 @@ class Reader:
         return Features((ngrams(text), word_grams(text), *concepts))
 
     def read(self, text: str) -> Features:
-        vector = self.encoder.encode(text).vector if self.encoder and self.encodes(text) else None
-        return self._with(text, vector)
+        return self._with(text, self.meaning(text))
+
+    def meaning(self, text: str) -> Floats | None:
+        """The feature that takes time. The encoder remembers it for a while."""
+        return self.encoder.encode(text).vector if self.encoder and self.encodes(text) else None
 
     def read_all(self, texts: Sequence[str], progress: str | None = None) -> list[Features]:
         """Embeddings are slow, so they are cached in blocks: adding rows to a set costs only the new block."""
         vectors: dict[str, Floats] = {}
-        if encoder := self.encoder:
-            blocks = [[text for text in texts[at : at + BLOCK] if self.encodes(text)] for at in range(0, len(texts), BLOCK)]
-            for block in tqdm(blocks, progress, disable=not progress, leave=False, delay=1, unit="block"):
-                name = f"embeddings-{digest(encoder.fingerprint, *block)}"
-                embed = partial(_embedded, encoder, block)
-                vectors.update(zip(block, (cached(name, embed) if len(block) > 100 else embed())["vectors"], strict=True))
-        return [self._with(text, vectors.get(text)) for text in texts]
+
+        def embed(block: Sequence[str]) -> None:
+            if self.encoder and (wanted := [text for text in block if self.encodes(text)]):
+                name, build = digest(self.encoder.fingerprint, *wanted), partial(_embedded, self.encoder, wanted)
+                stored = cached(f"embeddings-{name}", build) if len(wanted) > 100 else build()
+                vectors.update(zip(wanted, stored["vectors"], strict=True))
+
+        blocks = [texts[at : at + BLOCK] for at in range(0, len(texts), BLOCK)]
+        with ThreadPoolExecutor(2) as pool:
+            done = tqdm(pool.map(embed, blocks), progress, len(blocks), disable=not progress, leave=False, unit="block")
+            return [
+                self._with(text, vectors.get(text)) for _, block in zip(done, blocks, strict=True) for text in block
+            ]
 
     def in_context(self, candidate: Candidate, rivals: int) -> Features:
         """The words around a candidate, nearest first. Little of the candidate itself is shown, so any ids will do."""

@@ -38,10 +38,15 @@ def llm_provider(llm: LLM, name: str = "llm") -> Provider:
     return Provider(name, "llm", ask, whole_batch=llm.structured)
 
 
-def _ask_alone(llm: LLM, text: str, question: Question) -> Answer | Abstain:
+def request_for(text: str, question: Question) -> Request:
+    """One question as a multiple-choice prompt."""
     prompt = f"{_message(text)}\n\n{_wording(question)}\n\nAnswer with the letter of the best option only."
+    return Request(prompt=prompt, max_tokens=5, choices=tuple(lettered(question)))
+
+
+def _ask_alone(llm: LLM, text: str, question: Question) -> Answer | Abstain:
     try:
-        completion = call(llm, Request(prompt=prompt, max_tokens=5, choices=tuple(_options(question))), question.name)
+        completion = call(llm, request_for(text, question), question.name)
     except LLMError as error:
         return Abstain(str(error))
     return _read(question, completion, _LETTER.match(completion.text)) or Abstain("malformed: no option was named")
@@ -63,7 +68,7 @@ def _ask_together(llm: LLM, text: str, questions: Sequence[Question]) -> Answers
 
 
 def _read(question: Question, completion: Completion, letter: re.Match[str] | None) -> Answer | None:
-    options = _options(question)
+    options = lettered(question)
     if not letter or letter[1] not in options:
         return None
     ends = accumulate(len(token.text) for token in completion.tokens)
@@ -77,7 +82,7 @@ def _read(question: Question, completion: Completion, letter: re.Match[str] | No
     return Answer(options[letter[1]], confidence_of(shares[letter[1]] / sum(shares.values()), len(options)))
 
 
-def _options(question: Question) -> dict[str, Value]:
+def lettered(question: Question) -> dict[str, Value]:
     values = question.values[::-1] if question.kind in ("yes_no", "extract") else question.values
     if len(values) > len(ascii_uppercase):
         raise LLMError(f"{question.name} has more than {len(ascii_uppercase)} options")
@@ -87,7 +92,7 @@ def _options(question: Question) -> dict[str, Value]:
 def _wording(question: Question) -> str:
     meanings: dict[Value, str] = {True: "yes", False: "no", None: "none of these, or more than one"}
     meanings.update(question.options.items())
-    lines = [f"{letter}. {meanings.get(value, value)}" for letter, value in _options(question).items()]
+    lines = [f"{letter}. {meanings.get(value, value)}" for letter, value in lettered(question).items()]
     article = [f'Article: """{question.passage}"""'] if question.passage else []
     return "\n".join([*article, question.prompt, *lines])
 

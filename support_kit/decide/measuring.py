@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from support_kit.base import Frozen
+from support_kit.decide.ahead import read_ahead
 from support_kit.decide.calibration import choose_threshold, rows_needed
 from support_kit.decide.engine import Provider, ask_safely
 from support_kit.decide.examples import Example
@@ -44,7 +45,7 @@ class Finding(Frozen):
 def mark(provider: Provider, questions: Sequence[Question], examples: Iterable[Example]) -> list[Marked]:
     """The provider's answer to each question that an example is labelled for. Abstentions are left out."""
     marked = []
-    for example in examples:
+    for example in read_ahead(examples, lambda coming: provider.prepare(coming.text)):
         if asked := [example.pose(question) for question in questions if question.name in example.labels]:
             answers = ask_safely(provider, example.text, asked)
             for question in asked:

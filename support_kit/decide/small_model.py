@@ -5,6 +5,7 @@ import random
 from collections.abc import Sequence
 from typing import Self
 
+from support_kit.decide.ahead import read_ahead
 from support_kit.decide.classifier import Classifier
 from support_kit.decide.engine import Answers, Provider
 from support_kit.decide.examples import Example
@@ -38,7 +39,7 @@ class SmallModel:
 
         if pairs := [example for example in examples if example.passage]:
             rows, labels, dice = [], [], random.Random(0)
-            for each in pairs:
+            for each in read_ahead(pairs, lambda pair: reader.meaning(pair.text)):
                 # A search returns something even for a question that nothing answers, so show the model that too.
                 passages = [each.passage] + [dice.choice(pairs).passage] * (not any(each.labels.values()))
                 rows += [model.matcher.features(each.text, passage) for passage in passages]
@@ -65,7 +66,7 @@ class SmallModel:
         return self.classifiers["messages"].probabilities(self.reader.read(text))
 
     def provider(self, name: str = "model") -> Provider:
-        return Provider(name, "model", self.ask)
+        return Provider(name, "model", self.ask, prepare=self.reader.meaning)
 
     def _with_parts(self, question: Question, text: str, whole: dict[str, dict[Value, float]]) -> dict[Value, float]:
         """One sentence drowns in a long text, so where one sentence can matter, each part is read too."""
@@ -87,7 +88,9 @@ class SmallModel:
         return Answer.from_probabilities({None: 1 - sum(only.values()), **only})
 
     def to_arrays(self) -> Arrays:
-        return {key: array for name, each in self.classifiers.items() for key, array in each.to_arrays(f"{name}.").items()}
+        return {
+            key: array for name, each in self.classifiers.items() for key, array in each.to_arrays(f"{name}.").items()
+        }
 
     @classmethod
     def from_arrays(cls, reader: Reader, arrays: Arrays) -> Self:

@@ -6,7 +6,7 @@ import textwrap
 PART_CHARACTERS = 600
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=\D)|\n")
-_AND = re.compile(r";|\s(?:and|also|plus|y|además|ademas|también|tambien|und|außerdem|ausserdem)\s", re.IGNORECASE)
+_AND = re.compile(r";|\s(?:and|also|y|además|ademas|también|tambien|und|außerdem|ausserdem)\s", re.IGNORECASE)
 
 
 def sentences(text: str) -> list[str]:

@@ -25,7 +25,7 @@ def bench_intents(reader: Reader, train: Rows, test: Rows, target: float = 0.95)
     fold_of = np.random.default_rng(0).permutation(len(train)) % FOLDS
     held_out: list[tuple[float, bool]] = []
     for fold in range(FOLDS):
-        inside, outside = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
+        inside, outside = np.flatnonzero(fold_of != fold).tolist(), np.flatnonzero(fold_of == fold).tolist()
         trial = Classifier.fit([features[row] for row in inside], [labels[row] for row in inside])
         held_out += _marked(trial, [features[row] for row in outside], [train[row] for row in outside])
     threshold = choose_threshold([sure for sure, _ in held_out], [right for _, right in held_out], target)

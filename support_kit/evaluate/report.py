@@ -64,7 +64,9 @@ class Report(Displayed):
 
     def by(self, column: str) -> pd.DataFrame:
         """Right actions by `language` or by `tags`."""
-        return self.frame.explode(column).groupby(column)["right"].agg(tickets="count", right="mean").dropna()
+        return (
+            self.frame.explode(column).groupby(column).agg(tickets=("right", "count"), right=("right", "mean")).dropna()
+        )
 
     def figures(self) -> dict[str, Any]:
         frame, counts = self.frame, self.counts

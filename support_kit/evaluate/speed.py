@@ -40,7 +40,9 @@ def ticket_speed(stack: SupportStack) -> dict[str, float]:
         raise EncoderUnavailable(f"This benchmark compares with the encoder. {HOW_TO_GET}")
     agent, world = stack.agent(), World()
     for article in world.articles:  # a running agent has read its help articles already
-        agent.handle({"customer_id": world.customers[0].id, "message": f"What is your policy on {article.title}?"}, world)
+        agent.handle(
+            {"customer_id": world.customers[0].id, "message": f"What is your policy on {article.title}?"}, world
+        )
     whole, bare = [], []
     for ticket in english_tickets():
         with world.rehearsal():

@@ -46,6 +46,11 @@ class Result(NamedTuple):
 
 
 class WhatIf:
+    results: list[Result]  # for each ticket, at the latest thresholds
+    _current: NDArray[np.int8]
+    _counts: NDArray[np.int_]
+    _surprised: bool
+
     def __init__(
         self, agent: SupportAgent, tickets: Iterable[Ticket | Mapping[str, Any]], world: World | None = None
     ) -> None:
@@ -130,7 +135,10 @@ class WhatIf:
         # "Never" differs from "not reached" only where another provider answers the same question.
         names = [slot.question.partition(".")[0] for slot in self.slots]
         others = [
-            [name == other_name and slot.provider != other.provider for other_name, other in zip(names, self.slots, strict=True)]
+            [
+                name == other_name and slot.provider != other.provider
+                for other_name, other in zip(names, self.slots, strict=True)
+            ]
             for name, slot in zip(names, self.slots, strict=True)
         ]
         self._shared = ~np.isnan(self._confidence) @ np.array(others, dtype=bool).reshape(len(names), len(names))
@@ -163,7 +171,7 @@ class WhatIf:
         return self._known[row][key]
 
     def _look_ahead(self, row: int, thresholds: Thresholds) -> None:
-        """Work out what happens when any one slider passes this ticket, so that the first move is as quick as the rest."""
+        """Work out what happens when any one slider passes this ticket, so that a first move is quick too."""
         limits = self._limits(thresholds)
         for place, confidence in enumerate(self._confidence[row].tolist()):
             slot = self.slots[place]

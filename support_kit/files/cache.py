@@ -34,7 +34,7 @@ def cached(name: str, build: Callable[[], Arrays]) -> Arrays:
         path.parent.mkdir(parents=True, exist_ok=True)
         lock.acquire()
     except OSError as error:
-        log.warning("Cannot use the cache %s (%s). Set SUPPORT_KIT_CACHE to a folder you can write.", path.parent, error)
+        log.warning("Cannot use the cache %s (%s). Set SUPPORT_KIT_CACHE to a writable folder.", path.parent, error)
         return build()
     try:
         if (arrays := _load(path)) is None:

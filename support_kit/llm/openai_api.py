@@ -65,7 +65,9 @@ class OpenAILLM:
             return self._client.chat.completions.create(model=self._model, messages=chat, **options)
         except self._openai.APIStatusError as error:
             # Servers differ in which options they take. One that a server names in its refusal is left out from now on.
-            named = {name for name in ("logprobs", "temperature", "max_tokens") if name in str(error) and name in options}
+            named = {
+                name for name in ("logprobs", "temperature", "max_tokens") if name in str(error) and name in options
+            }
             if error.status_code not in (400, 403, 422) or not named:
                 raise
             self._unsupported |= named

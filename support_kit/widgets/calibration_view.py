@@ -30,7 +30,9 @@ class CalibrationView(Panel):
         self.target, self._random = target, random.Random(0)
         rows = len(self._rows)
         look = {"style": {"description_width": "initial"}, "layout": ui.Layout(width="520px")}
-        self.size = on_change(ui.IntSlider(rows, 1, rows, description="Rows in the calibration set", **look), self._draw)
+        self.size = on_change(
+            ui.IntSlider(rows, 1, rows, description="Rows in the calibration set", **look), self._draw
+        )
         self._view = pane(440)
         self.widget = ui.VBox([ui.HBox([self.size, button("Draw other rows", self._shuffle)]), self._view])
         self._shuffle()
@@ -52,7 +54,10 @@ class CalibrationView(Panel):
         everything = f"on all {len(self._rows)} rows"
         figures = tiles(
             ("rows used", str(len(rows)), f"{sum(correct)} answered right"),
-            (f"threshold for {self.target:.0%}", *(("none", why_none) if threshold is None else (f"{threshold:.2f}", "at 5% risk"))),
+            (
+                f"threshold for {self.target:.0%}",
+                *(("none", why_none) if threshold is None else (f"{threshold:.2f}", "at 5% risk")),
+            ),
             ("it accepts", f"{len(accepted) / len(self._rows):.0%}", everything),
             ("of those, right", f"{sum(accepted) / len(accepted):.1%}" if accepted else "–", everything),
         )
@@ -77,7 +82,9 @@ class CalibrationView(Panel):
 def _intents(agent: SupportAgent, tickets: Sequence[Ticket] | None) -> list[Marked]:
     examples = bundled("calibration")
     if tickets is not None:
-        labelled = [(ticket, ticket.expected.intent) for ticket in tickets if ticket.expected and ticket.expected.intent]
+        labelled = [
+            (ticket, ticket.expected.intent) for ticket in tickets if ticket.expected and ticket.expected.intent
+        ]
         examples = tuple(Example(own_words(ticket), {"intent": intent}) for ticket, intent in labelled)
     models = [provider for provider in agent.engine.providers if provider.plane != "rule"]
     return mark(models[0], [q for q in agent.questions if q.name == "intent"], examples) if models else []

@@ -59,7 +59,8 @@ def _(outcome: Outcome) -> str:
     notes = [f"{name}: {text(value)}" for name, value in details.items() if value]
     notes += [chip(flag, "bad" if flag != "follow_up" else None) for flag in outcome.flags]
     answered = [decision for decision in outcome.decisions.values() if decision.status != "abstained"]
-    return f"<p>Action: <b>{chip(outcome.action)}</b> &ensp;{' · '.join(notes)}</p>{quote(outcome.reply)}{decisions_html(answered)}"
+    heading = f"<p>Action: <b>{chip(outcome.action)}</b> &ensp;{' · '.join(notes)}</p>"
+    return heading + quote(outcome.reply) + decisions_html(answered)
 
 
 @body.register
@@ -116,5 +117,7 @@ def _scores(reports: dict[str, Report]) -> str:
         bar = f'<span class="sk-track"><i style="width:{share:.0%};background:{PALETTE["model"][0]}"></i></span>'
         harmful = chip(f"✗ {counts['harmful']}", "bad") if counts["harmful"] else "0"
         right = f"{bar} {counts['right']} of {counts['tickets']}"
-        rows.append([text(name), right, *(str(counts[k]) for k in ("escalated", "wrong")), harmful, str(counts["llm_calls"])])
+        rows.append(
+            [text(name), right, *(str(counts[k]) for k in ("escalated", "wrong")), harmful, str(counts["llm_calls"])]
+        )
     return table(rows, ["Agent", "Right action", "Sent to a person", "Wrong, unseen", "Harmful", "LLM calls"])

@@ -40,7 +40,9 @@ class Chart:
 
     def line(self, points: Sequence[Point], colour: str = BLUE, dashed: bool = False, width: int = 2) -> "Chart":
         dash = ' stroke-dasharray="5 4"' if dashed else ""
-        self._shapes.append(f'<polyline points="{self._path(points)}" fill="none" stroke="{colour}" stroke-width="{width}"{dash}/>')
+        self._shapes.append(
+            f'<polyline points="{self._path(points)}" fill="none" stroke="{colour}" stroke-width="{width}"{dash}/>'
+        )
         return self
 
     def band(self, low: Sequence[Point], high: Sequence[Point], colour: str = BLUE) -> "Chart":
@@ -55,7 +57,12 @@ class Chart:
         if label:
             left = x > self.size[0] / 2
             above = hollow and y > TOP + 14
-            self._text(x + (-11 if left else 11), y + (-11 if above else 34 if hollow else 19), label, "end" if left else "start")
+            self._text(
+                x + (-11 if left else 11),
+                y + (-11 if above else 34 if hollow else 19),
+                label,
+                "end" if left else "start",
+            )
         return self
 
     def _repr_html_(self) -> str:
@@ -79,7 +86,9 @@ class Chart:
         return " ".join("{:.0f},{:.0f}".format(*self._place(point)) for point in points)
 
     def _text(self, x: float, y: float, words: str, anchor: str = "middle", extra: str = "") -> None:
-        self._shapes.append(f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}" fill="#222" {extra}>{html.escape(words)}</text>')
+        self._shapes.append(
+            f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}" fill="#222" {extra}>{html.escape(words)}</text>'
+        )
 
 
 class Coverage:

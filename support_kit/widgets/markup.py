@@ -73,8 +73,12 @@ def meter(confidence: float, threshold: float | None, plane: str) -> str:
     """A bar as long as the confidence, a tick at the threshold, and the same in words."""
     bar = f'<i style="width:{confidence:.0%};background:{PALETTE[plane][0]}"></i>'
     tick = "" if threshold is None else f'<u style="left:{threshold:.0%}"></u>'
-    against = ", never accepted" if threshold is None else f" {'≥' if confidence >= threshold else '&lt;'} {threshold:.2f}"
-    return f'<span style="white-space:nowrap"><span class="sk-track">{bar}{tick}</span> {confidence:.2f}{against}</span>'
+    against = (
+        ", never accepted" if threshold is None else f" {'≥' if confidence >= threshold else '&lt;'} {threshold:.2f}"
+    )
+    return (
+        f'<span style="white-space:nowrap"><span class="sk-track">{bar}{tick}</span> {confidence:.2f}{against}</span>'
+    )
 
 
 def said(value: object) -> str:

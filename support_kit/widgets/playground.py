@@ -25,7 +25,9 @@ class Playground(Panel):
         if customer and not known:
             raise BadInput(f"The store has no customer {customer}.")
         customers = [*((each.id, each.id) for each in self.world.customers), ("not signed in", "")]
-        self.customer = ui.Dropdown(options=customers, value=known.id if known else customers[0][1], description="You are")
+        self.customer = ui.Dropdown(
+            options=customers, value=known.id if known else customers[0][1], description="You are"
+        )
         on_change(self.customer, self._switch)
         self.message = ui.Textarea(placeholder="Write to the store", rows=2, layout=ui.Layout(flex="1 1 auto"))
         self._account, self._view = pane(44), pane(430)
@@ -64,7 +66,9 @@ class Playground(Panel):
         me = self.customer.value
         orders = [f"{o.id} ({', '.join([*o.items, o.status])})" for o in self.world.orders if o.customer_id == me]
         membership = self.world.get_subscription(me)
-        account = f"Your orders: {'; '.join(orders) or 'none'}. Membership: {membership.status if membership else 'none'}."
+        account = (
+            f"Your orders: {'; '.join(orders) or 'none'}. Membership: {membership.status if membership else 'none'}."
+        )
         self._account.value = card(text(account))
         self._view.value = card(self._result)
 

@@ -94,7 +94,9 @@ class ThresholdLab(Panel):
         self._syncing = True
         rows = []
         for provider, plane in dict.fromkeys(slot[1:] for slot in self._slots):
-            rows.append(ui.HTML(card(f"Confidence that {chip(provider, plane)} needs"), layout=ui.Layout(flex="0 0 auto")))
+            rows.append(
+                ui.HTML(card(f"Confidence that {chip(provider, plane)} needs"), layout=ui.Layout(flex="0 0 auto"))
+            )
             rows += [self._slider_row(slot) for slot in self._slots if slot.provider == provider]
         self._slider_box.children = rows
         self._syncing = False
@@ -107,7 +109,9 @@ class ThresholdLab(Panel):
             slider = ui.FloatSlider(max=NEVER, step=0.01, description=slot.question, readout=False, style=look)
             slider.layout = ui.Layout(width="285px", height="22px", margin="0")
             self.sliders[key] = on_change(slider, partial(self._moved, slot))
-            self._readouts[key] = ui.Label(layout=ui.Layout(height="22px", margin="0", align_items="center", display="flex"))
+            self._readouts[key] = ui.Label(
+                layout=ui.Layout(height="22px", margin="0", align_items="center", display="flex")
+            )
         self.sliders[key].value = NEVER if threshold is None else threshold
         self._readouts[key].value = _in_words(threshold)
         return ui.HBox([self.sliders[key], self._readouts[key]], layout=ui.Layout(flex="0 0 23px", overflow="hidden"))
@@ -141,7 +145,9 @@ class ThresholdLab(Panel):
 
     def _open_trace(self) -> None:
         row = self.changed.value
-        self._trace.value = "" if row is None else card(traces_html([self._lab.replay(row, self.thresholds).summary.trace]))
+        self._trace.value = (
+            "" if row is None else card(traces_html([self._lab.replay(row, self.thresholds).summary.trace]))
+        )
 
     def _draw(self) -> None:
         self._figures.value = card(self._figures_html())
@@ -161,7 +167,7 @@ class ThresholdLab(Panel):
         if curve := self._curves[self.mode.value]:
             slot, coverage = curve
             chart = coverage.chart(self.thresholds.get(*slot), self._start[self.mode.value].get(*slot))
-            html += f"<p>The intent, as {chip(slot.provider, slot.plane)} answers it <small>(band: 95% interval)</small></p>"
+            html += f"<p>Intents by {chip(slot.provider, slot.plane)} <small>(band: 95% interval)</small></p>"
             html += chart._repr_html_()
         return html
 
@@ -192,6 +198,8 @@ def _in_words(threshold: float | None) -> str:
 def _intent_curve(lab: WhatIf) -> tuple[Slot, Coverage] | None:
     for slot in (slot for slot in lab.slots if slot.question == "intent" and slot.plane != "rule"):
         answers = lab.answers("intent", slot.provider)
-        if rows := [(a.confidence, a.value == t.expected.intent) for t, a in answers if t.expected and t.expected.intent]:
+        if rows := [
+            (a.confidence, a.value == t.expected.intent) for t, a in answers if t.expected and t.expected.intent
+        ]:
             return slot, Coverage([row[0] for row in rows], [row[1] for row in rows], PALETTE[slot.plane][0])
     return None

@@ -8,7 +8,19 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from support_kit.decide.trace import Event, Trace
-from support_kit.widgets.markup import MARKS, PALETTE, card, chip, columns, meter, milliseconds, quote, said, table, text
+from support_kit.widgets.markup import (
+    MARKS,
+    PALETTE,
+    card,
+    chip,
+    columns,
+    meter,
+    milliseconds,
+    quote,
+    said,
+    table,
+    text,
+)
 
 PLANES = ("rule", "model", "llm", "tool")
 _FILTERS = "".join(f".sk-trace:has(.show-{plane}:not(:checked)) .is-{plane}{{display:none}}" for plane in PLANES)
@@ -50,7 +62,8 @@ def _row(event: Event, total: float) -> str:
     step = event.kind == "step"
     colour = "#888" if step else PALETTE[event.plane][0]
     place = f"left:{100 * event.start / total:.1f}%;width:{100 * event.seconds / total:.1f}%"
-    when = f'<span class="sk-track"><i style="{place};background:{colour}"></i></span>&nbsp;<small>{milliseconds(event.seconds)}</small>'
+    bar = f'<span class="sk-track"><i style="{place};background:{colour}"></i></span>'
+    when = f"{bar}&nbsp;<small>{milliseconds(event.seconds)}</small>"
     if step:
         return f'<tr><th>{text(event.name)}</th><td style="white-space:nowrap">{when}</td><td></td></tr>'
     cells = f'<td>&emsp;{chip(event.plane)}</td><td style="white-space:nowrap">{when}</td><td>{_what(event)}</td>'
@@ -87,7 +100,8 @@ _SETTINGS = ("action", "language", "currency", "today", "article")
 
 def claims_html(claims: Sequence[dict[str, Any]]) -> str:
     return " ".join(
-        chip(f"{'✓' if c['backed'] else '✗'} {c['kind']}: {c['text']}", "plain" if c["backed"] else "bad") for c in claims
+        chip(f"{'✓' if c['backed'] else '✗'} {c['kind']}: {c['text']}", "plain" if c["backed"] else "bad")
+        for c in claims
     )
 
 
