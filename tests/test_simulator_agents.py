@@ -1,5 +1,6 @@
 """The simulator's agents, its commands and its chat."""
 
+import itertools
 import json
 import socket
 from decimal import Decimal
@@ -70,10 +71,9 @@ def check_the_store(agent, task, seed):
         assert handoffs[-1].queue == {"easy": "shipping", "hard": "senior"}[task]
 
 
-@pytest.mark.parametrize("task", TASKS)
-def test_what_cobalt_says_is_true_in_the_store(task):
+def test_what_cobalt_says_is_true_in_the_store():
     agent = make_agent("cobalt")
-    for seed in range(5):
+    for task, seed in itertools.product(TASKS, range(5)):
         check_the_store(agent, task, seed)
 
 
