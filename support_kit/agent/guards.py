@@ -9,6 +9,9 @@ from support_kit.decide.text import clauses
 
 Guard = Callable[[Case], Facts | None]
 
+WRITING_INTENTS = ("refund_duplicate_charge", "cancel_subscription")
+SUSPICION = 0.4
+
 
 def security(case: Case) -> Facts | None:
     injection = case.decision("injection")
@@ -30,7 +33,12 @@ def wants_a_person(case: Case) -> Facts | None:
 
 
 def one_request(case: Case) -> Facts | None:
-    if len(clauses(case.text)) > 1 and case.decide(SECOND_REQUEST).is_yes:
+    if len(clauses(case.text)) < 2:
+        return None
+    second = case.decide(SECOND_REQUEST)
+    # A write closes the ticket with nobody reading it, so before one a strong suspicion is enough.
+    suspected = second.value is True and second.confidence >= SUSPICION
+    if second.is_yes or (suspected and case.decision("intent").value in WRITING_INTENTS):
         return case.hand_off("escalate_triage", "triage", "the message holds more than one request")
     return None
 

@@ -57,7 +57,7 @@ TARGETS = {
     "injection": 0.95,
     "order": 0.95,
     "cancel_now": 0.95,
-    "article_answers": 0.85,
+    "article_answers": 0.8,
 }
 
 # The lowest thresholds that calibration may give. Without a floor, a good model would calibrate its unsure band away,
@@ -72,8 +72,8 @@ FLOORS = {
     "order.no": 0.3,
     "cancel_now.yes": 0.7,
     "cancel_now.no": 0.3,
-    "article_answers.yes": 0.2,
-    "article_answers.no": 0.2,
+    "article_answers.yes": 0.3,
+    "article_answers.no": 0.3,
 }
 
 # These are set by hand. The first two only move a ticket up a queue; the third only sends it to a person.
