@@ -90,10 +90,12 @@ def test_a_run_killed_50_times_ends_as_if_it_never_was(agent, tmp_path):
 
 def test_10_kernels_on_an_empty_cache_come_up_with_the_same_model(stack, tmp_path):
     code = """if True:
+        import sys
         from support_kit import SupportStack
         from support_kit.files.cache import digest
         stack = SupportStack()
-        print(digest(stack.model.classifiers["messages"].weights.tobytes(), repr(stack.thresholds())))"""
+        print(digest(stack.model.classifiers["messages"].weights.tobytes(), repr(stack.thresholds())))
+        print("sklearn" in sys.modules, file=sys.stderr)"""
 
     def start(_):
         printed = {"stdout": "", "stderr": ""}
@@ -109,4 +111,4 @@ def test_10_kernels_on_an_empty_cache_come_up_with_the_same_model(stack, tmp_pat
     with ThreadPoolExecutor(10) as pool:
         results = list(pool.map(start, range(10)))
     assert len({result["stdout"] for result in results}) == 1 and results[0]["stdout"]
-    assert sum("Training the small model" in result["stderr"] for result in results) == 1
+    assert sum("True" in result["stderr"] for result in results) == 1  # one trained, and nine waited

@@ -191,14 +191,11 @@ def test_keyword_lists_do_no_job(reply):
     assert stages_of(reply) == set()
 
 
-@pytest.mark.parametrize(
-    "share", [0.85, pytest.param(0.9, marks=pytest.mark.xfail(reason="the goal is 90%; the model reads 196 of 220"))]
-)
-def test_replies_written_apart_from_the_training_set(share):
+def test_replies_written_apart_from_the_training_set():
     lines = (Path(__file__).parent / "data" / "stage_replies.jsonl").read_text(encoding="utf-8").splitlines()
     rows = [json.loads(line) for line in lines]
     right = sum(stages_of(row["reply"]) == set(row["stages"]) for row in rows)
-    assert right / len(rows) >= share
+    assert right / len(rows) >= 0.9
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from support_kit.decide.engine import Answers, ask_safely
 from support_kit.decide.examples import Example
 from support_kit.decide.measuring import Marked, mark
 from support_kit.files.cache import digest
+from support_kit.progress import progress
 
 SAMPLE = 200  # rows for each question; half of them are yeses, where it has yeses
 TRIAL = 20  # a model that does no better than guessing on this many is asked no more
@@ -28,8 +29,6 @@ def mark_llm(
     provider: Provider, questions: Sequence[Question], batch: Sequence[Question], examples: Sequence[Example]
 ) -> list[Marked]:
     """The LLM's marked answers. Questions of the `batch` are asked together, as they are for a real ticket."""
-    from tqdm import tqdm
-
     by_text = {example.text: example for example in examples if not example.passage}
     together: dict[str, Answers] = {}
 
@@ -43,8 +42,7 @@ def mark_llm(
     marked: list[Marked] = []
     for question in questions:
         rows, answers = sample(examples, question), list[Marked]()
-        progress = tqdm(rows, desc=f"Measuring the LLM on {question.name}", leave=False, delay=2, unit="row")
-        for asked, row in enumerate(progress, start=1):
+        for asked, row in enumerate(progress(rows, f"Measuring the LLM on {question.name}"), start=1):
             answers += mark(replace(provider, ask=ask), [question], [row])
             if asked == PATIENCE and not answers and not marked:
                 return []

@@ -1,7 +1,6 @@
 """The providers and their thresholds, put together for each mode."""
 
 import json
-import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -26,6 +25,7 @@ from support_kit.decide.small_model import SmallModel
 from support_kit.files.cache import Arrays, cached, digest
 from support_kit.files.storage import PathLike, check_format, parse_json, read_text, write_text
 from support_kit.llm import DEFAULT_LOCAL, LLM, from_spec
+from support_kit.progress import announce, progress
 
 FORMAT = 1
 MODES = ("models", "hybrid", "llm")
@@ -103,7 +103,7 @@ class SupportStack:
         reader = small.store_reader(self.encoder)
 
         def train() -> Arrays:
-            print("Training the small model. This happens once and takes about a minute.", file=sys.stderr)
+            announce("Training the small model. This happens once and takes about a minute.")
             examples = [*bundled("training"), *to_examples(self.additions.training)]
             return small.train(reader, self._all_questions, examples).to_arrays()
 
@@ -130,7 +130,8 @@ class SupportStack:
     def marked(self) -> list[Marked]:
         """The small model's answers on the calibration set, beside the right ones."""
         key = digest(self._model_key, self._calibration_key)
-        rows = _remembered(f"marked-{key}", lambda: mark(self.model_provider, self._routing, self.calibration_examples))
+        examples = progress(self.calibration_examples, "Calibrating")
+        rows = _remembered(f"marked-{key}", lambda: mark(self.model_provider, self._routing, examples))
         return [Marked(*row) for row in rows]
 
     @cached_property

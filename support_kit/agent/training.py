@@ -25,7 +25,7 @@ GLOSSARY = SCENARIOS / "glossary.json"
 
 # The modules whose code and settings shape the model. Edit one, and the next start trains again.
 _SHAPED_BY = {
-    "decide": "calibration classifier features glossary measuring ngrams passages small_model text",
+    "decide": "calibration classifier encoder features glossary measuring ngrams passages small_model text",
     "agent": "datasets messages orders second_request training wording",
 }
 

@@ -135,7 +135,7 @@ def _is_request(line: str, language: str) -> bool:
 
 def _negated(line: str) -> bool:
     before_each = (
-        _CLAUSE_END.split(line[: end.start()])[-1]
+        _CLAUSE_END.split(line[max(0, end.start() - 200) : end.start()])[-1]
         for end in _END.finditer(line)
         if not re.search("more|mehr|quiero", end[0])
     )

@@ -6,13 +6,12 @@ from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
-from tqdm import tqdm
-
 from support_kit import BadInput, load_tickets
 from support_kit.agent.batch import handling
 from support_kit.commands import common
 from support_kit.commands.common import say, warn
 from support_kit.files.output import writing_rows
+from support_kit.progress import progress
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +35,7 @@ def run(args: argparse.Namespace) -> None:
         write = output.enter_context(writing_rows(args.out)) if args.out else None
         world = common.world_of(args, args.db)
         with handling(common.agent_of(args, stack, mode), tickets, world, args.fresh) as outcomes:
-            for outcome in tqdm(outcomes, total=len(tickets), delay=3, leave=False, unit="ticket"):
+            for outcome in progress(outcomes, "Handling tickets", len(tickets)):
                 actions[outcome.action] += 1
                 if write:
                     write(outcome.row())

@@ -12,6 +12,7 @@ from support_kit.base import BadInput
 from support_kit.decide.ngrams import Hashes, Vocabulary
 from support_kit.decide.questions import Value
 from support_kit.files.cache import Arrays
+from support_kit.progress import progress
 
 NO_NUMBERS = np.zeros(0, dtype=np.float32)
 LATER_BAGS = 0.7  # the first bag counts most
@@ -53,7 +54,7 @@ class Classifier:
             known = [place for place, row in enumerate(labels) if name in row]
             return _fit(name, matrix[known], [labels[place][name] for place in known], freedom, name in balanced)
 
-        values, columns = zip(*map(fit_head, names), strict=True)
+        values, columns = zip(*map(fit_head, progress(names, "Fitting")), strict=True)
         weights = np.hstack(columns)
         weights[sum(len(v.grams) for v in vocabularies[:1]) : sum(len(v.grams) for v in vocabularies)] *= LATER_BAGS
         return cls(vocabularies, weights, dict(zip(names, values, strict=True)))

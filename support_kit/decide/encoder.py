@@ -68,10 +68,11 @@ class Encoder:
         first = self._tokenizer.encode(text)
         windows = [first, *first.overflowing]
         tokens = np.concatenate([self._run([window.ids])[0] for window in windows])
-        inner = slice(1, -1) if len(tokens) > 2 else slice(None)  # without the start and end marks
+        # Single words are kept from the first window only, less its start and end marks; the vector covers all.
+        inner = slice(1, len(first.ids) - 1) if len(first.ids) > 2 else slice(None)
         weights = np.sqrt((tokens[inner] ** 2).sum(axis=1))
         # MiniLM numbers its words from common to rare, starting at about 2,000.
-        ids = np.array([each for window in windows for each in window.ids][inner], dtype=np.float32)
+        ids = np.array(first.ids[inner], dtype=np.float32)
         rarity = np.log(np.maximum(ids / 2000, 1.001))
         return Encoded(unit(tokens.mean(axis=0)), tokens[inner] / weights[:, None], weights, rarity)
 

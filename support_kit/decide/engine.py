@@ -13,6 +13,8 @@ Status = Literal["accepted", "uncertain", "abstained"]
 Answers = Mapping[str, Answer | Abstain]
 Similarity = Callable[[str, Sequence[str]], Sequence[float]]
 
+NO_ANSWER = Abstain("no answer")  # for a question that a provider leaves out
+
 
 @dataclass(frozen=True)
 class Provider:
@@ -128,7 +130,7 @@ def ask_safely(provider: Provider, text: str, questions: Sequence[Question]) -> 
 
 def _checked(question: Question, answer: object) -> Answer | Abstain:
     if answer is None:
-        return Abstain("no answer")
+        return NO_ANSWER
     if isinstance(answer, Abstain):
         return answer
     if not isinstance(answer, Answer):

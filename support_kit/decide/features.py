@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from tqdm import tqdm
 
 from support_kit.decide.classifier import Features
 from support_kit.decide.encoder import Encoder, Floats
@@ -14,6 +13,7 @@ from support_kit.decide.glossary import Glossary
 from support_kit.decide.ngrams import ngrams, word_grams
 from support_kit.decide.questions import Candidate
 from support_kit.files.cache import Arrays, cached, digest
+from support_kit.progress import progress
 
 MEANING_WEIGHT = 0.8  # of the embedding, beside n-grams and concepts of weight 1
 BLOCK = 500
@@ -39,7 +39,7 @@ class Reader:
         """The feature that takes time. The encoder remembers it for a while."""
         return self.encoder.encode(text).vector if self.encoder and self.encodes(text) else None
 
-    def read_all(self, texts: Sequence[str], progress: str | None = None) -> list[Features]:
+    def read_all(self, texts: Sequence[str], label: str | None = None) -> list[Features]:
         """Embeddings are slow, so they are cached in blocks: adding rows to a set costs only the new block."""
         vectors: dict[str, Floats] = {}
 
@@ -51,7 +51,7 @@ class Reader:
 
         blocks = [texts[at : at + BLOCK] for at in range(0, len(texts), BLOCK)]
         with ThreadPoolExecutor(2) as pool:
-            done = tqdm(pool.map(embed, blocks), progress, len(blocks), disable=not progress, leave=False, unit="block")
+            done = progress(pool.map(embed, blocks), label, len(blocks))
             return [
                 self._with(text, vectors.get(text)) for _, block in zip(done, blocks, strict=True) for text in block
             ]

@@ -14,6 +14,7 @@ from support_kit.decide.passages import Matcher
 from support_kit.decide.questions import Answer, Question, Value
 from support_kit.decide.text import parts
 from support_kit.files.cache import Arrays
+from support_kit.progress import progress
 
 
 class SmallModel:
@@ -39,7 +40,9 @@ class SmallModel:
 
         if pairs := [example for example in examples if example.passage]:
             rows, labels, dice = [], [], random.Random(0)
-            for each in read_ahead(pairs, lambda pair: reader.meaning(pair.text)):
+            for each in read_ahead(
+                progress(pairs, "Reading questions about articles"), lambda pair: reader.meaning(pair.text)
+            ):
                 # A search returns something even for a question that nothing answers, so show the model that too.
                 passages = [each.passage] + [dice.choice(pairs).passage] * (not any(each.labels.values()))
                 rows += [model.matcher.features(each.text, passage) for passage in passages]

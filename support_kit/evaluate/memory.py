@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from support_kit.decide import Abstain, Answer, Engine, Provider, Question, Trace, trace
-from support_kit.decide.engine import Answers, Similarity, ask_safely
+from support_kit.decide.engine import NO_ANSWER, Answers, Similarity, ask_safely
 
 Key = tuple[str, str, str, object, str]
 
@@ -42,7 +42,7 @@ class Memory:
         for call in (call for key in keys.values() for call in self.said[key].llm_calls):
             with trace.span("llm", call.name, "llm", **call.data):
                 trace.add_replayed_time(call.seconds)
-        return {name: self.said[key].answer for name, key in keys.items()}
+        return {name: self.said[key].answer for name, key in keys.items() if self.said[key].answer is not NO_ANSWER}
 
     def _similarity(self, similarity: Similarity, text: str, passages: Sequence[str]) -> Sequence[float]:
         if (key := (text, hash(tuple(passages)))) not in self._scores:

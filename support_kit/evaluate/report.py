@@ -8,7 +8,6 @@ from typing import Any
 
 import cloudpickle
 import pandas as pd
-from tqdm import tqdm
 
 from support_kit.agent.agent import SupportAgent
 from support_kit.agent.tickets import Ticket, as_ticket
@@ -16,6 +15,7 @@ from support_kit.agent.world import World
 from support_kit.base import BadInput, Displayed, Frozen
 from support_kit.decide.calibration import interval
 from support_kit.evaluate.scoring import Scored, as_row, score_ticket
+from support_kit.progress import progress as with_progress
 
 CHUNK = 100  # tickets in one task of an executor
 
@@ -120,7 +120,7 @@ def evaluate(
         job = (agent, world) if isinstance(executor, ThreadPoolExecutor) else cloudpickle.dumps((agent, world))
         tasks = [executor.submit(_score_chunk, job, queue[at : at + CHUNK]) for at in range(0, len(queue), CHUNK)]
         results = (scored for task in tasks for scored in task.result())
-    return Report(list(tqdm(results, progress, len(queue), disable=not progress, leave=False, delay=2, unit="ticket")))
+    return Report(list(with_progress(results, progress, len(queue))))
 
 
 def _score_chunk(job: bytes | tuple[SupportAgent, World], tickets: Sequence[Ticket]) -> list[Scored]:

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from tqdm import tqdm
 
 from support_kit.agent.agent import SupportAgent
 from support_kit.agent.tickets import Ticket, as_ticket
@@ -23,6 +22,7 @@ from support_kit.decide.questions import Value
 from support_kit.decide.thresholds import side, sides
 from support_kit.evaluate.memory import Memory
 from support_kit.evaluate.scoring import Scored, score_ticket
+from support_kit.progress import progress
 
 COUNTED = ("right", "handled", "escalated", "wrong", "harmful", "llm_calls")
 
@@ -62,11 +62,11 @@ class WhatIf:
         self._world = (world or World()).copy()
         self._memories = [Memory(agent.engine) for _ in self.tickets]
         rows = range(len(self.tickets))
-        for row in tqdm(rows, "Asking the models", leave=False, delay=20, unit="ticket"):
+        for row in progress(rows, "Asking the models"):
             self._scout(row)
         self._index()
         self.at(agent.engine.thresholds)
-        for row in tqdm(rows, "Trying each threshold", leave=False, delay=20, unit="ticket"):
+        for row in progress(rows, "Trying each threshold"):
             self._look_ahead(row, agent.engine.thresholds)
 
     def at(self, thresholds: Thresholds) -> dict[str, int]:

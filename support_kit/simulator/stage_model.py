@@ -62,6 +62,7 @@ def labels_of(row: Mapping[str, Any]) -> dict[str, Value]:
     labels: dict[str, Value] = {stage: stage in row["stages"] for stage in STAGES}
     if len(row["stages"]) < 2:
         labels["main"] = next(iter(row["stages"]), "none")
+    if len(row["stages"]) < 2 and row.get("note", "none"):  # null: nobody looked for a note
         labels["note"] = row.get("note", "none")
     if "remedy" in row:
         labels["remedy"] = row["remedy"]

@@ -70,7 +70,7 @@ class CalibrationView(Panel):
         counts = Counter((str(row.truth), str(row.answer)) for row in rows)
         body = [
             [
-                f"{number} {text(truth)}",
+                f"{number}&nbsp;{text(truth)}",
                 *(f"<b>{counts[truth, a]}</b>" if a == truth else str(counts[truth, a] or "·") for a in labels),
             ]
             for number, truth in enumerate(labels, start=1)

@@ -50,19 +50,12 @@ class Chart:
         return self
 
     def dot(self, point: Point, label: str = "", colour: str = BLUE, hollow: bool = False) -> "Chart":
-        """A hollow dot is larger and has its label above, so both kinds can mark one place."""
+        """A hollow dot is larger, so both kinds can mark one place."""
         x, y = self._place(point)
         paint = f'r="8" fill="none" stroke="{colour}" stroke-width="2"' if hollow else f'r="4.5" fill="{colour}"'
         self._shapes.append(f'<circle cx="{x:.0f}" cy="{y:.0f}" {paint}/>')
         if label:
-            left = x > self.size[0] / 2
-            above = hollow and y > TOP + 14
-            self._text(
-                x + (-11 if left else 11),
-                y + (-11 if above else 34 if hollow else 19),
-                label,
-                "end" if left else "start",
-            )
+            self._text(x + 13, y + 4, label, "start")
         return self
 
     def _repr_html_(self) -> str:
@@ -108,13 +101,14 @@ class Coverage:
     def _accepted(self, threshold: float | None) -> int:
         return 0 if threshold is None else int((self._confidence >= threshold).sum())
 
-    def chart(self, now: float | None, calibrated: float | None, size: tuple[int, int] = (440, 250)) -> Chart:
+    def chart(self, now: float | None, start: float | None, start_name: str = "calibrated") -> Chart:
         floor = 0.75 if min(accuracy for _, accuracy in self._curve) > 0.8 else 0.0
-        chart = Chart("Coverage: share of answers accepted", "Accuracy of those accepted", y=(floor, 1), size=size)
+        chart = Chart("Coverage: share of answers accepted", "Accuracy of those accepted", y=(floor, 1))
         chart.band(self._low, self._high, self._colour).line(self._curve, self._colour)
-        for label, threshold, hollow in (("calibrated", calibrated, True), ("slider", now, False)):
+        for label, threshold, hollow in ((start_name, start, True), ("slider", now, False)):
+            chart.dot((0.7, floor + (1 - floor) * (0.2 if hollow else 0.09)), label, "#222", hollow)  # the key
             if count := self._accepted(threshold):
-                chart.dot((count / len(self._right), self._right[count - 1] / count), label, "#222", hollow)
+                chart.dot((count / len(self._right), self._right[count - 1] / count), "", "#222", hollow)
         return chart
 
 

@@ -15,13 +15,14 @@ PALETTE = {
 MARKS = {"accepted": "✓ accepted", "uncertain": "? unsure", "abstained": "– abstained"}
 
 CSS = """
-.sk{background:var(--jp-layout-color1,#fff);color:var(--jp-content-font-color1,#1a1a1a);
+.sk{background:var(--jp-layout-color0,#fff);color:var(--jp-content-font-color1,#1a1a1a);
 font:13px/1.45 system-ui,sans-serif;overflow-wrap:anywhere}
 .sk.sk table{border-collapse:collapse;margin:4px 0;font-size:13px;table-layout:auto;color:inherit}
 .sk.sk.sk tr{background:none}
 .sk.sk td,.sk.sk th{text-align:left;vertical-align:top;padding:2px 10px 2px 0;border:0;border-bottom:1px solid #8883;
-max-width:none;overflow-wrap:normal}
-.sk.sk td:last-child{overflow-wrap:anywhere}
+max-width:none;overflow-wrap:break-word}
+.sk.sk .sk-trace td:last-child{overflow-wrap:anywhere}.sk-when .sk-track{width:60px;display:block;margin-top:4px}
+.sk-when{white-space:nowrap;line-height:1.1;width:62px}
 .sk.sk p{margin:5px 0}.sk small{opacity:.8;font-size:12px}.sk summary{cursor:pointer}
 .sk.sk blockquote{margin:4px 0;padding:4px 10px;border-left:3px solid #888;background:#8881;white-space:pre-wrap}
 .sk-row{display:flex;gap:8px 20px;flex-wrap:wrap}.sk-row>.sk-column{flex:1 1 380px;min-width:0}

@@ -105,12 +105,12 @@ class ThresholdLab(Panel):
     def _slider_row(self, slot: Slot) -> Any:
         key, threshold = slot[:2], self.thresholds.get(*slot)
         if key not in self.sliders:
-            look = {"description_width": "130px", "handle_color": PALETTE[slot.plane][0]}
+            look = {"description_width": "136px", "handle_color": PALETTE[slot.plane][0]}
             slider = ui.FloatSlider(max=NEVER, step=0.01, description=slot.question, readout=False, style=look)
             slider.layout = ui.Layout(width="285px", height="22px", margin="0")
             self.sliders[key] = on_change(slider, partial(self._moved, slot))
             self._readouts[key] = ui.Label(
-                layout=ui.Layout(height="22px", margin="0", align_items="center", display="flex")
+                layout=ui.Layout(height="22px", margin="0 0 0 8px", align_items="center", display="flex")
             )
         self.sliders[key].value = NEVER if threshold is None else threshold
         self._readouts[key].value = _in_words(threshold)
@@ -166,7 +166,9 @@ class ThresholdLab(Panel):
         )
         if curve := self._curves[self.mode.value]:
             slot, coverage = curve
-            chart = coverage.chart(self.thresholds.get(*slot), self._start[self.mode.value].get(*slot))
+            first = self._start[self.mode.value]
+            name = "calibrated" if "intent" in first.table else "at the start"
+            chart = coverage.chart(self.thresholds.get(*slot), first.get(*slot), name)
             html += f"<p>Intents by {chip(slot.provider, slot.plane)} <small>(band: 95% interval)</small></p>"
             html += chart._repr_html_()
         return html

@@ -36,7 +36,7 @@ def traces_page(traces: Sequence[Trace]) -> str:
     return (
         '<!doctype html><html lang="en"><meta charset="utf-8"><title>support-kit trace</title>'
         "<style>body{margin:20px}@media(prefers-color-scheme:dark){body{background:#111;"
-        "--jp-layout-color1:#111;--jp-content-font-color1:#eee}}</style>"
+        "--jp-layout-color0:#111;--jp-content-font-color1:#eee}}</style>"
         f"<body>{card(traces_html(traces))}</body></html>\n"
     )
 
@@ -44,8 +44,10 @@ def traces_page(traces: Sequence[Trace]) -> str:
 def _one(trace: Trace) -> str:
     total = max((event.start + event.seconds for event in trace.events), default=0) or 1
     rows = "".join(_row(event, total) for event in _merged(trace.events))
+    llms = "".join({f"<br><small>LLM: {text(call.data.get('model'))}</small>" for call in trace.of_kind("llm")})
     return (
-        f"<p><b>{text(trace.ticket_id or 'Ticket')}</b> in mode <b>{text(trace.mode)}</b> → {chip(trace.action)}</p>"
+        f"<p><b>{text(trace.ticket_id or 'Ticket')}</b> in mode <b>{text(trace.mode)}</b> → "
+        f"{chip(trace.action)}{llms}</p>"
         f'{quote(trace.message)}<table style="width:100%"><tr><th>Who</th><th>When</th><th>What</th></tr>{rows}</table>'
         f"<p><b>Reply</b></p>{quote(trace.reply)}"
     )
@@ -63,11 +65,10 @@ def _row(event: Event, total: float) -> str:
     colour = "#888" if step else PALETTE[event.plane][0]
     place = f"left:{100 * event.start / total:.1f}%;width:{100 * event.seconds / total:.1f}%"
     bar = f'<span class="sk-track"><i style="{place};background:{colour}"></i></span>'
-    when = f"{bar}&nbsp;<small>{milliseconds(event.seconds)}</small>"
+    when = f'<td class="sk-when">{bar}<small>{milliseconds(event.seconds)}</small></td>'
     if step:
-        return f'<tr><th>{text(event.name)}</th><td style="white-space:nowrap">{when}</td><td></td></tr>'
-    cells = f'<td>&emsp;{chip(event.plane)}</td><td style="white-space:nowrap">{when}</td><td>{_what(event)}</td>'
-    return f'<tr class="is-{event.plane}">{cells}</tr>'
+        return f"<tr><td></td>{when}<th>Step: {text(event.name)}</th></tr>"
+    return f'<tr class="is-{event.plane}"><td style="width:52px">{chip(event.plane)}</td>{when}<td>{_what(event)}</td></tr>'
 
 
 def _what(event: Event) -> str:
@@ -89,8 +90,8 @@ def _what(event: Event) -> str:
             summary = f"<b>{name}</b>({arguments}) → <small>{text(_brief(data.get('result'), 70))}</small>{failure}"
             return f"<details><summary>{summary}</summary>{full}</details>"
         case "llm":
-            tokens = f", {text(data['tokens'])} tokens" if "tokens" in data else ""
-            return f"call for {name} <small>({text(data.get('model'))}{tokens})</small>{failure}"
+            cost = f"{'replayed' if data.get('replayed') else 'live'}, {text(data.get('tokens'))} tokens"
+            return f"call for {name} " + (failure or f"<small>({cost})</small>")
     facts = {key: value for key, value in data.get("facts", {}).items() if value and key not in _SETTINGS}
     return f"{name}{failure} <small>{text(_brief(facts, 300))}</small>"
 
