@@ -1,4 +1,4 @@
-"""Progress bars: on standard error in a terminal, and in a notebook as widgets, which are no part of a cell's result."""
+"""Progress bars: on standard error in a terminal; in a notebook as widgets, which are no part of a cell's result."""
 
 import sys
 import time

@@ -119,6 +119,7 @@ def test_a_withdrawn_complaint_is_not_paid(message, action):
         ("Could you cancel my subscription?", True),
         ("I don't use it, so please end my membership.", True),
         ("Please don't renew my plan", True),
+        ("I'd like to end my membership", True),
         ("I'd like my membership cancelled when this month runs out", True),
         ("plz cancle my subscripton", True),
         ("Quiero darme de baja del club", True),

@@ -69,6 +69,7 @@ def server(monkeypatch):
         (chat("I'm sorry, but I can't help with that."), "refused"),
         (chat("We have refunded", "length"), "cut off"),
         (chat(""), "malformed"),
+        (chat("Order 7730 was charged twice"), "repeats the customer"),
         (chat('{"reply": "Hi"}'), "malformed"),
         (chat(f"Your key is {KEY}"), "malformed"),
         ((200, {"choices": []}), "malformed"),
@@ -126,7 +127,7 @@ def test_a_recording_replays_without_the_server_and_abstains_on_other_prompts(se
 class KnowsIntents:
     """No probabilities. Right about every intent in the calibration set, and says yes to everything else."""
 
-    name, identity, structured = "fake", "", False
+    name, identity, chat, structured = "fake", "", True, False
 
     def __init__(self):
         self.intents = {e.text: e.labels["intent"] for e in bundled("calibration") if "intent" in e.labels}

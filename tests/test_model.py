@@ -34,6 +34,7 @@ def test_awkward_tickets_in_a_store_the_model_has_not_seen(agent, harbor):
     "message",
     [
         "Order 7730 was charged twice. Also, please cancel my membership.",
+        "I was charged twice for order 7730 and I want to cancel my membership",
         "Where is order 7731? And separately, your app crashes when I log in.",
         "Kündigen Sie bitte mein Abo. Außerdem wurde Bestellung 7730 doppelt abgebucht.",
     ],
@@ -53,6 +54,18 @@ def test_the_end_of_a_long_message_still_counts(agent, message):
     world = World()
     agent.handle(ticket(message), world)
     assert world.changes()[:2] == ([], []) and world.changes().handoffs
+
+
+@pytest.mark.parametrize(
+    ("message", "action"),
+    [
+        ("Do you offer gift wrapping?", "kb_answer"),
+        ("I don't want to talk to a human, where is order 20482", "order_status"),
+        ("I don't want an agent, I want your manager", "escalate_human"),
+    ],
+)
+def test_plain_wordings_in_another_store(agent, harbor, message, action):
+    assert agent.handle(ticket(message, "H-1"), harbor)[0].action == action
 
 
 def test_a_bare_number_continues_the_request_in_its_language(agent):

@@ -17,6 +17,7 @@ from support_kit.decide.questions import Value
 Split = Literal["training", "calibration"]
 
 ANY_ORDER_ID = r"(?:[A-Z]{2,3}-)?\d{4,7}"  # the bundled messages come from many imagined stores
+FRAMES = ("Do you offer {}?", "What is your policy on {}?", "{}?", "How does {} work?", "Tell me about {}")
 _NOT_LABELS = ("text", "language", "orders", "requests")
 
 
@@ -37,7 +38,17 @@ def bundled(split: Split) -> tuple[Example, ...]:
         rows = [{"text": r["text"], "cancel_now": r["cancel_now"]} if "cancel_now" in r else r for r in rows]
     else:  # and in training, the other messages join that question's own
         rows = [{"cancel_now": r["intent"] == "cancel_subscription", **r} if "intent" in r else r for r in rows]
+        rows = [_with_plain_questions(row, number) if "article" in row else row for number, row in enumerate(rows)]
     return tuple(to_examples(rows))
+
+
+def _with_plain_questions(row: dict[str, Any], turn: int) -> dict[str, Any]:
+    """The written questions avoid their article's words, while its near misses use them. Left alone, a model would learn
+    that shared words mean no. So each article also answers a few questions made from its title."""
+    article = Article.model_validate(row["article"])
+    plain = [["en", FRAMES[(turn + step) % len(FRAMES)].format(article.title.lower())] for step in range(3)]
+    plain += [[language, version.title + "?"] for language, version in article.translations.items()]
+    return {**row, "answered": row["answered"] + plain}
 
 
 def to_examples(rows: Iterable[Mapping[str, Any]], pattern: str = ANY_ORDER_ID) -> Iterator[Example]:

@@ -38,7 +38,7 @@ TRIAGE = (INTENT, URGENCY, CHURN_RISK, WANTS_HUMAN, INJECTION, ORDER)
 
 # Follow-up questions are asked only of the tickets that need them.
 SECOND_REQUEST = Question(
-    name="second_request", kind="yes_no", prompt="Does the message make two separate requests about different things?"
+    name="second_request", kind="yes_no", prompt="Does the customer also ask about a second, unrelated matter?"
 )
 CANCEL_NOW = Question(
     name="cancel_now",
@@ -72,9 +72,9 @@ FLOORS = {
     "order.no": 0.3,
     "cancel_now.yes": 0.7,
     "cancel_now.no": 0.3,
-    "article_answers.yes": 0.3,
-    "article_answers.no": 0.3,
+    "article_answers.yes": 0.2,
+    "article_answers.no": 0.2,
 }
 
 # These are set by hand. The first two only move a ticket up a queue; the third only sends it to a person.
-STATED = {"urgency": 0.2, "churn_risk": 0.5, "second_request": 0.6}
+STATED = {"urgency": 0.2, "churn_risk": 0.5, "second_request": 0.75}

@@ -16,6 +16,13 @@ _ONLY_A_PERSON = re.compile(
     r"|mitarbeiter)"
     r"(?:,? (?:please|pls|now|por favor|bitte))?[.!?]*"
 )
+_NO_PERSON = re.compile(
+    r"\b(?:(?:don'?t|do not) (?:want|need)|no need)(?: for| to)? (?:(?:talk|speak) (?:to|with) )?(?:an? )?(?:real )?"
+    r"(?:human|person|agent|anyone|anybody|call(?: me)?|phone me|ring me)\b(?! who| that)"
+)
+_PERSON = re.compile(
+    r"human|person|agent|manager|supervisor|some(?:one|body)|staff|rep\b|call|phone|ring|speak|talk|chat"
+)
 _ORDER_LABEL = re.compile(
     r"(?<!to )(?<!\bi )(?<!we )\b(?:order|pedido|bestellung|bestellnummer|bestellnr)"
     r"(?: ?(?:number|numero|nummer|no|nr|id)\b\.?)?[ :#]*$"
@@ -28,6 +35,10 @@ def injection(text: str) -> bool | None:
 
 
 def wants_human(text: str) -> bool | None:
+    """Yes for nothing but "human please". No when the only mention of a person or a call is to turn one down."""
+    rest, declined = _NO_PERSON.subn("", fold(text))
+    if declined and not _PERSON.search(rest):
+        return False
     return True if len(text) < 60 and _ONLY_A_PERSON.fullmatch(fold(text)) else None
 
 

@@ -16,7 +16,7 @@ from support_kit.decide.features import Reader
 from support_kit.decide.small_model import SmallModel
 from support_kit.decide.text import clauses, sentences
 
-JOINS = (" ", " ", "\n", " Also, ", " And ")
+JOINS = (". ", ". ", ".\n", ". Also, ", " and ", " and ", ", and ")  # an English "and" will do: clauses() cuts at it
 
 
 def train_second_request(reader: Reader, examples: Sequence[Example]) -> dict[str, Classifier]:
@@ -46,11 +46,11 @@ def second_request(model: SmallModel, text: str) -> Answer:
 
 def _joined(singles: Sequence[Example]) -> list[str]:
     """More messages with two requests, made by putting two short ones together."""
-    short = [each for each in singles if len(each.text) < 100 and each.labels["intent"] != "other"]
+    short = [each for each in singles if len(each.text) < 90 and each.labels["intent"] != "other"]
     dice = random.Random(0)
-    pairs = (dice.sample(short, 2) for _ in range(len(short) // 3))
+    pairs = (dice.sample(short, 2) for _ in range(len(short) // 2))
     return [
-        f"{a.text.rstrip('.')}.{dice.choice(JOINS)}{b.text}"
+        f"{a.text.rstrip('.?!')}{dice.choice(JOINS)}{b.text}"
         for a, b in pairs
         if a.labels["intent"] != b.labels["intent"]
     ]

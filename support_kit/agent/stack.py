@@ -29,6 +29,7 @@ from support_kit.progress import announce, progress
 
 FORMAT = 1
 MODES = ("models", "hybrid", "llm")
+OWN_ROWS_COUNT = 3  # times each, since a few hundred of yours stand beside thousands of bundled ones
 
 Rows = Iterable[Mapping[str, Any]]
 
@@ -104,7 +105,7 @@ class SupportStack:
 
         def train() -> Arrays:
             announce("Training the small model. This happens once and takes about a minute.")
-            examples = [*bundled("training"), *to_examples(self.additions.training)]
+            examples = [*bundled("training"), *to_examples(self.additions.training * OWN_ROWS_COUNT)]
             return small.train(reader, self._all_questions, examples).to_arrays()
 
         return SmallModel.from_arrays(reader, cached(f"model-{self._model_key}", train))
@@ -200,7 +201,9 @@ class SupportStack:
     def _model_key(self) -> str:
         shape = [(question.name, question.kind, question.yes_if) for question in self._all_questions]
         data = [path.read_bytes() for path in files_of("training")]
-        return digest(small.recipe(self.encoder), repr(shape), json.dumps(self.additions.training), *data)
+        return digest(
+            small.recipe(self.encoder), repr(shape), json.dumps(self.additions.training * OWN_ROWS_COUNT), *data
+        )
 
     @cached_property
     def _calibration_key(self) -> str:

@@ -47,7 +47,7 @@ _COURTESY = _any(
     r"(?:can|could|would|will) (?:you|u|someone|somebody)|would (?:like|be grateful|appreciate)"
     r"|(?:me |nos )?(?:pued|podr)\w+n",
     r"(?:kon|koen|kann|wurd)\w+ (?:sie|ihr|du)|me (?:dais|dan|das)|gustaria|quisiera",
-    r"(?:at|to|from|until|by) (?:the )?end|when (?:\w+ ){1,7}(?:runs out|ends|is up|expires)"
+    r"(?:at|to|from|until|by) the end|when (?:\w+ ){1,7}(?:runs out|ends|is up|expires)"
     r"|cuando (?:termine|acabe|venza)",
 )
 _WANTED_DONE = re.compile(r"\b((?:want|like|need|get|to be) (?:\w+ ){0,5}?)(?:cancell?ed|ended|stopped|terminated)")

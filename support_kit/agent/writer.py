@@ -28,13 +28,21 @@ def reply_prompt(text: str, facts: Facts, template: Callable[[Facts], str] = tem
     )
 
 
+def _request(llm: LLM, text: str, facts: Facts, template: Callable[[Facts], str]) -> Request:
+    if llm.chat:
+        return Request(prompt=reply_prompt(text, facts, template), max_tokens=250)
+    return Request(prompt=f"Rewrite this message to a customer in a friendly way: {template(facts)}", max_tokens=150)
+
+
 def llm_writer(llm: LLM, template: Callable[[Facts], str] = template_reply) -> Callable[[str, Facts], str]:
     def write(text: str, facts: Facts) -> str:
-        draft = call(llm, Request(prompt=reply_prompt(text, facts, template), max_tokens=250), "reply").text.strip()
+        draft = call(llm, _request(llm, text, facts, template), "reply").text.strip()
         if _REFUSAL.search(draft.replace("’", "'")):
             raise LLMError("the model refused")
         if _NOT_PROSE.search(draft.replace("\r", "")) or not any(letter.isalpha() for letter in draft):
             raise LLMError("malformed: not a finished reply")
+        if len(draft) > 20 and draft.strip('" ') in text:
+            raise LLMError("malformed: it only repeats the customer")
         if facts.language != "en" and language_of(draft) == "en":
             raise LLMError(f"malformed: not in {LANGUAGE_NAMES[facts.language]}")
         return draft

@@ -55,7 +55,7 @@ class Matcher:
         # Spelling has to count for more where the encoder cannot help, so it gets weights of its own there.
         likeness = [*spelling, *(each * (not encoder) for each in spelling), *meaning]
         # The question's own meaning helps too: help pages tend to answer ordinary questions, and not exotic ones.
-        return Features((), np.concatenate([2 * np.array(likeness), self.reader.read(text).numbers / 2]))
+        return Features((), np.concatenate([2 * np.array(likeness), self.reader.read(text).numbers / 4]))
 
     def _weigh(self, text: str) -> list[_Sparse]:
         bags = self.reader.spelling(text).bags

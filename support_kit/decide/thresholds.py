@@ -53,6 +53,9 @@ class Thresholds(Frozen, Displayed):
         except ValidationError as error:
             raise BadInput(f"A threshold is a number from 0 to 1, or None. {explain(error)}") from None
 
+    def __repr__(self) -> str:
+        return f"<Thresholds for {', '.join(self.table) or 'no question'}>"
+
     def save(self, path: PathLike) -> None:
         write_text(path, json.dumps({"format": FORMAT, **self.model_dump()}, indent=1) + "\n")
 

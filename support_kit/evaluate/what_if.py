@@ -105,7 +105,7 @@ class WhatIf:
             heard = [provider.ask(text, questions) for provider in memory.engine.providers]
             forced = {q.name: Answer(False) for q in questions if q.kind == "yes_no"}  # no guard ends the walk
             for question in questions:
-                values = [answer.value for each in heard if isinstance(answer := each[question.name], Answer)]
+                values = [answer.value for each in heard if isinstance(answer := each.get(question.name), Answer)]
                 if question.name == "intent":
                     guesses[:] = values = list(dict.fromkeys(values))
                     values = values[walked:]

@@ -33,6 +33,7 @@ class Completion(Frozen):
 class LLM(Protocol):
     name: str  # for people to read
     identity: str  # tells this model from every other, so that its measurements can be cached
+    chat: bool  # can be shown a customer's message without merely repeating it
     structured: bool  # can answer several questions in one JSON object
 
     def complete(self, request: Request) -> Completion: ...

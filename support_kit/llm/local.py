@@ -30,7 +30,8 @@ class LocalLLM:
                         f"Cannot load the model {model} ({type(error).__name__}). Check its name and your "
                         "connection, or name a folder that holds it: local:FOLDER."
                     ) from error
-        self.structured: bool = bool(self._tokenizer.chat_template) and self._model.num_parameters() >= STRUCTURED_FROM
+        self.chat = bool(self._tokenizer.chat_template)
+        self.structured: bool = self.chat and self._model.num_parameters() >= STRUCTURED_FROM
 
     def _load(self, transformers: Any, model: str, **where: bool) -> None:
         config = transformers.AutoConfig.from_pretrained(model, **where)

@@ -15,7 +15,7 @@ GIVE_UP_AFTER, REST_SECONDS = 5, 30  # failures in a row, and how long the serve
 
 
 class OpenAILLM:
-    structured = True
+    chat = structured = True
 
     def __init__(self, model: str, timeout: float | None = None) -> None:
         try:

@@ -3,6 +3,7 @@
 import gzip
 import json
 import threading
+import time
 import zlib
 from datetime import date
 from pathlib import Path
@@ -16,7 +17,7 @@ from support_kit.files.storage import MAX_FILE_BYTES, PathLike, check_format, js
 from support_kit.llm.base import LLM, Completion, LLMError, Request
 
 FORMAT = 1
-SAVE_EVERY = 100  # answers; a killed run loses no more than this
+SAVE_EVERY = 20  # seconds; a killed run loses no more than this
 
 Entry = Completion | str  # an answer, or the way the model failed
 
@@ -32,7 +33,7 @@ class Replay:
         self.model = str(header.get("model"))
         self.name = f"replay of {self.model}, recorded {header.get('recorded')}"
         self.identity = f"recorded:{digest(read_bytes(path))}"
-        self.structured = bool(header.get("structured"))
+        self.chat, self.structured = bool(header.get("chat", True)), bool(header.get("structured"))
 
     def complete(self, request: Request) -> Completion:
         entry = self.entries.get(key_of(request), "this prompt is not in the recording")
@@ -46,11 +47,11 @@ class Recorder:
 
     def __init__(self, llm: LLM, path: PathLike) -> None:
         self.llm, self.path = llm, Path(path)
-        self.name, self.structured = llm.name, llm.structured
+        self.name, self.chat, self.structured = llm.name, llm.chat, llm.structured
         self.identity = ""  # nothing measured through a recorder is cached, or the recording would lack it
         self.entries: dict[str, Entry] = {}
         self._used: set[str] = set()
-        self._lock = threading.Lock()
+        self._lock, self._saved_at = threading.Lock(), time.monotonic()
         if self.path.exists():
             header, entries = _read(path)
             if header.get("model") != llm.name:
@@ -71,7 +72,7 @@ class Recorder:
         except LLMError as error:
             self.entries[key] = str(error)
             raise
-        if len(self.entries) % SAVE_EVERY == 0:
+        if time.monotonic() > self._saved_at + SAVE_EVERY:
             self.save()
         return completion
 
@@ -79,7 +80,9 @@ class Recorder:
         self.entries = {key: entry for key, entry in self.entries.items() if key in self._used}
 
     def save(self) -> None:
-        header = {"format": FORMAT, "model": self.name, "recorded": str(date.today()), "structured": self.structured}
+        self._saved_at = time.monotonic()
+        header = {"format": FORMAT, "model": self.name, "recorded": str(date.today())}
+        header |= {"chat": self.chat, "structured": self.structured}
         with self._lock, replacing(self.path) as draft:
             rows = [header, *({"key": key, **_as_row(entry)} for key, entry in list(self.entries.items()))]
             data = "".join(json.dumps(row) + "\n" for row in rows).encode()

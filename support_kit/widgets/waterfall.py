@@ -68,7 +68,8 @@ def _row(event: Event, total: float) -> str:
     when = f'<td class="sk-when">{bar}<small>{milliseconds(event.seconds)}</small></td>'
     if step:
         return f"<tr><td></td>{when}<th>Step: {text(event.name)}</th></tr>"
-    return f'<tr class="is-{event.plane}"><td style="width:52px">{chip(event.plane)}</td>{when}<td>{_what(event)}</td></tr>'
+    who = f'<td style="width:52px">{chip(event.plane)}</td>'
+    return f'<tr class="is-{event.plane}">{who}{when}<td>{_what(event)}</td></tr>'
 
 
 def _what(event: Event) -> str:
