@@ -1,0 +1,14 @@
+"""`check`, which the exercise notebooks call."""
+
+from support_kit.base import BadInput
+from support_kit.course.catalogue import find
+from support_kit.course.exercise import Function
+from support_kit.course.result import Result
+
+
+def check(name: str, function: Function) -> Result:
+    """Try your function on cases that the notebook does not show. Leave the call last in its cell to see the result."""
+    exercise = find(name)
+    if not callable(function):
+        raise BadInput(f'Give check the function itself, with no brackets after it: check("{name}", {name}).')
+    return exercise.mark(function)

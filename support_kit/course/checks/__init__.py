@@ -1,0 +1,1 @@
+"""The cases behind each exercise, one module for each notebook."""

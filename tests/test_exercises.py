@@ -1,0 +1,165 @@
+import doctest
+import json
+import re
+import shutil
+import subprocess
+import sys
+from decimal import Decimal
+
+import numpy as np
+import other_answers
+import pytest
+from solutions import NOTEBOOK_OF, SOLUTIONS, cells, namespace, source_of
+from wrong_answers import WRONG
+
+from support_kit import BadInput
+from support_kit.course import check, generate
+from support_kit.course.answers import same
+from support_kit.course.catalogue import CAPSTONE, NOTEBOOKS, exercises_of
+from support_kit.course.generate import EXERCISES
+
+SMALL = [name for name in NOTEBOOK_OF if name != "cheapest_agent"]
+
+
+@pytest.mark.parametrize("name", NOTEBOOK_OF)
+def test_a_stub_is_not_attempted(name):
+    assert check(name, namespace(NOTEBOOK_OF[name], EXERCISES)[name]).status == "not attempted"
+
+
+@pytest.mark.parametrize("name", SMALL)
+def test_the_solution_and_another_right_answer_pass(name):
+    for function in (namespace(NOTEBOOK_OF[name])[name], getattr(other_answers, name)):
+        result = check(name, function)
+        assert result.status == "passed", result
+
+
+@pytest.mark.parametrize("name", SMALL)
+def test_plausible_mistakes_fail_and_are_named(name):
+    assert len(WRONG[name]) >= 2
+    for old, new, advice in WRONG[name]:
+        names = namespace(NOTEBOOK_OF[name])
+        assert old in source_of(name)
+        exec(source_of(name).replace(old, new), names)
+        result = check(name, names[name])
+        assert result.status == "failed", (old, new)
+        assert advice in result.details["Likely mistake"], (old, new, result)
+
+
+@pytest.mark.parametrize("notebook", NOTEBOOKS)
+def test_each_exercise_has_a_true_example_hints_and_a_check(notebook):
+    prose, code = "\n".join(cells(EXERCISES, notebook, "markdown")), cells(EXERCISES, notebook)
+    names = [exercise.name for exercise in exercises_of(notebook)]
+    assert [cell for cell in code if cell.startswith("check(")] == [f'check("{name}", {name})' for name in names]
+    assert [("<details>" in section) for section in prose.split("\n## ")[1:]] == [True] * 3
+    examples = "\n".join(re.findall(r"```pycon\n(.*?)```", prose, re.DOTALL))
+    assert all(f"{name}(" in examples for name in names if name in SMALL)
+    test = doctest.DocTestParser().get_doctest(examples, namespace(notebook), notebook, None, 0)
+    assert doctest.DocTestRunner(verbose=False).run(test).failed == 0
+
+
+HARMS = pytest.mark.xfail(strict=True, reason="like the default agent, the solution does harm on a sealed ticket")
+
+
+@pytest.mark.parametrize("notebook", [pytest.param(n, marks=[HARMS] if n == CAPSTONE else []) for n in NOTEBOOKS])
+def test_a_solution_stores_only_passes(notebook):
+    """nbval compares a run with the stored outputs, so it would be content with a stored failure."""
+    stored = json.loads((SOLUTIONS / f"{notebook}.ipynb").read_bytes())["cells"]
+    said = [cell["outputs"][0]["data"]["text/plain"][0] for cell in stored if cell["source"][0].startswith("check(")]
+    assert [": passed." in words for words in said] == [True] * 3
+
+
+def test_a_failure_shows_the_input_both_answers_and_the_mistake():
+    result = check("break_even", lambda handoff, wrong: handoff / wrong)
+    assert list(result.details.values())[:3] == ["break_even(1, 4)", "0.25", "0.75"]
+    assert all(value in repr(result) for value in result.details.values())
+
+
+def test_an_answer_is_shown_as_text_and_cut_short():
+    html = check("tidy_label", lambda label, known: "<img src=x>" * 9999)._repr_html_()
+    assert "<img" not in html and "&lt;img" in html and len(html) < 9999
+
+
+@pytest.mark.parametrize("error", [ZeroDivisionError("oh"), SystemExit("oh"), RecursionError("oh")])
+def test_a_crash_is_reported(error):
+    def crashing(*arguments):
+        raise error
+
+    assert check("returns", crashing).details["Your answer"] == f"raised {type(error).__name__}: oh"
+
+
+def test_a_half_written_answer_counts_as_an_attempt():
+    def half(handoff, wrong):
+        if wrong <= handoff:
+            raise NotImplementedError
+        return 1 - handoff / wrong
+
+    assert check("break_even", half).status == "failed"
+
+
+def test_changing_the_arguments_spoils_no_later_case():
+    def destructive(rows, threshold):
+        answer = other_answers.coverage_and_accuracy(rows, threshold)
+        rows.clear()
+        return answer
+
+    assert [check("coverage_and_accuracy", destructive).status for _ in range(2)] == ["passed"] * 2
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        (0, None),
+        (False, None),
+        (False, 0),
+        (1, True),
+        (0.5, Decimal("0.5")),
+        (float("nan"), 0.0),
+        ("5", 5),
+        ([1], [1, 2]),
+        ("ab", ["a", "b"]),
+        ({"a": 1, "b": 2}, {"a": 1}),
+        (np.array([1, 1]), 1),
+    ],
+)
+def test_near_misses_are_not_the_same(answer, expected):
+    assert not same(answer, expected)
+
+
+def test_a_misused_check_says_how_to_call_it():
+    with pytest.raises(BadInput, match="no exercise called 'retruns'"):
+        check("retruns", len)
+    with pytest.raises(BadInput, match="no brackets"):
+        check("returns", [1, 2])
+
+
+def test_the_lab_command_does_not_wait_for_pandas():
+    code = "import sys, support_kit.commands.lab; sys.exit('pandas' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_exercises_match_their_solutions():
+    assert not list(generate.drifted()), "Run: python -m support_kit.course.generate"
+    for folder in (EXERCISES, SOLUTIONS):
+        assert sorted(path.stem for path in folder.glob("*.ipynb")) == list(NOTEBOOKS)
+
+
+def test_drift_is_found_and_mended(tmp_path):
+    (tmp_path / "solutions").mkdir()
+    solution = shutil.copy(SOLUTIONS / "02_rules.ipynb", tmp_path / "solutions" / "02_rules.ipynb")
+    assert [generate.main([str(tmp_path), *flags]) for flags in (["--check"], [], ["--check"])] == [1, 0, 0]
+    solution.write_bytes(solution.read_bytes().replace(b"seven digits", "sieben Züge".encode()))
+    assert [generate.main([str(tmp_path), *flags]) for flags in (["--check"], ["--check"], [])] == [1, 1, 0]
+    written = (tmp_path / "02_rules.ipynb").read_text(encoding="utf-8")
+    assert "Züge" in written and "SOLUTION" not in written and "(../notebooks/02_rules.ipynb)" in written
+    assert not any(cell.get("outputs") for cell in json.loads(written)["cells"])
+
+
+def test_a_solution_becomes_a_stub_of_its_size():
+    source = "def f():\n    ### BEGIN SOLUTION\n    a = 1\n\n    # why\n    return a\n    ### END SOLUTION\nf"
+    assert generate.stubbed(source, "") == "def f():\n    # Your code: about 2 lines.\n    raise NotImplementedError\nf"
+
+
+@pytest.mark.parametrize("markers", [["BEGIN"], ["END"], ["BEGIN", "BEGIN", "END"], ["begin", "end"]])
+def test_unpaired_markers_are_refused(markers):
+    with pytest.raises(BadInput, match="cell 2"):
+        generate.stubbed("".join(f"### {marker} SOLUTION\nsecret\n" for marker in markers), "cell 2")
