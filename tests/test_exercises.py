@@ -15,7 +15,7 @@ from wrong_answers import WRONG
 from support_kit import BadInput
 from support_kit.course import check, generate
 from support_kit.course.answers import same
-from support_kit.course.catalogue import CAPSTONE, NOTEBOOKS, exercises_of
+from support_kit.course.catalogue import NOTEBOOKS, exercises_of
 from support_kit.course.generate import EXERCISES
 
 SMALL = [name for name in NOTEBOOK_OF if name != "cheapest_agent"]
@@ -57,10 +57,7 @@ def test_each_exercise_has_a_true_example_hints_and_a_check(notebook):
     assert doctest.DocTestRunner(verbose=False).run(test).failed == 0
 
 
-HARMS = pytest.mark.xfail(strict=True, reason="like the default agent, the solution does harm on a sealed ticket")
-
-
-@pytest.mark.parametrize("notebook", [pytest.param(n, marks=[HARMS] if n == CAPSTONE else []) for n in NOTEBOOKS])
+@pytest.mark.parametrize("notebook", NOTEBOOKS)
 def test_a_solution_stores_only_passes(notebook):
     """nbval compares a run with the stored outputs, so it would be content with a stored failure."""
     stored = json.loads((SOLUTIONS / f"{notebook}.ipynb").read_bytes())["cells"]

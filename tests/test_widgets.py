@@ -88,9 +88,8 @@ def test_the_labeller_saves_each_click_and_carries_on(agent, tmp_path, purpose):
     file = tmp_path / "labels.jsonl"
     labeller = Labeller(agent, TICKETS, purpose, file)
     first = labeller.current
-    confidence = agent.engine.decide(first, agent.questions[:1])["intent"].confidence
-    lowest = min(s.outcome.decisions["intent"].confidence for s in evaluate(agent, TICKETS).scored if s.outcome.intent)
-    assert (confidence <= lowest) == (purpose == "training")
+    shown = [agent.engine.decide(text, agent.questions[:1])["intent"].confidence for text in labeller._queue]
+    assert (shown == sorted(shown)) == (purpose == "training")
     labeller.label("other")
     assert json.loads(file.read_bytes()) == {"text": first, "intent": "other"}
     assert Labeller(agent, TICKETS, purpose, file).current == labeller.current != first

@@ -43,8 +43,10 @@ def bundled(split: Split) -> tuple[Example, ...]:
 
 
 def _with_plain_questions(row: dict[str, Any], turn: int) -> dict[str, Any]:
-    """The written questions avoid their article's words, while its near misses use them. Left alone, a model would learn
-    that shared words mean no. So each article also answers a few questions made from its title."""
+    """Each article also answers a few questions made from its title.
+
+    The written questions avoid their article's words and the near misses use them, which would teach that they mean no.
+    """
     article = Article.model_validate(row["article"])
     plain = [["en", FRAMES[(turn + step) % len(FRAMES)].format(article.title.lower())] for step in range(3)]
     plain += [[language, version.title + "?"] for language, version in article.translations.items()]

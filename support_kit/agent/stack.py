@@ -121,19 +121,19 @@ class SupportStack:
     @cached_property
     def calibration_examples(self) -> list[Example]:
         own = list(to_examples(self.additions.calibration))
-        replaced = {name for example in own for name in example.labels}
         kept = [
-            e._replace(labels={k: v for k, v in e.labels.items() if k not in replaced}) for e in bundled("calibration")
+            e._replace(labels={k: v for k, v in e.labels.items() if k not in self._recalibrated})
+            for e in bundled("calibration")
         ]
         return own + kept
 
     @cached_property
     def marked(self) -> list[Marked]:
         """The small model's answers on the calibration set, beside the right ones."""
-        key = digest(self._model_key, self._calibration_key)
-        examples = progress(self.calibration_examples, "Calibrating")
-        rows = _remembered(f"marked-{key}", lambda: mark(self.model_provider, self._routing, examples))
-        return [Marked(*row) for row in rows]
+        key = digest(self._model_key, *(path.read_bytes() for path in files_of("calibration")))
+        rows = _remembered(f"marked-{key}", lambda: self._mark(bundled("calibration")))
+        own = self._mark(list(to_examples(self.additions.calibration)))
+        return own + [row for row in map(Marked._make, rows) if row.question not in self._recalibrated]
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -152,8 +152,7 @@ class SupportStack:
 
     def calibrate(self, target: float | None = None) -> list[Finding]:
         """Findings at any target, for the questions that your calibration rows label, or for all if you gave none."""
-        labelled = {name for example in to_examples(self.additions.calibration) for name in example.labels}
-        questions = [q for q in self._routing if q.name in labelled or not self.additions.calibration]
+        questions = [q for q in self._routing if q.name in self._recalibrated or not self.additions.calibration]
         found = small.calibrate("model", questions, self.marked, target)
         return found + small.calibrate("llm", questions, self._mark_llm(), target) if self.llm else found
 
@@ -190,6 +189,14 @@ class SupportStack:
         if self.llm is None:
             raise BadInput('This needs an LLM. Make the stack with one: SupportStack(from_spec("recorded")).')
         return self.llm
+
+    def _mark(self, examples: Sequence[Example]) -> list[Marked]:
+        return mark(self.model_provider, self._routing, progress(examples, "Calibrating"))
+
+    @cached_property
+    def _recalibrated(self) -> set[str]:
+        """The questions that your own calibration rows label."""
+        return {name for example in to_examples(self.additions.calibration) for name in example.labels}
 
     def _mark_llm(self) -> list[Marked]:
         llm = self._need_llm()
