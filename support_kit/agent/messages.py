@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections import Counter
-from functools import cache
+from functools import cache, lru_cache
 
 from quotequail import quote
 
@@ -71,6 +71,7 @@ def _is_detail(line: str) -> bool:
     return (len(words) <= 6 and line.istitle()) or (len(words) <= 10 and bool(_CONTACT.search(line))) or not words
 
 
+@lru_cache(maxsize=128)
 def language_of(text: str) -> str:
     """The language in whose training messages these words are most common. English wins a tie."""
     scores = [0.0] * len(LANGUAGES)

@@ -1,6 +1,7 @@
 """Linear heads over shared features. scikit-learn fits them; answering is one matrix product."""
 
 import json
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
@@ -55,7 +56,7 @@ class Classifier:
             return _fit(name, matrix[known], [labels[place][name] for place in known], freedom, name in balanced)
 
         values, columns = zip(*map(fit_head, progress(names, "Fitting")), strict=True)
-        weights = np.hstack(columns)
+        weights = np.ascontiguousarray(np.hstack(columns))  # a feature's weights lie together
         weights[sum(len(v.grams) for v in vocabularies[:1]) : sum(len(v.grams) for v in vocabularies)] *= LATER_BAGS
         return cls(vocabularies, weights, dict(zip(names, values, strict=True)))
 
@@ -63,10 +64,11 @@ class Classifier:
         scores, offset = self.weights[-1].copy(), 0
         for vocabulary, bag in zip(self.vocabularies, features.bags, strict=True):
             columns, weights = vocabulary.weigh(bag)
-            scores += weights @ self.weights[offset + columns]
+            scores += weights @ self.weights[offset:].take(columns, axis=0)
             offset += len(vocabulary.grams)
-        scores += features.numbers @ self.weights[offset:-1]
-        odds = iter(np.exp(scores.clip(-300, 300)).tolist())
+        if len(features.numbers):
+            scores += features.numbers @ self.weights[offset:-1]
+        odds = (math.exp(max(-300, min(score, 300))) for score in scores.tolist())
         found = {}
         for name, values in self.heads.items():
             head = [next(odds) for _ in values]

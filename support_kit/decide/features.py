@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -29,8 +29,7 @@ class Reader:
 
     def spelling(self, text: str) -> Features:
         """The features that cost next to nothing."""
-        concepts = [self.glossary.features(text)] if self.glossary else []
-        return Features((ngrams(text), word_grams(text), *concepts))
+        return _spelling(self.glossary, text)
 
     def read(self, text: str) -> Features:
         return self._with(text, self.meaning(text))
@@ -72,6 +71,11 @@ class Reader:
             return self.spelling(text)
         meaning = np.zeros(self.encoder.width, dtype=np.float32) if vector is None else MEANING_WEIGHT * vector
         return Features(self.spelling(text).bags, meaning)
+
+
+@lru_cache(maxsize=16)  # a message is read for triage, and again for each follow-up question
+def _spelling(glossary: Glossary | None, text: str) -> Features:
+    return Features((ngrams(text), word_grams(text), *([glossary.features(text)] if glossary else [])))
 
 
 def _embedded(encoder: Encoder, texts: Sequence[str]) -> Arrays:

@@ -37,8 +37,12 @@ class Glossary:
                 for length in (2, 3):
                     concepts = concepts + self._entries.get(" ".join(tokens[place : place + length]), [])
             for concept in concepts:
-                found += [concept, *(earlier << 16 | concept for earlier in recent[-NEAR:])]
-            recent = [] if token in ".!?" else recent + concepts
+                found.append(concept)
+                found += [earlier | concept for earlier in recent]
+            if token in ".!?":
+                recent = []
+            elif concepts:
+                recent = (recent + [concept << 16 for concept in concepts])[-NEAR:]
         return np.array(found, dtype=np.uint64)
 
     def around(self, before: str, after: str) -> Hashes:

@@ -1,5 +1,6 @@
 """Character n-grams: every run of two to five letters. They shrug off typos and work in any language."""
 
+import math
 import re
 import unicodedata
 import zlib
@@ -25,7 +26,9 @@ _MIX = np.uint64(1_099_511_628_211)
 @lru_cache(maxsize=64)  # rules and features all fold the same message
 def fold(text: str) -> str:
     """Lower case, no accents, single spaces, and every digit a 0: one order number is as good as another."""
-    return " ".join(_ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold())).translate(_DIGITS).split())
+    text = text.casefold()
+    plain = text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
+    return " ".join(plain.translate(_DIGITS).split())
 
 
 def ngrams(*fields: str) -> Hashes:
@@ -61,12 +64,18 @@ class Vocabulary:
 
     def weigh(self, text: Hashes) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
         """The columns of the text's known n-grams, and their weights."""
-        grams, counts = np.unique(text, return_counts=True)
-        columns = np.minimum(np.searchsorted(self.grams, grams), len(self.grams) - 1)
-        known = self.grams[columns] == grams
-        columns = columns[known]
-        weights = (1 + np.log(counts[known])) * self.rarity[columns]
-        return columns, weights / (np.sqrt(weights @ weights) or 1.0)
+        # This runs many times for each ticket, so it counts by hand: np.unique takes twice as long on so few.
+        grams = text.copy()
+        grams.sort()
+        columns = self.grams.searchsorted(grams)
+        columns = columns[self.grams.take(columns, mode="clip") == grams]
+        changes = np.empty(len(columns) + 1, dtype=bool)
+        changes[0] = changes[-1] = True
+        changes[1:-1] = columns[1:] != columns[:-1]
+        edges = changes.nonzero()[0]
+        columns = columns[edges[:-1]]
+        weights = (1 + np.log(edges[1:] - edges[:-1])) * self.rarity[columns]
+        return columns, weights / (math.sqrt(weights @ weights) or 1.0)
 
     def matrix(self, texts: Sequence[Hashes]) -> "csr_matrix":
         from scipy.sparse import csr_matrix

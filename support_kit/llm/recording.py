@@ -56,15 +56,16 @@ class Recorder:
             header, entries = _read(path)
             if header.get("model") != llm.name:
                 raise BadInput(f"{path}: holds a recording of {header.get('model')}, not {llm.name}. Name a new file.")
-            self.entries = {key: entry for key, entry in entries.items() if isinstance(entry, Completion)}
+            # A time-out may go better next time. An answer that was cut off would be cut off again.
+            self.entries = {k: e for k, e in entries.items() if isinstance(e, Completion) or e.startswith("cut off")}
         else:
             self.save()  # a path that cannot be written should fail before any money is spent
 
     def complete(self, request: Request) -> Completion:
         known = self.entries.get(key := key_of(request))
-        if isinstance(known, str) and key in self._used:  # a failure is tried again on the next run, not in this one
-            raise LLMError(known)
         self._used.add(key)
+        if isinstance(known, str):
+            raise LLMError(known)
         if isinstance(known, Completion):
             return known.model_copy(update={"replayed": True})
         try:
