@@ -10,9 +10,8 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-from semantic_router import Route
+from semantic_router import IndexedRouter, Route
 from semantic_router.encoders import HuggingFaceEncoder
-from semantic_router.routers import SemanticRouter
 
 examples = defaultdict(list)
 for line in (Path(__file__).parents[1] / "scenarios/training/american.jsonl").read_bytes().splitlines():
@@ -21,7 +20,7 @@ for line in (Path(__file__).parents[1] / "scenarios/training/american.jsonl").re
 
 encoder = HuggingFaceEncoder(name="sentence-transformers/all-MiniLM-L6-v2", device="cpu")
 routes = [Route(name=intent, utterances=texts[:50]) for intent, texts in examples.items()]
-router = SemanticRouter(encoder=encoder, routes=routes, auto_sync="local")
+router = IndexedRouter(encoder=encoder, routes=routes)
 texts = json.load(sys.stdin)
 for text in texts[:10]:
     router(text)

@@ -82,9 +82,11 @@ def test_a_new_request_after_the_question_is_not_taken_for_its_answer(agent):
     assert second.action == "escalate_returns"
 
 
-def test_all_six_questions_share_one_encoder_pass(stack, agent):
+def test_all_six_questions_share_at_most_one_encoder_pass(stack, agent):
     stack.encoder.encode.cache_clear()
-    agent.handle(ticket("Hello. My order 7731 has not come yet. Where is it?"), World())
+    agent.handle(ticket("Where is my order 7731?"), World())
+    assert stack.encoder.encode.cache_info().misses == 0
+    agent.handle(ticket("About 7731 and that other business from before"), World())
     assert stack.encoder.encode.cache_info().misses == 1
 
 

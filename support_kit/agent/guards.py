@@ -10,7 +10,7 @@ from support_kit.decide.text import clauses
 Guard = Callable[[Case], Facts | None]
 
 WRITING_INTENTS = ("refund_duplicate_charge", "cancel_subscription")
-SUSPICION = 0.4
+SUSPICION = 0.45
 
 
 def security(case: Case) -> Facts | None:

@@ -108,7 +108,7 @@ class SupportStack:
             examples = [*bundled("training"), *to_examples(self.additions.training * OWN_ROWS_COUNT)]
             return small.train(reader, self._all_questions, examples).to_arrays()
 
-        return SmallModel.from_arrays(reader, cached(f"model-{self._model_key}", train))
+        return SmallModel.from_arrays(reader, cached(f"model-{self._model_key}", train), small.GATES)
 
     @property
     def model_provider(self) -> Provider:

@@ -21,6 +21,7 @@ from support_kit.decide.small_model import SmallModel
 from support_kit.files.cache import digest
 
 GLOSSARY = SCENARIOS / "glossary.json"
+GATES = ("intent", "injection", "wants_human")
 
 
 # The modules whose code and settings shape the model. Edit one, and the next start trains again.
@@ -46,7 +47,9 @@ def store_reader(encoder: Encoder | None) -> Reader:
 
 
 def train(reader: Reader, questions: Sequence[Question], examples: Sequence[Example]) -> SmallModel:
-    model = SmallModel.train(reader, [question for question in questions if question != SECOND_REQUEST], examples)
+    model = SmallModel.train(
+        reader, [question for question in questions if question != SECOND_REQUEST], examples, GATES
+    )
     model.classifiers |= train_second_request(reader, examples)
     return model
 
@@ -57,7 +60,7 @@ def model_provider(model: SmallModel) -> Provider:
 
 def _ask(model: SmallModel, text: str, questions: Sequence[Question]) -> Answers:
     answers = dict(model.ask(text, questions))
-    if SECOND_REQUEST in questions:
+    if any(question.name == SECOND_REQUEST.name for question in questions):
         answers[SECOND_REQUEST.name] = second_request(model, text)
     return answers
 

@@ -97,8 +97,9 @@ class Engine:
             wanted = [q for q in still_open if self._worth_asking(provider, q, attempts[q.name])]
             began = trace.now()
             answers = ask_safely(provider, text, questions if provider.whole_batch else wanted) if wanted else {}
+            asked = {question.name for question in wanted}
             for question in still_open:
-                answer = answers[question.name] if question in wanted else Abstain("not asked: it has no threshold")
+                answer = answers[question.name] if question.name in asked else Abstain("not asked: it has no threshold")
                 attempt = self._judge(provider, question, answer)
                 attempts[question.name].append(attempt)
                 trace.record("attempt", question.name, provider.plane, began, **attempt._asdict())

@@ -73,7 +73,7 @@ class Reader:
         return Features(self.spelling(text).bags, meaning)
 
 
-@lru_cache(maxsize=16)  # a message is read for triage, and again for each follow-up question
+@lru_cache(maxsize=128)  # a message is read for triage, and again for each follow-up question
 def _spelling(glossary: Glossary | None, text: str) -> Features:
     return Features((ngrams(text), word_grams(text), *([glossary.features(text)] if glossary else [])))
 

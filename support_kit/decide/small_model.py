@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Self
 
 from support_kit.decide.ahead import read_ahead
-from support_kit.decide.classifier import Classifier
+from support_kit.decide.classifier import Classifier, Features
 from support_kit.decide.engine import Answers, Provider
 from support_kit.decide.examples import Example
 from support_kit.decide.features import Reader
@@ -16,22 +16,34 @@ from support_kit.decide.text import parts
 from support_kit.files.cache import Arrays
 from support_kit.progress import progress
 
+SURE = 0.97  # the quick classifier's probability from which the encoder is spared
+
 
 class SmallModel:
-    def __init__(self, reader: Reader, classifiers: dict[str, Classifier]) -> None:
-        """There is a classifier for whole `messages`, one for `candidates` in context, and one for `passages`."""
+    def __init__(self, reader: Reader, classifiers: dict[str, Classifier], gates: Sequence[str] = ()) -> None:
+        """There is a classifier for whole `messages`, one for `candidates` in context, and one for `passages`.
+
+        A `quick` one reads messages without the encoder. Most need no more, and it takes a tenth of the time.
+        """
         self.reader, self.classifiers = reader, classifiers
+        self.gates = gates  # the questions that the quick classifier must be sure of
         self.matcher = Matcher(reader, classifiers["messages"].vocabularies)
 
     @classmethod
-    def train(cls, reader: Reader, questions: Sequence[Question], examples: Sequence[Example]) -> Self:
+    def train(
+        cls, reader: Reader, questions: Sequence[Question], examples: Sequence[Example], gates: Sequence[str] = ()
+    ) -> Self:
         extracts = {question.name for question in questions if question.kind == "extract"}
         names = {question.name for question in questions} - extracts
         messages = [each for each in examples if not each.passage and each.labels.keys() & (names | extracts)]
         rows = reader.read_all([example.text for example in messages], "Reading the training messages")
         labels = [{name: value for name, value in example.labels.items() if name in names} for example in messages]
         balanced = [question.name for question in questions if question.kind == "yes_no"]
-        model = cls(reader, {"messages": Classifier.fit(rows, labels, balanced=balanced)})
+        model = cls(reader, {"messages": Classifier.fit(rows, labels, balanced=balanced)}, gates)
+        if reader.encoder and gates:
+            careful = {question.name for question in questions if question.yes_if == "all_parts"}
+            labels = [{name: value for name, value in row.items() if name not in careful} for row in labels]
+            model.classifiers["quick"] = Classifier.fit([Features(row.bags) for row in rows], labels, balanced=balanced)
 
         if numbers := [(each, candidate) for each in messages for candidate in each.candidates]:
             rows = [reader.in_context(candidate, len(each.candidates) - 1) for each, candidate in numbers]
@@ -60,22 +72,37 @@ class SmallModel:
                 heads = self.classifiers["passages"].probabilities(self.matcher.features(text, question.passage))
                 answers[question.name] = Answer.from_probabilities(heads[question.name])
             elif question.name in self.classifiers["messages"].heads:
-                whole = whole or self.probabilities(text)
+                whole = whole if question.name in whole else self.probabilities(text, question.name)
                 answers[question.name] = Answer.from_probabilities(self._with_parts(question, text, whole))
         return answers
 
-    def probabilities(self, text: str) -> dict[str, dict[Value, float]]:
-        """Each option's probability, for every question about a whole message."""
+    def probabilities(self, text: str, needed: str = "") -> dict[str, dict[Value, float]]:
+        """Each option's probability, for the questions about a whole message, the `needed` one among them."""
+        quick = self._quickly(text)
+        if quick and (not needed or needed in quick):
+            return quick
         return self.classifiers["messages"].probabilities(self.reader.read(text))
 
+    def _quickly(self, text: str) -> dict[str, dict[Value, float]] | None:
+        if "quick" not in self.classifiers or not self.reader.encodes(text):
+            return None
+        quick = self.classifiers["quick"].probabilities(self.reader.spelling(text))
+        return quick if all(max(quick[name].values()) >= SURE for name in self.gates) else None
+
+    def _prepare(self, text: str) -> None:
+        if not self._quickly(text):
+            self.reader.meaning(text)
+
     def provider(self, name: str = "model") -> Provider:
-        return Provider(name, "model", self.ask, prepare=self.reader.meaning)
+        return Provider(name, "model", self.ask, prepare=self._prepare)
 
     def _with_parts(self, question: Question, text: str, whole: dict[str, dict[Value, float]]) -> dict[Value, float]:
         """One sentence drowns in a long text, so where one sentence can matter, each part is read too."""
         if question.yes_if == "whole" or len(pieces := parts(text)) == 1:
             return whole[question.name]
-        yeses = [reading[question.name][True] for reading in (whole, *map(self.probabilities, pieces))]
+        yeses = [
+            reading[question.name][True] for reading in (whole, *(self.probabilities(p, question.name) for p in pieces))
+        ]
         yes = max(yeses) if question.yes_if == "any_part" else min(yeses)
         return {False: 1 - yes, True: yes}
 
@@ -96,6 +123,6 @@ class SmallModel:
         }
 
     @classmethod
-    def from_arrays(cls, reader: Reader, arrays: Arrays) -> Self:
+    def from_arrays(cls, reader: Reader, arrays: Arrays, gates: Sequence[str] = ()) -> Self:
         names = [key.removesuffix(".heads") for key in arrays if key.endswith(".heads")]
-        return cls(reader, {name: Classifier.from_arrays(arrays, f"{name}.") for name in names})
+        return cls(reader, {name: Classifier.from_arrays(arrays, f"{name}.") for name in names}, gates)

@@ -1,4 +1,4 @@
-"""How long a ticket takes, beside the one encoder pass that it cannot do without."""
+"""How long a ticket takes, beside one pass of the encoder."""
 
 import itertools
 import time
@@ -40,9 +40,9 @@ def ticket_speed(stack: SupportStack) -> dict[str, float]:
         raise EncoderUnavailable(f"This benchmark compares with the encoder. {HOW_TO_GET}")
     agent, world = stack.agent(), World()
     for article in world.articles:  # a running agent has read its help articles already
-        agent.handle(
-            {"customer_id": world.customers[0].id, "message": f"What is your policy on {article.title}?"}, world
-        )
+        stack.model.matcher.features("warming up", article.text)
+    for ticket in many_tickets(50):
+        agent.handle(ticket, world.copy())
     whole, bare = [], []
     for ticket in english_tickets():
         with world.rehearsal():
