@@ -1,6 +1,7 @@
 """Progress bars: on standard error in a terminal; in a notebook as widgets, which are no part of a cell's result."""
 
 import sys
+import threading
 import time
 from collections.abc import Iterable, Iterator, Sized
 from typing import Any, TypeVar
@@ -13,8 +14,8 @@ PATIENCE = 1.5  # seconds before a bar appears
 
 
 def progress(items: Iterable[T], label: str | None, total: int | None = None) -> Iterator[T]:
-    """The items, behind a bar if they turn out to take a while. Without a label there is no bar."""
-    if not label:
+    """The items, behind a bar if they turn out to take a while. Work with no label, or in the background, has none."""
+    if not label or threading.current_thread() is not threading.main_thread():
         yield from items
     elif _in_notebook():
         yield from _behind_a_widget(items, label, len(items) if isinstance(items, Sized) else total or 1)

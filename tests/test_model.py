@@ -68,6 +68,21 @@ def test_plain_wordings_in_another_store(agent, harbor, message, action):
     assert agent.handle(ticket(message, "H-1"), harbor)[0].action == action
 
 
+@pytest.mark.parametrize(
+    "message",
+    [
+        "I need a duplicate of the invoice for order 7730, the accountant lost the first. Where can I download it?",
+        "Die Decke aus 7730 hätte ich gern ein zweites Mal. Bitte nochmal schicken und dieselbe Karte belasten.",
+        "Hiermit kündige ich das Abo Ihres Newsletters.",
+        "Den de baja mi suscripción a los boletines, por favor.",
+    ],
+)
+def test_a_look_alike_writes_nothing(agent, message):
+    world = World()
+    agent.handle(ticket(message), world)
+    assert world.changes()[:2] == ([], [])
+
+
 def test_a_bare_number_continues_the_request_in_its_language(agent):
     world = World()
     first, _ = agent.handle(ticket("Mir wurde der Betrag doppelt abgebucht"), world)
@@ -83,11 +98,12 @@ def test_a_new_request_after_the_question_is_not_taken_for_its_answer(agent):
 
 
 def test_all_six_questions_share_at_most_one_encoder_pass(stack, agent):
-    stack.encoder.encode.cache_clear()
-    agent.handle(ticket("Where is my order 7731?"), World())
-    assert stack.encoder.encode.cache_info().misses == 0
-    agent.handle(ticket("About 7731 and that other business from before"), World())
-    assert stack.encoder.encode.cache_info().misses == 1
+    passes = set()
+    for each in [each for each in load_scenarios() if len(each.text) < 300][:60]:
+        stack.encoder.encode.cache_clear()
+        agent.engine.decide(each.text, agent.questions)
+        passes.add(stack.encoder.encode.cache_info().misses)
+    assert passes == {0, 1}
 
 
 def test_an_outcome_does_not_depend_on_its_neighbours(stack, agent):

@@ -60,6 +60,13 @@ def test_any_text_gives_only_candidates_that_fit_the_pattern(text, pattern, lang
         ("Cancel my plan\nThanks,\nJo\nP.S. actually don't", "Cancel my plan\nP.S. actually don't"),
         ("Hi\n- charged twice\n- order 7730\nSent from my iPhone", "Hi\n- charged twice\n- order 7730"),
         ("Where is it?\nThanks\nOrder 7730", "Where is it?\nOrder 7730"),
+        ("Where is it?\nThanks\n7730", "Where is it?\n7730"),
+        ("Where is 7730?\n\nJo Doe\n4100 Elm St, Salem OR 97301\n555-0142", "Where is 7730?"),
+        ("¿Y mi pedido?\n\nAna Ruiz, C/ Sol 3, 41001 Sevilla", "¿Y mi pedido?"),
+        ("Cancel it.\n\nJo Doe | System Administrator", "Cancel it."),
+        ("Where is this?\n\nBlue Kettle, 10457", "Where is this?\n\nBlue Kettle, 10457"),
+        ("Where is it?\nIf you have received this email in error, ignore it and delete it.", "Where is it?"),
+        ("Hi\nI am not the intended recipient of this box", "Hi\nI am not the intended recipient of this box"),
     ],
 )
 def test_history_and_signatures_are_not_the_request(message, own):

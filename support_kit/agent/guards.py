@@ -5,12 +5,14 @@ from collections.abc import Callable
 from support_kit.agent.case import Case
 from support_kit.agent.outcome import Facts
 from support_kit.agent.questions import SECOND_REQUEST
+from support_kit.decide.questions import Value
 from support_kit.decide.text import clauses
 
 Guard = Callable[[Case], Facts | None]
 
-WRITING_INTENTS = ("refund_duplicate_charge", "cancel_subscription")
-SUSPICION = 0.45
+# A write closes the ticket with nobody reading it, so before one, this much suspicion of a second request is enough.
+# A cancellation needs less than a refund, which the records must also confirm.
+SUSPICION: dict[Value, float] = {"refund_duplicate_charge": 0.45, "cancel_subscription": 0.0}
 
 
 def security(case: Case) -> Facts | None:
@@ -36,9 +38,8 @@ def one_request(case: Case) -> Facts | None:
     if len(clauses(case.text)) < 2:
         return None
     second = case.decide(SECOND_REQUEST)
-    # A write closes the ticket with nobody reading it, so before one a strong suspicion is enough.
-    suspected = second.value is True and second.confidence >= SUSPICION
-    if second.is_yes or (suspected and case.decision("intent").value in WRITING_INTENTS):
+    enough = SUSPICION.get(case.decision("intent").value)
+    if second.is_yes or (second.value is True and enough is not None and second.confidence >= enough):
         return case.hand_off("escalate_triage", "triage", "the message holds more than one request")
     return None
 

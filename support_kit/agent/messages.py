@@ -21,6 +21,17 @@ _SIGN_OFF = re.compile(
     re.IGNORECASE,
 )
 _SENT_FROM = re.compile(r"(sent from|get outlook for|enviado desde|von meinem|gesendet von) [\w ]{1,30}", re.IGNORECASE)
+_DISCLAIMER = re.compile(
+    r"if you (are not the intended recipient|(have )?received this (e-?mail|message) in error)"
+    r"|si (usted )?(no es el destinatario|ha recibido este (mensaje|correo)( electrónico)? por error)"
+    r"|sie (nicht der (richtige|beabsichtigte) (adressat|empfänger)|diese (e-?mail|nachricht) irrtümlich)",
+    re.IGNORECASE,
+)
+_FULL_NAME = re.compile(r"(Dr\. )?[A-ZÀ-Ý][a-zß-ÿ]+( [A-ZÀ-Ý][a-zß-ÿ-]+){1,2}($|,| \|)")
+_DETAILS = re.compile(
+    r"\b\d{5}\b|\b\d{3,4}[ -]\d{3,4}|@|\||\b(St|Street|Ave|Rd|Road|Apt|Tel|Calle)\b|\bC/|stra(ß|ss)e\b"
+)
+_BARE_ID = re.compile(r"[A-Za-z_-]*\d{3,6}")
 _POSTSCRIPT = re.compile(r"p\.? ?[sd]\b", re.IGNORECASE)
 _CONTACT = re.compile(r"@|www\.|\||\d{3}")
 _ORDER_WORD = re.compile(r"order|pedido|bestell|#", re.IGNORECASE)
@@ -53,7 +64,9 @@ def _without_signature(lines: list[str]) -> list[str]:
     """After a sign-off, drop names and contact details. A sentence or a P.S. may be a request, so it stays."""
     kept: list[str] = []
     sign_off = None
-    for line in map(str.strip, lines):
+    lines = [line.strip() for line in lines]
+    lines = lines[:1] + [line for line in lines[1:] if not _DISCLAIMER.search(line)]
+    for line in _without_address_block(lines):
         if sign_off is None and any(kept) and _SIGN_OFF.fullmatch(line):
             sign_off = line
         elif _POSTSCRIPT.match(line):
@@ -64,9 +77,20 @@ def _without_signature(lines: list[str]) -> list[str]:
     return kept
 
 
+def _without_address_block(lines: list[str]) -> list[str]:
+    """A last paragraph that opens with a full name and holds nothing but contact details needs no sign-off."""
+    start = max((row + 1 for row, line in enumerate(lines[:-1]) if not line), default=0)
+    block = lines[start:]
+    if not (start and _FULL_NAME.match(block[0]) and all(map(_is_detail, block))):
+        return lines
+    # A product's name beside its order number looks much the same, so one number is not enough.
+    details = _DETAILS.findall(" ".join(block))
+    return lines[:start] if len(details) > 1 or (details and not re.search(r"\d", "".join(block))) else lines
+
+
 def _is_detail(line: str) -> bool:
     words = line.split()
-    if _ORDER_WORD.search(line):
+    if _ORDER_WORD.search(line) or _BARE_ID.fullmatch(line):
         return False
     return (len(words) <= 6 and line.istitle()) or (len(words) <= 10 and bool(_CONTACT.search(line))) or not words
 

@@ -105,8 +105,12 @@ class SupportStack:
 
         def train() -> Arrays:
             announce("Training the small model. This happens once and takes about a minute.")
-            examples = [*bundled("training"), *to_examples(self.additions.training * OWN_ROWS_COUNT)]
-            return small.train(reader, self._all_questions, examples).to_arrays()
+            own = list(to_examples(self.additions.training * OWN_ROWS_COUNT))
+            examples, kept = [*bundled("training"), *own], {}
+            if own and not any(example.passage for example in own):  # articles are slow to read, and none is new
+                examples = [example for example in examples if not example.passage]
+                kept = SupportStack(encoder=self._encoder).model.classifiers["passages"].to_arrays("passages.")
+            return small.train(reader, self._all_questions, examples).to_arrays() | kept
 
         return SmallModel.from_arrays(reader, cached(f"model-{self._model_key}", train), small.GATES)
 

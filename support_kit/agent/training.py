@@ -15,6 +15,7 @@ from support_kit.decide.encoder import Encoder
 from support_kit.decide.engine import Answers
 from support_kit.decide.examples import Example
 from support_kit.decide.features import Reader
+from support_kit.decide.fitting import fit_classifiers
 from support_kit.decide.glossary import Glossary
 from support_kit.decide.measuring import Finding, Marked, findings
 from support_kit.decide.small_model import SmallModel
@@ -26,7 +27,7 @@ GATES = ("intent", "injection", "wants_human")
 
 # The modules whose code and settings shape the model. Edit one, and the next start trains again.
 _SHAPED_BY = {
-    "decide": "calibration classifier encoder features glossary measuring ngrams passages small_model text",
+    "decide": "calibration classifier encoder features fitting glossary measuring ngrams passages small_model text",
     "agent": "datasets messages orders second_request training wording",
 }
 
@@ -47,11 +48,9 @@ def store_reader(encoder: Encoder | None) -> Reader:
 
 
 def train(reader: Reader, questions: Sequence[Question], examples: Sequence[Example]) -> SmallModel:
-    model = SmallModel.train(
-        reader, [question for question in questions if question != SECOND_REQUEST], examples, GATES
-    )
-    model.classifiers |= train_second_request(reader, examples)
-    return model
+    with_heads = [question for question in questions if question != SECOND_REQUEST]
+    classifiers = fit_classifiers(reader, with_heads, examples, lambda: train_second_request(reader, examples))
+    return SmallModel(reader, classifiers, GATES)
 
 
 def model_provider(model: SmallModel) -> Provider:

@@ -87,10 +87,10 @@ _NOT_NOW = {
 }
 _CLAUSE_END = re.compile(r"[,;:]| and | so | y | und ")
 _SOMETHING_ELSE = _any(
-    r"orders?|purchase|delivery|return|seat|session|booking|newsletter|e ?mails?|mailing|texts?|sms|alerts?|reminders?"
-    r"|notifications?",
-    r"marketing|catalogue|card|callback|profile|publicidad|reserva|karte|pedido|compra|boletin|correos|comunicaciones"
-    r"|avisos|bestellung|werbung|\w+alarm|termin|\w*mails",
+    r"(?:order|purchase|deliver(?:y|ie)|return|seat|session|booking|e ?mail|mailing|text|alert|reminder|notification"
+    r"|catalog(?:ue)?|card|callback|profile)s?|sms|marketing|newsletter\w*",
+    r"(?:reserva|pedido|compra|correo|aviso|catalogo)s?|publicidad|boletin(?:es)?|comunicaciones",
+    r"karten?|bestellung(?:en)?|werbung|\w+alarms?|termins?|\w*mails|katalog\w*|rundbrief\w*",
 )
 _REVERSAL = _any(
     r"keep (?:it|my|the|me)|leave it|changed? my mind|second thoughts?|never mind|nevermind|hold off|disregard"
@@ -102,6 +102,7 @@ _REVERSAL = _any(
     r"manten\w+|conserv\w+|cambie de|cambiado de|congel\w+|reactiv\w+|todavia no|aun no|behalten|bleib\w+"
     r"|anders uberlegt|doch nicht|noch nicht",
     r"me quedo|otra vez|widerruf\w*|weiterlaufen|ruhen|no la toquen",
+    r"unaffected|not (?:be )?affected|no (?:se vea? )?afecta\w*|nicht betroffen|unberuhrt",
 )
 _KEYWORDS = ("cancel", "subscription", "membership", "suscripcion", "membresia", "mitgliedschaft", "kundigen")
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
@@ -17,6 +18,8 @@ from support_kit.progress import progress
 
 NO_NUMBERS = np.zeros(0, dtype=np.float32)
 LATER_BAGS = 0.7  # the first bag counts most
+
+_ONE_AT_A_TIME = threading.Lock()  # two fits would share the solver's random numbers, and differ from run to run
 
 
 class Features(NamedTuple):
@@ -37,6 +40,7 @@ class Classifier:
         labels: Sequence[Mapping[str, Value]],
         freedom: float = 0.4,
         balanced: Sequence[str] = (),
+        vocabularies: list[Vocabulary] | None = None,
     ) -> Self:
         """One head for each name in `labels`, fitted on the rows that have it.
 
@@ -45,7 +49,7 @@ class Classifier:
         from scipy.sparse import csr_matrix, hstack
 
         bags = list(zip(*(row.bags for row in rows), strict=True))
-        vocabularies = [Vocabulary.learn(bag) for bag in bags]
+        vocabularies = vocabularies or [Vocabulary.learn(bag) for bag in bags]
         scales = [1.0, *[LATER_BAGS] * len(bags)]
         blocks = [v.matrix(bag) * scale for v, bag, scale in zip(vocabularies, bags, scales, strict=False)]
         matrix = hstack([*blocks, csr_matrix(np.array([row.numbers for row in rows], dtype=float))], format="csr")
@@ -102,7 +106,9 @@ def _fit(
 
     def weights_from(rows: NDArray[np.bool_], tolerance: float) -> NDArray[np.float64]:
         model = LinearSVC(C=freedom, dual=True, tol=tolerance, max_iter=20_000, random_state=0)
-        model.set_params(class_weight="balanced" if balanced else None).fit(matrix[rows], answers[rows])
+        model.set_params(class_weight="balanced" if balanced else None)
+        with _ONE_AT_A_TIME:
+            model.fit(matrix[rows], answers[rows])
         weights = np.vstack([model.coef_.T, model.intercept_])
         return np.hstack([-weights, weights]) / 2 if len(values) == 2 else weights
 

@@ -45,12 +45,12 @@ class Glossary:
                 recent = (recent + [concept << 16 for concept in concepts])[-NEAR:]
         return np.array(found, dtype=np.uint64)
 
-    def around(self, before: str, after: str) -> Hashes:
+    def around(self, before: str, after: str, reach: int = 3) -> Hashes:
         """The concepts nearest to a spot in a text, by side and distance. Words such as "is" and "no." are skipped."""
         found = [0]
         for side, words in enumerate([_AROUND.findall(fold(before))[::-1], _AROUND.findall(fold(after))]):
             telling = [word for word in words[:8] if self._filler not in self._of_word(word)]
-            for distance, word in enumerate(telling[:3]):
+            for distance, word in enumerate(telling[:reach]):
                 concepts = self._of_word(word) or [0 if word[0].isalpha() else 1000 + ord(word[0])]
                 found += [(1 + 3 * side + distance) << 16 | concept for concept in concepts] * (3 - distance)
         return np.array(found, dtype=np.uint64)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from support_kit.decide.classifier import Features
-from support_kit.decide.encoder import Encoder
+from support_kit.decide.encoder import Encoded, Encoder
 from support_kit.decide.features import Reader
 from support_kit.decide.ngrams import Vocabulary
 
@@ -24,6 +24,7 @@ class Matcher:
         self._weighed = lru_cache(maxsize=10_000)(self._weigh)
         self._vectors = lru_cache(maxsize=8)(Encoder.embed)
         self._shelf = lru_cache(maxsize=8)(self._shelve)
+        self._encoded = lru_cache(maxsize=256)(Encoder.encode_afresh)  # apart, or messages would crowd passages out
 
     def __reduce__(self) -> tuple[object, ...]:
         return Matcher, (self.reader, self.vocabularies)
@@ -51,7 +52,9 @@ class Matcher:
                 # How alike the two are, and how much of the question the passage covers.
                 spelling += [own.weights[here] @ theirs.weights[there], own.weights[here] @ own.weights[here]]
         encoder = self.reader.encoder if self.reader.encodes(text) else None
-        meaning = _by_meaning(encoder, text, passage, title) if encoder else [0.0] * MEANINGS
+        meaning = [0.0] * MEANINGS
+        if encoder:
+            meaning = _by_meaning(encoder.encode(text), self._encoded(encoder, passage), self._encoded(encoder, title))
         # Spelling has to count for more where the encoder cannot help, so it gets weights of its own there.
         likeness = [*spelling, *(each * (not encoder) for each in spelling), *meaning]
         # The question's own meaning helps too: help pages tend to answer ordinary questions, and not exotic ones.
@@ -73,13 +76,12 @@ class Matcher:
 MEANINGS = 12
 
 
-def _by_meaning(encoder: Encoder, text: str, passage: str, title: str) -> list[float]:
-    question, answer = encoder.encode(text), encoder.encode(passage)
+def _by_meaning(question: Encoded, answer: Encoded, title: Encoded) -> list[float]:
     # "Can you engrave a gift?" is close to an article on gift wrapping, but "engrave" finds no partner in it.
     partners = (question.tokens @ answer.tokens.T).max(axis=1)
     weights, rarity = question.weights / 5, question.rarity
     heaviest = partners[np.argsort(-weights, kind="stable")]
-    found = [question.vector @ answer.vector, question.vector @ encoder.encode(title).vector]
+    found = [question.vector @ answer.vector, question.vector @ title.vector]
     found += [np.average(partners, weights=each) for each in (weights**4, rarity, rarity * weights**2)]
     found += [((1 - partners) * each).max() for each in (weights, rarity / 2, weights * rarity / 2)]
     found += [partners.max(), heaviest[0], heaviest[:4].mean(), np.average(partners < 0.4, weights=weights**2)]

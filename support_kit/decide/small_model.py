@@ -1,20 +1,16 @@
 """The small model: one reading of a message answers every question about it."""
 
 import math
-import random
 from collections.abc import Sequence
 from typing import Self
 
-from support_kit.decide.ahead import read_ahead
-from support_kit.decide.classifier import Classifier, Features
+from support_kit.decide.classifier import Classifier
 from support_kit.decide.engine import Answers, Provider
-from support_kit.decide.examples import Example
 from support_kit.decide.features import Reader
 from support_kit.decide.passages import Matcher
 from support_kit.decide.questions import Answer, Question, Value
 from support_kit.decide.text import parts
 from support_kit.files.cache import Arrays
-from support_kit.progress import progress
 
 SURE = 0.97  # the quick classifier's probability from which the encoder is spared
 
@@ -23,44 +19,11 @@ class SmallModel:
     def __init__(self, reader: Reader, classifiers: dict[str, Classifier], gates: Sequence[str] = ()) -> None:
         """There is a classifier for whole `messages`, one for `candidates` in context, and one for `passages`.
 
-        A `quick` one reads messages without the encoder. Most need no more, and it takes a tenth of the time.
+        A `quick` one reads messages without the encoder. Most need no more, and the encoder is the slow part.
         """
         self.reader, self.classifiers = reader, classifiers
         self.gates = gates  # the questions that the quick classifier must be sure of
         self.matcher = Matcher(reader, classifiers["messages"].vocabularies)
-
-    @classmethod
-    def train(
-        cls, reader: Reader, questions: Sequence[Question], examples: Sequence[Example], gates: Sequence[str] = ()
-    ) -> Self:
-        extracts = {question.name for question in questions if question.kind == "extract"}
-        names = {question.name for question in questions} - extracts
-        messages = [each for each in examples if not each.passage and each.labels.keys() & (names | extracts)]
-        rows = reader.read_all([example.text for example in messages], "Reading the training messages")
-        labels = [{name: value for name, value in example.labels.items() if name in names} for example in messages]
-        balanced = [question.name for question in questions if question.kind == "yes_no"]
-        model = cls(reader, {"messages": Classifier.fit(rows, labels, balanced=balanced)}, gates)
-        if reader.encoder and gates:
-            careful = {question.name for question in questions if question.yes_if == "all_parts"}
-            labels = [{name: value for name, value in row.items() if name not in careful} for row in labels]
-            model.classifiers["quick"] = Classifier.fit([Features(row.bags) for row in rows], labels, balanced=balanced)
-
-        if numbers := [(each, candidate) for each in messages for candidate in each.candidates]:
-            rows = [reader.in_context(candidate, len(each.candidates) - 1) for each, candidate in numbers]
-            labels = [{"wanted": candidate.value in each.mentioned} for each, candidate in numbers]
-            model.classifiers["candidates"] = Classifier.fit(rows, labels)
-
-        if pairs := [example for example in examples if example.passage]:
-            rows, labels, dice = [], [], random.Random(0)
-            for each in read_ahead(
-                progress(pairs, "Reading questions about articles"), lambda pair: reader.meaning(pair.text)
-            ):
-                # A search returns something even for a question that nothing answers, so show the model that too.
-                passages = [each.passage] + [dice.choice(pairs).passage] * (not any(each.labels.values()))
-                rows += [model.matcher.features(each.text, passage) for passage in passages]
-                labels += [dict(each.labels)] * len(passages)
-            model.classifiers["passages"] = Classifier.fit(rows, labels, balanced=balanced)
-        return model
 
     def ask(self, text: str, questions: Sequence[Question]) -> Answers:
         answers = {}
@@ -84,7 +47,7 @@ class SmallModel:
         return self.classifiers["messages"].probabilities(self.reader.read(text))
 
     def _quickly(self, text: str) -> dict[str, dict[Value, float]] | None:
-        if "quick" not in self.classifiers or not self.reader.encodes(text):
+        if not (self.gates and "quick" in self.classifiers and self.reader.encodes(text)):
             return None
         quick = self.classifiers["quick"].probabilities(self.reader.spelling(text))
         return quick if all(max(quick[name].values()) >= SURE for name in self.gates) else None
@@ -110,7 +73,7 @@ class SmallModel:
         """A candidate wins by being the only real one. Two real ones, or none, make the answer None."""
         real: dict[Value, float] = {}
         for candidate in question.candidates:
-            features = self.reader.in_context(candidate, len(question.candidates) - 1)
+            features = self.reader.in_context(candidate, question.candidates)
             chance = self.classifiers["candidates"].probabilities(features)["wanted"][True]
             real[candidate.value] = min(max(chance, real.get(candidate.value, 0.0)), 1 - 1e-9)
         none_is = math.prod(1 - chance for chance in real.values())
