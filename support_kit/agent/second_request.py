@@ -17,6 +17,7 @@ from support_kit.decide.small_model import SmallModel
 from support_kit.decide.text import clauses, sentences
 
 JOINS = (". ", ". ", ".\n", ". Also, ", " and ", " and ", ", and ")  # an English "and" will do: clauses() cuts at it
+WORTH_READING = 0.4  # a piece less likely than this to be a request is not given to the encoder
 
 
 def train_second_request(reader: Reader, examples: Sequence[Example]) -> dict[str, Classifier]:
@@ -29,16 +30,17 @@ def train_second_request(reader: Reader, examples: Sequence[Example]) -> dict[st
 
     one = [each.text for each in unseen if len(clauses(each.text)) > 1]
     two = [each.text for each in examples if each.labels.get("second_request")] + _joined(unseen)
-    features = [_features(reader, by_clause, text) for text in one + two]
+    features = [_features(reader, text, _requests(reader, by_clause, text)) for text in one + two]
     labels = [{"two": False}] * len(one) + [{"two": True}] * len(two)
     return {"clauses": by_clause, "two_requests": Classifier.fit(features, labels, 0.2)}
 
 
 def second_request(model: SmallModel, text: str) -> Answer:
-    features = _features(model.reader, model.classifiers["clauses"], text)
-    chance = model.classifiers["two_requests"].probabilities(features)["two"][True]
+    requests = _requests(model.reader, model.classifiers["clauses"], text)
+    chance = model.classifiers["two_requests"].probabilities(_features(model.reader, text, requests))["two"][True]
     if chance > 0.5:  # rare, so we can afford to let the whole model read each piece, and it must see two as well
-        readings = [model.probabilities(piece)["intent"] for piece in {*clauses(text), *sentences(text)}]
+        pieces = [piece for piece, chances in requests.items() if max(chances) >= WORTH_READING] or list(requests)
+        readings = [model.probabilities(piece)["intent"] for piece in pieces]
         best = sorted(max(reading[intent] for reading in readings) for intent in readings[0] if intent != "other")
         chance = chance**0.5 * best[-2]
     return Answer.from_probabilities({False: 1 - chance, True: chance})
@@ -56,13 +58,22 @@ def _joined(singles: Sequence[Example]) -> list[str]:
     ]
 
 
-def _features(reader: Reader, by_clause: Classifier, text: str) -> Features:
-    cuts = [clauses(text) or [text], sentences(text) or [text]]
-    readings = {piece: by_clause.probabilities(reader.spelling(piece))["intent"] for piece in {*cuts[0], *cuts[1]}}
+def _cuts(text: str) -> list[list[str]]:
+    return [clauses(text) or [text], sentences(text) or [text]]
+
+
+def _requests(reader: Reader, by_clause: Classifier, text: str) -> dict[str, list[float]]:
+    """For each clause and sentence, the chance of each intent but `other`: a greeting or a threat is no request."""
+    pieces = {piece for cut in _cuts(text) for piece in cut}
+    readings = {piece: by_clause.probabilities(reader.spelling(piece))["intent"] for piece in pieces}
+    return {piece: [p for intent, p in reading.items() if intent != "other"] for piece, reading in readings.items()}
+
+
+def _features(reader: Reader, text: str, requests: dict[str, list[float]]) -> Features:
+    cuts = _cuts(text)
     numbers = [np.log(len(cuts[0])) / 2]
     for pieces in cuts:
-        # A greeting or a threat needs no work of its own, so `other` is no request.
-        best = np.max([[p for intent, p in readings[piece].items() if intent != "other"] for piece in pieces], axis=0)
+        best = np.max([requests[piece] for piece in pieces], axis=0)
         ranked = np.argsort(-best, kind="stable")
         pair = np.zeros((len(best), len(best)))
         pair[min(ranked[:2]), max(ranked[:2])] = best[ranked[1]]

@@ -64,6 +64,7 @@ def _support(args: argparse.Namespace) -> None:
         if "hybrid" in agents and any(finding.threshold is None for finding in stack.llm_findings):
             agents[TRUSTING] = _trusting(agents["hybrid"])
         for name, agent in {**agents, BASELINE: always_escalate()}.items():
+            speed.level_the_field(stack, world)
             figures = evaluate(agent, tickets, world, progress=name).figures()
             cost = None if args.price is None else figures["llm_tokens"] / figures["tickets"] * args.price / 1000
             llm = stack.llm.name if stack.llm and figures["llm_calls"] else None

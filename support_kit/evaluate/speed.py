@@ -7,7 +7,7 @@ from statistics import mean, median
 
 from support_kit.agent.batch import handling
 from support_kit.agent.datasets import bundled
-from support_kit.agent.messages import language_of, own_words
+from support_kit.agent.messages import LANGUAGES, language_of, own_words
 from support_kit.agent.stack import SupportStack
 from support_kit.agent.ticket_files import load_scenarios
 from support_kit.agent.tickets import Ticket
@@ -35,14 +35,23 @@ def many_tickets(count: int) -> list[Ticket]:
     return [Ticket(id=str(row), customer_id=customer.id, message=text) for row, (text, customer) in pairs]
 
 
+def level_the_field(stack: SupportStack, world: World) -> None:
+    """Before timing: a running agent has read its help articles already, but none of the tickets to come."""
+    for article in world.articles:
+        stack.model.matcher.features("Warming up", article.text)
+    for language in LANGUAGES:
+        world.search_kb("Warming up", language=language, similarity=stack.model.matcher.similarity)
+    if stack.encoder:
+        stack.encoder.encode.cache_clear()
+
+
 def ticket_speed(stack: SupportStack) -> dict[str, float]:
     if not (encoder := stack.encoder):
         raise EncoderUnavailable(f"This benchmark compares with the encoder. {HOW_TO_GET}")
     agent, world = stack.agent(), World()
-    for article in world.articles:  # a running agent has read its help articles already
-        stack.model.matcher.features("warming up", article.text)
     for ticket in many_tickets(50):
         agent.handle(ticket, world.copy())
+    level_the_field(stack, world)
     whole, bare = [], []
     for ticket in english_tickets():
         with world.rehearsal():

@@ -133,15 +133,11 @@ class WhatIf:
                     self._irregular[row] |= not np.isnan(self._confidence[row, place])
                     self._confidence[row, place] = answer.confidence
         # "Never" differs from "not reached" only where another provider answers the same question.
-        names = [slot.question.partition(".")[0] for slot in self.slots]
-        others = [
-            [
-                name == other_name and slot.provider != other.provider
-                for other_name, other in zip(names, self.slots, strict=True)
-            ]
-            for name, slot in zip(names, self.slots, strict=True)
-        ]
-        self._shared = ~np.isnan(self._confidence) @ np.array(others, dtype=bool).reshape(len(names), len(names))
+        names = np.array([slot.question.partition(".")[0] for slot in self.slots], dtype=str)
+        owners = np.array([slot.provider for slot in self.slots], dtype=str)
+        rivals = (names[:, None] == names) & (owners[:, None] != owners)
+        self._shared = ~np.isnan(self._confidence) @ rivals
+        self._before = np.triu(rivals).astype(np.float32)  # [i, j]: if slot i is accepted, slot j is never reached
         self._known: list[dict[bytes, Result]] = [{} for _ in self.tickets]
         self._current = np.full((len(self.tickets), len(self.slots) + 1), -1, dtype=np.int8)
         self._counts = np.zeros((len(self.tickets), len(COUNTED)), dtype=int)
@@ -152,8 +148,10 @@ class WhatIf:
         return np.array([thresholds.get(*slot) for slot in self.slots], dtype=float)  # None becomes NaN
 
     def _patterns(self, limits: NDArray[np.float64], rows: slice) -> NDArray[np.int8]:
-        """For each ticket and slot: 1 accepted, 0 not, 2 never. A last column keeps a table without slots usable."""
-        codes = (self._confidence[rows] >= limits) + 2 * (np.isnan(limits) & self._shared[rows]).astype(np.int8)
+        """For each ticket and slot: 1 accepted, 2 never, else 0. A last column keeps a table without slots usable."""
+        accepted = self._confidence[rows] >= limits
+        reached = accepted.astype(np.float32) @ self._before == 0
+        codes = (accepted + 2 * (np.isnan(limits) & self._shared[rows]).astype(np.int8)) * reached
         patterns = np.zeros((len(codes), len(limits) + 1), dtype=np.int8)
         patterns[:, :-1] = codes
         return patterns
