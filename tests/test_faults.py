@@ -94,7 +94,7 @@ def test_10_kernels_on_an_empty_cache_come_up_with_the_same_model(stack, tmp_pat
         from support_kit import SupportStack
         from support_kit.files.cache import digest
         stack = SupportStack()
-        print(digest(stack.model.classifiers["messages"].weights.tobytes(), repr(stack.thresholds())))
+        print(digest(stack.model.classifiers["messages"].weights.tobytes(), stack.thresholds().model_dump_json()))
         print("sklearn" in sys.modules, file=sys.stderr)"""
 
     def start(_):

@@ -26,7 +26,7 @@ def page(agent, tmp_path_factory):
         page.goto(f"http://127.0.0.1:{port}/?token=test")
         page.get_by_text("| Idle").wait_for()
         page.get_by_role("menuitem", name="Run", exact=True).click()
-        page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+        page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
         page.locator(".noUi-handle").first.wait_for()
         yield page
         browser.close()

@@ -76,7 +76,9 @@ class CalibrationView(Panel):
             for number, truth in enumerate(labels, start=1)
         ]
         title = "<p><b>Confusion matrix</b> <small>(rows: the right answer; columns: the model's)</small></p>"
-        return title + table(body, ["", *(str(number) for number in range(1, len(labels) + 1))])
+        matrix = table(body, ["", *(str(number) for number in range(1, len(labels) + 1))])
+        narrow = "<style>.sk.sk .sk-matrix :is(td,th){padding-right:4px;font-size:12px}</style>"
+        return f'{title}{narrow}<div class="sk-matrix" style="overflow-x:auto">{matrix}</div>'
 
 
 def _intents(agent: SupportAgent, tickets: Sequence[Ticket] | None) -> list[Marked]:

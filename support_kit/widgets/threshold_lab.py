@@ -45,6 +45,7 @@ class ThresholdLab(Panel):
         self._syncing = False
 
         self.mode = on_change(ui.ToggleButtons(options=list(agents), style={"button_width": "auto"}), self._show_mode)
+        self.mode.layout.margin = "0 24px 0 4px"
         self.prices = {name: self._price_box(name, value) for name, value in prices or Prices()}
         self.changed = on_change(ui.Select(rows=5, layout=ui.Layout(width="99%")), self._open_trace)
         self.file = ui.Text("my_thresholds.json", layout=ui.Layout(width="170px"))
