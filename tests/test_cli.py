@@ -69,6 +69,11 @@ def test_a_bad_row_stops_the_run_before_anything_is_written(cli, tmp_path):
     assert "t.jsonl" in error and "row 2" in error and [path.name for path in tmp_path.iterdir()] == ["t.jsonl"]
 
 
+def test_a_misspelt_question_in_a_thresholds_file_is_not_passed_over(cli, tmp_path):
+    Thresholds().set("Intent", "model", 0.9).save(tmp_path / "t.json")
+    assert "no question 'Intent'" in cli("demo", "--thresholds", tmp_path / "t.json", code=2).err
+
+
 def test_calibrate_saves_thresholds_that_run_obeys(cli, tmp_path):
     (tmp_path / "few.csv").write_text("text,intent\nwhere is my parcel,Order Status\n")
     assert "59 such answers are needed" in cli("calibrate", tmp_path / "few.csv", "--out", tmp_path / "t.json").out

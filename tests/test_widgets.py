@@ -38,6 +38,11 @@ def test_a_slider_changes_the_counts_lists_the_tickets_and_resets(agent):
     assert (lab.counts, lab.thresholds) == (start, agent.engine.thresholds)
 
 
+def test_the_lab_saves_the_sliders_that_were_not_moved_too(agent, stack, tmp_path):
+    ThresholdLab(agent.with_thresholds(Thresholds(defaults={"rule": 1, "model": 0.8})), TICKETS).save(tmp_path / "t")
+    assert stack.engine("models", Thresholds.load(tmp_path / "t")).thresholds.get("injection.no", "model") == 0.8
+
+
 def test_the_lab_saves_thresholds_but_never_over_another_kind_of_file(agent, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "store.json").write_text("{}")

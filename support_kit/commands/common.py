@@ -9,7 +9,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from support_kit import BadInput, SupportAgent, SupportStack, Thresholds, World
+from support_kit.agent.questions import FOLLOW_UPS
 from support_kit.agent.stack import MODES
+from support_kit.decide.thresholds import sides
 from support_kit.decide.trace import describe
 from support_kit.llm import LLM, Recorder, Replay, from_spec
 
@@ -98,7 +100,12 @@ def agent_of(args: argparse.Namespace, stack: SupportStack, mode: str) -> Suppor
         table = agent.engine.thresholds.table
         earned = ", ".join(question for question, row in table.items() if row.get("llm") is not None)
         warn(f"In hybrid the LLM is trusted only on: {earned}." if earned else "In hybrid the LLM earned no threshold.")
-    return _extended(agent, args.plugin) if args.plugin else agent
+    if args.plugin:
+        return _extended(agent, args.plugin)  # it may ask questions of its own, so any name may be right
+    known = {name for question in (*agent.questions, *FOLLOW_UPS) for name in (question.name, *sides(question))}
+    if thresholds and (unknown := sorted(thresholds.table.keys() - known)):
+        raise BadInput(f"{args.thresholds}: there is no question {unknown[0]!r}. Known: {', '.join(sorted(known))}.")
+    return agent
 
 
 def _extended(agent: SupportAgent, plugin: str) -> SupportAgent:

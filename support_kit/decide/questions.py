@@ -44,9 +44,6 @@ class Question(Frozen):
     def about(self, passage: str) -> Self:
         return self.model_copy(update={"passage": passage})
 
-    def with_option(self, label: str, meaning: str) -> Self:
-        return self.model_copy(update={"options": {**self.options, label: meaning}})
-
 
 def confidence_of(top: float, options: int) -> float:
     """Rescale the top probability so that a blind guess is 0 and certainty is 1, however many options there are."""

@@ -73,7 +73,11 @@ class ThresholdLab(Panel):
         return self._thresholds[self.mode.value]
 
     def save(self, path: str | Path) -> None:
-        self.thresholds.save(path)
+        """Every slider is written down, moved or not, so that the file means the same to whoever loads it."""
+        thresholds = self.thresholds
+        for slot in self._slots:
+            thresholds = thresholds.set(slot.question, slot.provider, self.thresholds.get(*slot))
+        thresholds.save(path)
 
     def reset(self) -> None:
         self._thresholds[self.mode.value] = self._start[self.mode.value]
