@@ -77,7 +77,7 @@ class CalibrationView(Panel):
         ]
         title = "<p><b>Confusion matrix</b> <small>(rows: the right answer; columns: the model's)</small></p>"
         matrix = table(body, ["", *(str(number) for number in range(1, len(labels) + 1))])
-        narrow = "<style>.sk.sk .sk-matrix :is(td,th){padding-right:7px;font-size:12px}</style>"
+        narrow = "<style>.sk.sk .sk-matrix :is(td,th){padding-right:7px;min-width:14px;font-size:12px}</style>"
         return f'{title}{narrow}<div class="sk-matrix" style="overflow-x:auto">{matrix}</div>'
 
 
