@@ -34,7 +34,9 @@ def check(programs, folder, **settings):
     assert "4.80" in run(kit, "simulate", "--task", "all", "--agent", "rule", cwd=folder, **settings)
     run(kit, "lab", "course", "--copy-only", cwd=folder, **settings)
     assert (folder / "course" / "exercises" / "02_rules.ipynb").is_file()
-    run(programs / "jupyter", "execute", Path("course", "notebooks", "02_rules.ipynb"), cwd=folder, **settings)
+    # Not `jupyter execute`, which reads a notebook in the locale's encoding.
+    lesson = "import nbclient, nbformat; nbclient.execute(nbformat.read('course/notebooks/02_rules.ipynb', 4))"
+    run(programs / "python", "-c", lesson, cwd=folder, **settings)
 
 
 def test_wheels_and_an_encoder_from_a_stick_need_no_network(agent, tmp_path):
