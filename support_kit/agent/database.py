@@ -37,7 +37,9 @@ class Database:
         self.path = path
         self._lock = threading.RLock()
         try:
-            self._db = sqlite3.connect(path or ":memory:", WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+            self._db = sqlite3.connect(
+                path or ":memory:", timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            )
             with self.transaction():
                 if not self.query("SELECT 1 FROM sqlite_master"):
                     self._fill(store)
