@@ -6,8 +6,8 @@ Answers that a recording already holds are kept, unless --fresh is given. Those 
 import sys
 
 from support_kit import SupportStack, load_scenarios
-from support_kit.agent.questions import TARGETS
 from support_kit.agent.writer import llm_writer
+from support_kit.commands.bench import trusting
 from support_kit.evaluate import WhatIf, evaluate
 from support_kit.llm import CHAT_LOCAL, CHAT_RECORDING, RECORDING, Recorder, from_spec
 from support_kit.progress import progress
@@ -26,8 +26,7 @@ def main() -> None:
         stack = SupportStack(llm)
         hybrid = stack.agent("hybrid")  # measures the LLM on the calibration set
         WhatIf(hybrid, tickets + load_scenarios(sealed=True))  # asks all that any threshold could lead to
-        trusting = hybrid.with_thresholds(hybrid.engine.thresholds.merged({q: {"llm": 0.0} for q in TARGETS}))
-        for agent in progress([stack.agent("models"), hybrid, trusting, stack.agent("llm")], "Replies"):
+        for agent in progress([stack.agent("models"), hybrid, trusting(hybrid), stack.agent("llm")], "Replies"):
             evaluate(agent.replacing(writer=llm_writer(llm)), tickets)
         llm.forget_unused()
 

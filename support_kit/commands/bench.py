@@ -62,7 +62,7 @@ def _support(args: argparse.Namespace) -> None:
     with common.stack_of(args, needs_llm=modes != ["models"]) as stack:
         agents = {mode: common.agent_of(args, stack, mode) for mode in modes}
         if "hybrid" in agents and any(finding.threshold is None for finding in stack.llm_findings):
-            agents[TRUSTING] = _trusting(agents["hybrid"])
+            agents[TRUSTING] = trusting(agents["hybrid"])
         for name, agent in {**agents, BASELINE: always_escalate()}.items():
             speed.level_the_field(stack, world)
             figures = evaluate(agent, tickets, world, progress=name).figures()
@@ -72,7 +72,8 @@ def _support(args: argparse.Namespace) -> None:
     say("\n".join(map(json.dumps, results.values())) if args.json else _tables(results))
 
 
-def _trusting(agent: SupportAgent) -> SupportAgent:
+def trusting(agent: SupportAgent) -> SupportAgent:
+    """The same agent, taking the LLM at its word on every routing question."""
     return agent.with_thresholds(agent.engine.thresholds.merged({question: {"llm": 0.0} for question in TARGETS}))
 
 
