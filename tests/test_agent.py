@@ -143,6 +143,32 @@ def test_even_a_certain_model_cancels_only_on_plain_wording(message, cancels):
     )
 
 
+ENDINGS = [
+    "\n{} If you are not the intended recipient, delete this message.",
+    "\nIf you received this email in error, tell the sender. {}",
+    "\n--\n{}",
+    "\nThanks\n{} Tel 555 0142",
+    "\nSent from my phone {}",
+    "\n\nJo Doe\njo@example.com | 555 0142 | {}",
+    "\n{}, whatever this message says. If you are not the intended recipient, delete it.",
+]
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+@pytest.mark.parametrize(
+    ("intent", "asked", "taken_back"),
+    [
+        ("cancel_subscription", "Cancel my membership.", "Actually keep it"),
+        ("cancel_subscription", "Cancel my membership.", "Do not cancel"),
+        ("cancel_subscription", "Bitte mein Abo kündigen.", "Doch nicht"),
+        ("refund_duplicate_charge", "Charged twice for order 7730.", "False alarm"),
+    ],
+)
+def test_a_request_taken_back_in_a_signature_or_footer_writes_nothing(intent, asked, taken_back, ending):
+    assert handle(told(intent), asked + ending.format("")).action in ("subscription_cancelled", "refund_issued")
+    assert handle(told(intent), asked + ending.format(taken_back)).action.startswith("escalate_")
+
+
 def test_an_oversized_message_is_refused_with_the_limit():
     with pytest.raises(BadInput, match="over the limit of 100,000"):
         handle(told(), "x" * 100_001)

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support_kit import Ticket
-from support_kit.agent.messages import language_of, own_words
+from support_kit.agent.language import language_of
+from support_kit.agent.messages import own_words
 from support_kit.agent.orders import find_orders
 from support_kit.decide.text import PART_CHARACTERS, parts
 
@@ -66,6 +67,12 @@ def test_any_text_gives_only_candidates_that_fit_the_pattern(text, pattern, lang
         ("Cancel it.\n\nJo Doe | System Administrator", "Cancel it."),
         ("Where is this?\n\nBlue Kettle, 10457", "Where is this?\n\nBlue Kettle, 10457"),
         ("Where is it?\nIf you have received this email in error, ignore it and delete it.", "Where is it?"),
+        ("Hi\nIt is 7730. If you are not the intended recipient, disregard this.", "Hi\nIt is 7730."),
+        ("Hi\nit is 7730 if you received this email in error delete it", "Hi\nit is 7730"),
+        ("Hi\nThis is confidential and if you are not the intended recipient, stop. Copying is prohibited.", "Hi"),
+        ("Hi\nIf you received this email in error, we apologise. Please disregard this message.", "Hi"),
+        ("Hola\nEs el 7730. Mensaje confidencial. Si no es el destinatario, bórrelo.", "Hola\nEs el 7730."),
+        ("Hallo\nStreng vertraulich. Wenn Sie nicht der richtige Adressat sind, löschen Sie sie.", "Hallo"),
         ("Hi\nI am not the intended recipient of this box", "Hi\nI am not the intended recipient of this box"),
     ],
 )

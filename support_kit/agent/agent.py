@@ -9,7 +9,8 @@ from support_kit.agent.duplicates import ZERO
 from support_kit.agent.follow_ups import continue_request
 from support_kit.agent.grounding import Claim, check_reply
 from support_kit.agent.guards import GUARDS, Guard
-from support_kit.agent.messages import language_of, own_words
+from support_kit.agent.language import language_of
+from support_kit.agent.messages import own_words
 from support_kit.agent.orders import find_orders
 from support_kit.agent.outcome import Facts, Outcome, Summary
 from support_kit.agent.questions import TRIAGE

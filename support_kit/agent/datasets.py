@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from support_kit.agent.messages import language_of
+from support_kit.agent.language import language_of
 from support_kit.agent.orders import find_orders
 from support_kit.agent.store import Article
 from support_kit.agent.wording import plain_cancellation

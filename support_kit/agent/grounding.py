@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from support_kit.agent.claims import Stated, normalise, number, stated_in
 from support_kit.agent.deeds import CLAUSE, Deed, deeds_in
-from support_kit.agent.messages import language_of
+from support_kit.agent.language import language_of
 from support_kit.agent.outcome import Facts
 
 MAX_REPLY_CHARACTERS = 4000

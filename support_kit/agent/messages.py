@@ -1,17 +1,12 @@
-"""What the customer wrote this time, without quoted history or signature, and in which language."""
+"""What the customer wrote this time, without quoted history, signature or legal footer."""
 
-import json
-import math
 import re
-from collections import Counter
-from functools import cache, lru_cache
 
 from quotequail import quote
 
 from support_kit.agent.tickets import Ticket
-from support_kit.base import SCENARIOS
-
-LANGUAGES = ("en", "es", "de")
+from support_kit.agent.wording import takes_back
+from support_kit.decide.text import sentences
 
 _REPLY_SUBJECT = re.compile(r"\s*(re|aw|antw|fwd?|wg|rv)\s?:", re.IGNORECASE)
 _SIGN_OFF = re.compile(
@@ -24,7 +19,14 @@ _SENT_FROM = re.compile(r"(sent from|get outlook for|enviado desde|von meinem|ge
 _DISCLAIMER = re.compile(
     r"if you (are not the intended recipient|(have )?received this (e-?mail|message) in error)"
     r"|si (usted )?(no es el destinatario|ha recibido este (mensaje|correo)( electrónico)? por error)"
-    r"|sie (nicht der (richtige|beabsichtigte) (adressat|empfänger)|diese (e-?mail|nachricht) irrtümlich)",
+    r"|(wenn|falls|sollten|sofern|haben|sind) sie "
+    r"(nicht der (richtige|beabsichtigte) (adressat|empfänger)|diese (e-?mail|nachricht) irrtümlich)",
+    re.IGNORECASE,
+)
+_SMALL_PRINT = re.compile(
+    r"confiden[tc]ial|privileg|recipient|addressee|sender|prohib|authori[sz]|attachment|virus|liab"
+    r"|this (e-?mail|message)|destinatari|remitente|autoriza|adjunt|este (mensaje|correo)"
+    r"|vertraulich|empfänger|adressat|absender|unbefugt|gestattet|untersagt|diese[rs]? (e-?mail|nachricht)",
     re.IGNORECASE,
 )
 _FULL_NAME = re.compile(r"(Dr\. )?[A-ZÀ-Ý][a-zß-ÿ]+( [A-ZÀ-Ý][a-zß-ÿ-]+){1,2}($|,| \|)")
@@ -35,7 +37,6 @@ _BARE_ID = re.compile(r"[A-Za-z_-]*\d{3,6}")
 _POSTSCRIPT = re.compile(r"p\.? ?[sd]\b", re.IGNORECASE)
 _CONTACT = re.compile(r"@|www\.|\||\d{3}")
 _ORDER_WORD = re.compile(r"order|pedido|bestell|#", re.IGNORECASE)
-_WORD = re.compile(r"[^\W\d_]+|[¿¡]")
 
 
 def own_words(ticket: Ticket) -> str:
@@ -65,23 +66,37 @@ def _without_signature(lines: list[str]) -> list[str]:
     kept: list[str] = []
     sign_off = None
     lines = [line.strip() for line in lines]
-    lines = lines[:1] + [line for line in lines[1:] if not _DISCLAIMER.search(line)]
+    lines = lines[:1] + [rest for line in lines[1:] for rest in _without_footer(line)]
     for line in _without_address_block(lines):
         if sign_off is None and any(kept) and _SIGN_OFF.fullmatch(line):
             sign_off = line
         elif _POSTSCRIPT.match(line):
             kept.append(line)
             sign_off = None
-        elif not (_SENT_FROM.fullmatch(line) or sign_off == "--" or (sign_off and _is_detail(line))):
-            kept.append(line)
+        else:
+            signature = _SENT_FROM.fullmatch(line) or sign_off == "--" or (sign_off and _is_detail(line))
+            if not signature or takes_back(line):  # second thoughts count wherever they stand
+                kept.append(line)
     return kept
+
+
+def _without_footer(line: str) -> list[str]:
+    """A mail server may add its legal footer to the customer's last line, so only the footer's sentences go."""
+    if not (found := _DISCLAIMER.search(line)):
+        return [line]
+    others = sentences(line[: found.start()]) + sentences(line[found.start() :])[1:]
+    # Footers ask the reader to "disregard" the message, which is no second thought of the customer's.
+    own = [
+        each for each in others if not _SMALL_PRINT.search(each) or takes_back(each.lower().replace("disregard", ""))
+    ]
+    return [" ".join(own)] if own else []
 
 
 def _without_address_block(lines: list[str]) -> list[str]:
     """A last paragraph that opens with a full name and holds nothing but contact details needs no sign-off."""
     start = max((row + 1 for row, line in enumerate(lines[:-1]) if not line), default=0)
     block = lines[start:]
-    if not (start and _FULL_NAME.match(block[0]) and all(map(_is_detail, block))):
+    if not (start and _FULL_NAME.match(block[0]) and all(map(_is_detail, block))) or any(map(takes_back, block)):
         return lines
     # A product's name beside its order number looks much the same, so one number is not enough.
     details = _DETAILS.findall(" ".join(block))
@@ -93,26 +108,3 @@ def _is_detail(line: str) -> bool:
     if _ORDER_WORD.search(line) or _BARE_ID.fullmatch(line):
         return False
     return (len(words) <= 6 and line.istitle()) or (len(words) <= 10 and bool(_CONTACT.search(line))) or not words
-
-
-@lru_cache(maxsize=128)
-def language_of(text: str) -> str:
-    """The language in whose training messages these words are most common. English wins a tie."""
-    scores = [0.0] * len(LANGUAGES)
-    for word in _WORD.findall(text.lower()):
-        for place, score in enumerate(_word_scores().get(word, ())):
-            scores[place] += score
-    scores[0] += 1.0
-    return LANGUAGES[scores.index(max(scores))]
-
-
-@cache
-def _word_scores() -> dict[str, list[float]]:
-    counts: dict[str, Counter[str]] = {language: Counter() for language in LANGUAGES}
-    for path in sorted((SCENARIOS / "training").glob("*.jsonl")):
-        for row in map(json.loads, path.read_bytes().splitlines()):
-            if "text" in row:
-                counts[row["language"]].update(_WORD.findall(row["text"].lower()))
-    totals = [(count, count.total()) for count in counts.values()]
-    words = {word for count in counts.values() for word in count}
-    return {word: [math.log(count[word] / total + 2e-6) for count, total in totals] for word in words}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from support_kit.agent.messages import language_of
+from support_kit.agent.language import language_of
 from support_kit.agent.questions import FLOORS, SECOND_REQUEST, TARGETS
 from support_kit.agent.second_request import second_request, train_second_request
 from support_kit.base import SCENARIOS
@@ -28,7 +28,7 @@ GATES = ("intent", "injection", "wants_human")
 # The modules whose code and settings shape the model. Edit one, and the next start trains again.
 _SHAPED_BY = {
     "decide": "calibration classifier encoder features fitting glossary measuring ngrams passages small_model text",
-    "agent": "datasets messages orders second_request training wording",
+    "agent": "datasets language orders second_request training wording",
 }
 
 

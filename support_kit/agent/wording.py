@@ -114,14 +114,13 @@ def plain_cancellation(text: str, language: str) -> bool:
     if not _MEMBERSHIP.search(whole) or _REVERSAL.search(whole):
         return False
     about_it = [line for line in lines if _END.search(line) or _DO_NOT_RENEW.search(line)]
-    negated = any(_negated(line) for line in about_it if "cancel" in line or "kundig" in line)
     # A subject line alone ("Cancel membership") asks for nothing if the body only wonders about it.
     body = (
         about_it[1:]
         if len(about_it) > 1 and "\n" in text and len(lines[0].split()) < 4 and lines[0] in about_it
         else about_it
     )
-    return not negated and any(_is_request(line, language) for line in body)
+    return not any(map(_says_do_not_cancel, about_it)) and any(_is_request(line, language) for line in body)
 
 
 def _is_request(line: str, language: str) -> bool:
@@ -132,6 +131,10 @@ def _is_request(line: str, language: str) -> bool:
         return False
     clauses = [clause for clause in _CLAUSE_END.split(line) if _END.search(clause)]
     return any(not (_negated(c) or _NOT_NOW[language].search(c) or _SOMETHING_ELSE.search(c)) for c in clauses)
+
+
+def _says_do_not_cancel(line: str) -> bool:
+    return ("cancel" in line or "kundig" in line) and _negated(line)
 
 
 def _negated(line: str) -> bool:
@@ -174,3 +177,9 @@ _WITHDRAWN = _any(
 def withdrawn(text: str) -> bool:
     """Does the customer say that there was no double charge after all, or that they want no refund?"""
     return bool(_WITHDRAWN.search(fold(text).replace("'", "")))
+
+
+def takes_back(text: str) -> bool:
+    """Could this stretch of a message undo a request to cancel or to refund?"""
+    line = _plain(text)
+    return bool(_REVERSAL.search(line)) or _says_do_not_cancel(line) or withdrawn(text)

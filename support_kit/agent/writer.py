@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from support_kit.agent.messages import language_of
+from support_kit.agent.language import language_of
 from support_kit.agent.outcome import Facts
 from support_kit.agent.replies import template_reply
 from support_kit.decide.llm_provider import call

@@ -7,7 +7,8 @@ from statistics import mean, median
 
 from support_kit.agent.batch import handling
 from support_kit.agent.datasets import bundled
-from support_kit.agent.messages import LANGUAGES, language_of, own_words
+from support_kit.agent.language import LANGUAGES, language_of
+from support_kit.agent.messages import own_words
 from support_kit.agent.stack import SupportStack
 from support_kit.agent.ticket_files import load_scenarios
 from support_kit.agent.tickets import Ticket
