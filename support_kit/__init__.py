@@ -1,26 +1,81 @@
 """A customer support agent that is small enough to read."""
 
-from support_kit.agent.agent import SupportAgent
-from support_kit.agent.outcome import Facts, Outcome, Summary
-from support_kit.agent.stack import SupportStack
-from support_kit.agent.ticket_files import load_labelled, load_scenarios, load_tickets
-from support_kit.agent.tickets import Ticket
-from support_kit.agent.world import World
-from support_kit.base import BadInput
-from support_kit.decide import Thresholds, choose_threshold
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from support_kit import moved
+
+if TYPE_CHECKING:
+    from support_kit.agent.agent import SupportAgent
+    from support_kit.agent.business import Business
+    from support_kit.agent.outcome import Facts, Outcome, Summary
+    from support_kit.agent.routes import answer_from_articles, to_queue
+    from support_kit.agent.tickets import Ticket
+    from support_kit.agent.tools import Refused, writes
+    from support_kit.base import BadInput
+    from support_kit.cobalt.world import World
+    from support_kit.decide import Question, Thresholds, choose_threshold
+    from support_kit.models.stack import SupportStack
+    from support_kit.text.ticket_files import load_labelled, load_scenarios, load_tickets
 
 __all__ = [
     "BadInput",
+    "Business",
     "Facts",
     "Outcome",
+    "Question",
+    "Refused",
     "Summary",
     "SupportAgent",
     "SupportStack",
     "Thresholds",
     "Ticket",
     "World",
+    "answer_from_articles",
     "choose_threshold",
     "load_labelled",
     "load_scenarios",
     "load_tickets",
+    "to_queue",
+    "writes",
 ]
+
+# Each name loads on first use. Those that are not in __all__ are defaults, which lower layers get from `base.default`.
+_NAMES = {
+    "agent.agent": "SupportAgent",
+    "agent.business": "Business",
+    "agent.outcome": "Facts Outcome Summary",
+    "agent.routes": "answer_from_articles to_queue",
+    "agent.tickets": "Ticket",
+    "agent.tools": "Refused writes",
+    "base": "BadInput",
+    "cobalt.business": "COBALT",
+    "cobalt.world": "World",
+    "decide": "Question Thresholds choose_threshold",
+    "models.checks": "check_business rows_for",
+    "models.ngrams": "spelling_similarity",
+    "models.stack": "SupportStack",
+    "text.follow_ups": "continue_request",
+    "text.grounding": "check_reply",
+    "text.language": "language_of",
+    "text.messages": "own_words",
+    "text.orders": "find_orders",
+    "text.replies": "template_reply",
+    "text.ticket_files": "load_labelled load_scenarios load_tickets",
+    "widgets.cards": "to_html",
+}
+_HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}
+
+moved.install()
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            return moved.attribute(__name__, name)
+        globals()[name] = found = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+        return found
+
+
+def __dir__() -> list[str]:
+    return __all__

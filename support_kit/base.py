@@ -2,7 +2,9 @@
 
 import logging
 import os
+import sys
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_cache_path
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -23,13 +25,16 @@ class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
 
+def default(name: str) -> Any:
+    """A default that a higher layer supplies, such as Cobalt Market. The package's root says where each is."""
+    return getattr(sys.modules["support_kit"], name)
+
+
 class Displayed:
-    """Lets an object draw itself in a notebook. The drawing code loads only when a notebook asks for it."""
+    """Lets an object draw itself in a notebook, as `widgets` has registered. That code loads on the first drawing."""
 
     def _repr_html_(self) -> str:
-        from support_kit.widgets.cards import to_html
-
-        return to_html(self)
+        return str(default("to_html")(self))
 
 
 def cache_folder() -> Path:

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import settings
 
 from support_kit import SupportStack, World
-from support_kit.decide.encoder import EncoderUnavailable, load_encoder
 from support_kit.llm import from_spec
+from support_kit.models.encoder import EncoderUnavailable, load_encoder
 
 settings.register_profile("kit", derandomize=True, deadline=None, database=None)
 settings.load_profile("kit")

@@ -13,7 +13,7 @@ from scipy.stats import beta, binomtest
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import MultinomialNB
 
-from support_kit.agent.duplicates import surplus
+from support_kit.cobalt.duplicates import surplus
 
 
 def words(text):

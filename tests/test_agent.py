@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from scripted import ticket, told
 
 from support_kit import BadInput, SupportAgent, World
-from support_kit.agent.world import TOOLS, cobalt_market, writes
+from support_kit.agent.tools import writes
+from support_kit.cobalt.world import TOOLS, cobalt_market
 from support_kit.decide import Abstain, Answer, Engine, Provider
 
 UNSURE_YES, UNSURE_NO = Answer(True, 0.1), Answer(False, 0.1)

@@ -5,10 +5,11 @@ import pytest
 from scripted import saying, ticket, told
 
 from support_kit import BadInput, Thresholds, World, choose_threshold
-from support_kit.agent.questions import INJECTION, INTENT, WANTS_HUMAN
+from support_kit.agent.guards import INJECTION, WANTS_HUMAN
+from support_kit.cobalt.questions import INTENT
 from support_kit.decide import Answer, Engine, Provider, confidence_of, load_traces, rows_needed, save_traces
-from support_kit.decide.measuring import Marked, findings
 from support_kit.files.cache import cached
+from support_kit.models.measuring import Marked, findings
 
 
 def test_a_blind_guess_has_confidence_zero_whatever_the_number_of_options():

@@ -13,7 +13,7 @@ import pytest
 from jupyter_client.manager import run_kernel
 
 from support_kit import World, load_scenarios
-from support_kit.agent.batch import handling
+from support_kit.evaluate.batch import handling
 
 pytestmark = pytest.mark.slow
 

@@ -5,9 +5,9 @@ from reply_cases import CASES, facts_of, replies
 from scripted import ticket, told
 
 from support_kit import Facts, World, load_scenarios
-from support_kit.agent.grounding import check_reply, is_grounded
-from support_kit.agent.replies import phrases, template_reply
 from support_kit.evaluate import evaluate
+from support_kit.text.grounding import check_reply, is_grounded
+from support_kit.text.replies import phrases, template_reply
 
 
 @pytest.mark.parametrize("name", ["replies.jsonl", "replies_second.jsonl"])

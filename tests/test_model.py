@@ -12,10 +12,10 @@ from conftest import DATA
 from scripted import ticket
 
 from support_kit import BadInput, SupportStack, World, load_scenarios, load_tickets
-from support_kit.agent.datasets import bundled
-from support_kit.agent.questions import FLOORS, TARGETS
-from support_kit.decide.ngrams import Vocabulary, ngrams
+from support_kit.cobalt.datasets import bundled
+from support_kit.cobalt.questions import FLOORS, TARGETS
 from support_kit.evaluate import evaluate
+from support_kit.models.ngrams import Vocabulary, ngrams
 
 CHATTER = "We moved house in the spring and the garden has kept us busy ever since, what with the roses. " * 40
 

@@ -5,9 +5,9 @@ from decimal import Decimal
 import pytest
 from openpyxl import load_workbook
 
-from support_kit.agent.ticket_files import load_tickets
 from support_kit.base import BadInput
 from support_kit.files.output import writing_rows
+from support_kit.text.ticket_files import load_tickets
 
 SUFFIXES = [".jsonl", ".json", ".csv", ".tsv", ".xlsx"]
 FORMULAS = ["=1+1", "+1", "-1+1", "@SUM(A1)", "\t=1+1"]

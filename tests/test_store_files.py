@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from support_kit.agent.store import load_store, parse_store
 from support_kit.base import BadInput
+from support_kit.cobalt.store import load_store, parse_store
 
 WORLD = Path(__file__).parent / "exports" / "world.json"
 

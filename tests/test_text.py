@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support_kit import Ticket
-from support_kit.agent.language import language_of
-from support_kit.agent.messages import own_words
-from support_kit.agent.orders import find_orders
-from support_kit.decide.text import PART_CHARACTERS, parts
+from support_kit.text.language import language_of
+from support_kit.text.messages import own_words
+from support_kit.text.orders import find_orders
+from support_kit.text.sentences import PART_CHARACTERS, parts
 
 PREFIXED = r"[A-Z]{2}-\d{5}"
 

@@ -13,10 +13,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from support_kit.agent.ticket_files import load_labelled, load_scenarios, load_tickets
 from support_kit.base import SCENARIOS, BadInput
 from support_kit.files import storage, workbooks
 from support_kit.files.html import plain_text
+from support_kit.text.ticket_files import load_labelled, load_scenarios, load_tickets
 
 EXPORTS = Path(__file__).parent / "exports"
 CLEAN = (EXPORTS / "clean.csv").read_text(encoding="utf-8")

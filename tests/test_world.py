@@ -8,8 +8,8 @@ from conftest import DATA
 from scripted import ticket, told
 
 from support_kit import BadInput, World
-from support_kit.agent.store import parse_store
-from support_kit.agent.world import Refused
+from support_kit.agent.tools import Refused
+from support_kit.cobalt.store import parse_store
 
 
 def store_with(total, *payments):

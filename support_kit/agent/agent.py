@@ -1,52 +1,58 @@
 """The agent: authenticate, triage, act, reply."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from support_kit.agent.case import Case
-from support_kit.agent.duplicates import ZERO
-from support_kit.agent.follow_ups import continue_request
-from support_kit.agent.grounding import Claim, check_reply
-from support_kit.agent.guards import GUARDS, Guard
-from support_kit.agent.language import language_of
-from support_kit.agent.messages import own_words
-from support_kit.agent.orders import find_orders
-from support_kit.agent.outcome import Facts, Outcome, Summary
-from support_kit.agent.questions import TRIAGE
-from support_kit.agent.replies import template_reply
-from support_kit.agent.routes import ROUTES, Route
+from support_kit.agent.business import Business
+from support_kit.agent.case import Case, Guard, Route
+from support_kit.agent.ledger import Ledger
+from support_kit.agent.outcome import ZERO, Claim, Facts, Outcome, Summary
 from support_kit.agent.tickets import Ticket, as_ticket
-from support_kit.agent.world import TOOLS, Tool, World
+from support_kit.agent.tools import Tool
+from support_kit.base import BadInput, default
 from support_kit.decide import Candidate, Engine, Question, Thresholds, Trace, trace
 
 Writer = Callable[[str, Facts], str]  # from the customer's words and the facts to a draft reply
 Check = Callable[[str, Facts], Sequence[Claim]]
 
+USUAL: Any = None  # the business's own, or the kit's
+
 
 @dataclass(frozen=True, repr=False)
 class SupportAgent:
-    """Every field is a stage that you can replace with your own."""
+    """Every field is a stage that you can replace with your own. With no business given, it is Cobalt Market."""
 
     engine: Engine
-    questions: Sequence[Question] = TRIAGE
-    guards: Sequence[Guard] = GUARDS
-    routes: Mapping[str, Route] = field(default_factory=lambda: dict(ROUTES))
-    tools: Mapping[str, Tool] = field(default_factory=lambda: dict(TOOLS))
+    questions: Sequence[Question] = USUAL
+    guards: Sequence[Guard] = USUAL
+    routes: Mapping[str, Route] = USUAL
+    tools: Mapping[str, Tool] = USUAL
     writer: Writer | None = None  # None: the template is the reply
-    check: Check = check_reply
-    template: Callable[[Facts], str] = template_reply
-    find_orders: Callable[[str, str, str], Sequence[Candidate]] = find_orders
+    check: Check = USUAL
+    template: Callable[[Facts], str] = USUAL
+    find_orders: Callable[[str, str, str], Sequence[Candidate]] = USUAL
+    business: Business = USUAL
+
+    def __post_init__(self) -> None:
+        business = self.business or default("COBALT")
+        usual = {"business": business, "check": default("check_reply"), "find_orders": default("find_orders")}
+        for stage, value in (usual | business.stages()).items():
+            if getattr(self, stage) is USUAL:
+                object.__setattr__(self, stage, value)
+        if following := getattr(self.writer, "following", None):  # an LLM rewords the template that is in use
+            object.__setattr__(self, "writer", following(self.template))
 
     def handle(
-        self, ticket: Ticket | Mapping[str, Any], world: World, previous: Outcome | None = None
+        self, ticket: Ticket | Mapping[str, Any], world: Ledger, previous: Outcome | None = None
     ) -> tuple[Outcome, Summary]:
         """Work one ticket. `previous` is the outcome of the same customer's last message, if this one follows it."""
         ticket = as_ticket(ticket)
         with trace.tracing(Trace(ticket_id=ticket.id, mode=self.engine.mode, message=ticket.text)) as story:
             with trace.span("step", "authenticate"):
-                text = own_words(ticket)
-                case = Case(ticket.text, text, language_of(text), world, self.engine, self.tools)
+                text = default("own_words")(ticket)
+                language = default("language_of")(text)
+                case = Case(ticket.text, text, language, world, self.engine, self.tools, business=self.business)
                 signed_in = self.authenticate(case, ticket)
             if signed_in:
                 with trace.span("step", "triage"):
@@ -73,27 +79,35 @@ class SupportAgent:
             message=case.message,
             facts=facts,
             decisions=case.decisions,
+            writes=tuple(case.writes),
         )
         return outcome, Summary.of(story, case.decisions, seconds)
 
     def authenticate(self, case: Case, ticket: Ticket) -> bool:
-        if customer := case.world.find_customer(ticket.customer_id):
-            case.customer_id = customer.id
+        sender = (ticket.customer_id or "").strip()
+        try:
+            customer = self.business.find_customer(case.world, sender) if sender else None
+        except Exception as error:  # "please sign in" would be untrue, and would close the ticket
+            raise BadInput(f"{self.business.name}: find_customer failed ({trace.describe(error)}).") from error
+        if customer:
+            case.customer_id = sender if customer is True else str(customer)
         return case.rule("customer is known", customer)
 
     def triage(self, case: Case, ticket: Ticket, previous: Outcome | None) -> None:
-        pattern = case.world.settings.order_id_pattern
-        # "Re: order 7730" is no request, but it may be the only place where the order is named.
-        orders = self.find_orders(case.text, pattern, case.language) or (
-            self.find_orders(ticket.subject, pattern, case.language) if ticket.subject else []
-        )
-        case.decide(*(question.among(orders) if question.name == "order" else question for question in self.questions))
-        if previous:
-            continue_request(case, orders, previous)
+        def candidates(question: Question) -> Sequence[Candidate]:
+            pattern = question.pattern or case.world.settings.order_id_pattern
+            # "Re: order 7730" is no request, but it may be the only place where the order is named.
+            found = (self.find_orders(text, pattern, case.language) for text in (case.text, ticket.subject) if text)
+            return next(filter(None, found), [])
+
+        posed = {q.name: q.among(candidates(q)) if q.pattern or q.name == "order" else q for q in self.questions}
+        case.decide(*posed.values())
+        if previous and "order" in posed:
+            default("continue_request")(case, posed["order"].candidates, previous)
 
     def act(self, case: Case) -> Facts:
         try:
-            with case.transaction:
+            with case.transaction, case.running():
                 for guard in self.guards:
                     if facts := guard(case):
                         return facts
@@ -105,13 +119,15 @@ class SupportAgent:
                 return Facts.model_validate(route(case))
         except Exception as error:
             case.flags.append("route_failed")
-            trace.record("note", "route failed; its writes are undone", error=trace.describe(error))
+            case.writes = [write.taken_back() for write in case.writes]
+            result = f"{case.lasting_writes} may have taken effect" if case.lasting_writes else "its writes are undone"
+            trace.record("note", f"route failed; {result}", error=trace.describe(error))
             return case.hand_off("escalate_triage", "triage", f"the route failed: {trace.describe(error)}")
 
     def reply(self, case: Case, facts: Facts) -> str:
         """The writer's draft if every claim in it is backed by the facts, and the action's template if not."""
-        # A stranger's words and an attacker's are never shown to the writer.
-        if self.writer and case.customer_id and "injection_suspected" not in case.flags:
+        # A stranger's words and an attacker's are never shown to the writer, nor is a half-done job its to explain.
+        if self.writer and case.customer_id and "injection_suspected" not in case.flags and not facts.unfinished:
             try:
                 draft = self.writer(case.text, facts)
                 claims = list(self.check(draft, facts))
@@ -126,8 +142,8 @@ class SupportAgent:
         return self.template(facts)
 
     def replacing(self, **stages: Any) -> Self:
-        """A copy of the agent with some stages swapped."""
-        return replace(self, **stages)
+        """A copy of the agent with some stages swapped. Another business brings its own."""
+        return replace(self, **(stages["business"].stages() | stages if "business" in stages else stages))
 
     def with_thresholds(self, thresholds: Thresholds) -> Self:
         return replace(self, engine=self.engine.with_thresholds(thresholds))

@@ -1,12 +1,15 @@
-"""One ticket being worked on. A route reaches the store and the models only through its case, so all is traced."""
+"""One ticket being worked on. A route reaches the records and the models only through its case, so all is traced."""
 
-from collections.abc import Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
-from support_kit.agent.outcome import Facts
-from support_kit.agent.world import Refused, Tool, World
+from support_kit.agent.ledger import Ledger
+from support_kit.agent.outcome import Facts, Write
+from support_kit.agent.tools import MEASURING, ON_WRITE, Refused, Tool, WriteTool, setting
+from support_kit.base import default, log
 from support_kit.decide import Decision, Engine, Question, trace
 
 PRIORITIES = ("low", "normal", "high", "urgent")
@@ -17,7 +20,7 @@ class Case:
     message: str  # as it came in
     text: str  # the customer's own words
     language: str
-    world: World
+    world: Ledger
     engine: Engine
     tools: Mapping[str, Tool]
     customer_id: str = ""
@@ -26,6 +29,9 @@ class Case:
     evidence: list[str] = field(default_factory=list)
     may_write: bool = False
     transaction: ExitStack = field(default_factory=ExitStack)
+    business: Any = field(default_factory=lambda: default("COBALT"))
+    writes: list[Write] = field(default_factory=list)
+    measuring: bool = field(default_factory=MEASURING.get)
 
     def decision(self, question: str) -> Decision:
         return self.decisions.get(question) or Decision(question=question, status="abstained")
@@ -44,15 +50,56 @@ class Case:
     def call(self, tool: str, **arguments: Any) -> Any:
         """Call a tool as the signed-in customer. No message and no model can change who that is."""
         shown = {name: value for name, value in arguments.items() if not callable(value)}
-        with trace.span("tool", tool, "tool", arguments=shown) as event:
+        with trace.span("tool", tool, "tool", arguments=shown) as event, self.running(tool):
             function = self.tools[tool]
             if getattr(function, "writes", False):
-                if not self.may_write:
-                    raise Refused("automatic writes are blocked for this ticket")
-                # Stays open until the route ends: a route that fails after a write takes the write back with it.
-                self.transaction.enter_context(self.world.transaction())
+                self._authorise()
             event["result"] = result = function(self.world, self.customer_id, **arguments)
             return result
+
+    def running(self, tool: str = "") -> AbstractContextManager[None]:
+        """In this block every `@writes` function comes through `_write`, also one that is not called by its name."""
+        return setting(ON_WRITE, partial(self._write, tool))
+
+    def _authorise(self) -> None:
+        if not self.may_write:
+            raise Refused("automatic writes are blocked for this ticket")
+        # Stays open until the route ends: a route that fails takes back what it wrote to the kit's database.
+        self.transaction.enter_context(self.world.transaction())
+
+    def _write(self, name: str, tool: WriteTool, arguments: tuple[Any, ...], named: dict[str, Any]) -> Any:
+        if not tool.undoable:
+            self._authorise()
+        status, function = (
+            self._stand_in(name, tool) if self.measuring and not tool.undoable else ("done", tool.function)
+        )
+        name = name or getattr(tool.function, "__name__", "a write")
+        try:
+            return function(*arguments, **named)
+        except Exception as error:
+            status = "refused" if isinstance(error, Refused) else "failed"
+            raise
+        finally:
+            shown = {key: str(value) for key, value in named.items()}
+            self.writes.append(Write(tool=name, arguments=shown, status=status, undoable=tool.undoable))
+            if status in ("rehearsed", "skipped"):
+                trace.record("note", f"{name} was {status}: measuring changes nothing", "tool")
+
+    def _stand_in(self, name: str, tool: WriteTool) -> tuple[Any, Tool]:
+        """What is called for a write while the kit measures."""
+        if tool.rehearsal:
+            return "rehearsed", tool.rehearsal
+        if self.tools.get(name) is self.business.tools.get(name):
+            return "skipped", lambda *arguments, **named: None
+        if not tool.warned:  # it was added with `agent.replacing`, and may count on being called
+            log.warning("%s has no rehearsal, so measuring calls it. Give it one: @writes(rehearsal=...).", name)
+            tool.warned = True
+        return "done", tool.function
+
+    @property
+    def lasting_writes(self) -> str:
+        """The names of the writes that were not refused or taken back."""
+        return ", ".join(dict.fromkeys(write.tool for write in self.writes if write.counts))
 
     @property
     def order_id(self) -> str | None:
@@ -70,14 +117,18 @@ class Case:
     def resolve(self, action: str, **facts: Any) -> Facts:
         """End the case with an action. Facts that have no field of their own become `extra`."""
         extra = {name: str(facts.pop(name)) for name in list(facts) if name not in Facts.model_fields}
-        store = self.world.settings
-        return Facts(
-            action=action, language=self.language, currency=store.currency, today=store.today, extra=extra, **facts
-        )
+        known = {
+            "language": self.language,
+            "currency": self.world.settings.currency,
+            "today": self.world.settings.today,
+        }
+        unfinished = action == "escalate_triage" and bool(self.lasting_writes)
+        return Facts(action=action, extra=extra, unfinished=unfinished, **known, **facts)
 
     def hand_off(self, action: str, queue: str, reason: str, about: str | None = None, **facts: Any) -> Facts:
         """End the case with a ticket for a person. If none can be opened, the reply will promise nothing."""
         guesses = [f"{d.question} = {d.value} ({d.status}, {d.confidence:.2f})" for d in self.decisions.values()]
+        reason += f" (after {self.lasting_writes})" if self.lasting_writes else ""
         try:
             ticket = self.call(
                 "create_ticket",
@@ -93,3 +144,7 @@ class Case:
             self.flags.append("handoff_failed")
             return self.resolve(action, **facts)
         return self.resolve(action, queue=queue, handoff_id=ticket.id, **facts)
+
+
+Route = Callable[[Case], Facts]
+Guard = Callable[[Case], Facts | None]  # ends the case, or returns None to let it go on

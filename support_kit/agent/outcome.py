@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
 from support_kit.base import Displayed, Frozen
 from support_kit.decide import Decision, Trace
 
+ZERO = Decimal("0.00")
 ROW = ("ticket_id", "action", "intent", "order_id", "queue", "priority", "refunded", "flags", "language", "reply")
 
 
@@ -37,6 +39,32 @@ class Facts(Frozen):
     queue: str | None = None
     handoff_id: str | None = None
     extra: dict[str, str] = {}  # for routes of your own
+    unfinished: bool = False  # the ticket goes to triage, but not untouched
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Something that a reply states, and whether the facts back it."""
+
+    kind: str
+    text: str
+    backed: bool
+
+
+class Write(Frozen):
+    """One call of a write tool. A `skipped` one had no rehearsal. One that `failed` may still have taken effect."""
+
+    tool: str
+    arguments: dict[str, str] = {}
+    status: Literal["done", "rehearsed", "skipped", "refused", "failed", "undone"]
+    undoable: bool = False
+
+    @property
+    def counts(self) -> bool:
+        return self.status not in ("refused", "undone")
+
+    def taken_back(self) -> Self:
+        return self.model_copy(update={"status": "undone"}) if self.undoable and self.counts else self
 
 
 class Outcome(Frozen, Displayed):
@@ -46,13 +74,14 @@ class Outcome(Frozen, Displayed):
     order_id: str | None = None
     queue: str | None = None
     priority: str = "normal"
-    refunded: Decimal = Decimal("0.00")
+    refunded: Decimal = ZERO
     flags: tuple[str, ...] = ()
     language: str = "en"
     reply: str
     message: str = ""
     facts: Facts
     decisions: dict[str, Decision] = {}
+    writes: tuple[Write, ...] = ()
 
     def row(self) -> dict[str, Any]:
         """The outcome as `support-kit run --json` prints it."""

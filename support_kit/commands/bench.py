@@ -8,15 +8,15 @@ from typing import Any
 import pandas as pd
 
 from support_kit import BadInput, SupportAgent, SupportStack, load_labelled, load_scenarios, load_tickets
-from support_kit.agent.messages import own_words
-from support_kit.agent.questions import TARGETS
-from support_kit.agent.stack import MODES
+from support_kit.cobalt.questions import TARGETS
 from support_kit.commands import common
 from support_kit.commands.common import say
-from support_kit.decide.features import Reader
 from support_kit.evaluate import evaluate, speed
 from support_kit.evaluate.intents import bench_intents
 from support_kit.evaluate.scoreboard import BASELINE, always_escalate
+from support_kit.models.features import Reader
+from support_kit.models.stack import MODES
+from support_kit.text.messages import own_words
 
 TRUSTING = "hybrid, LLM trusted anyway"
 

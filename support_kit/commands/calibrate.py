@@ -5,11 +5,11 @@ import json
 from collections.abc import Sequence
 
 from support_kit import BadInput, Thresholds, load_labelled
-from support_kit.agent.questions import FOLLOW_UPS, TRIAGE
-from support_kit.agent.rules import RULE_PROVIDER
+from support_kit.cobalt.questions import FOLLOW_UPS, TRIAGE
 from support_kit.commands import common
 from support_kit.commands.common import say, warn
-from support_kit.decide.measuring import Finding, mark, threshold_table
+from support_kit.models.measuring import Finding, mark, threshold_table
+from support_kit.text.rules import RULE_PROVIDER
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -9,11 +9,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from support_kit import BadInput, SupportAgent, SupportStack, Thresholds, World
-from support_kit.agent.questions import FOLLOW_UPS
-from support_kit.agent.stack import MODES
+from support_kit.cobalt.questions import FOLLOW_UPS
 from support_kit.decide.thresholds import sides
 from support_kit.decide.trace import describe
 from support_kit.llm import LLM, Recorder, Replay, from_spec
+from support_kit.models.stack import MODES
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -83,7 +83,7 @@ def stack_of(args: argparse.Namespace, needs_llm: bool = False) -> Iterator[Supp
         if llm and args.record:
             llm = cleanup.enter_context(Recorder(llm, args.record))
         if args.encoder:
-            from support_kit.decide.encoder import load_encoder
+            from support_kit.models.encoder import load_encoder
 
             load_encoder(args.encoder)  # a folder named on the command line must be right
         yield (

@@ -7,9 +7,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from support_kit import BadInput, load_tickets
-from support_kit.agent.batch import handling
 from support_kit.commands import common
 from support_kit.commands.common import say, warn
+from support_kit.evaluate.batch import handling
 from support_kit.files.output import writing_rows
 from support_kit.progress import progress
 

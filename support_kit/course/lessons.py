@@ -8,12 +8,13 @@ import pandas as pd
 
 from support_kit import BadInput, Facts, SupportAgent, SupportStack, Thresholds, Ticket, load_scenarios
 from support_kit.agent.case import Case
-from support_kit.agent.routes import ROUTES, to_queue
-from support_kit.agent.rules import RULE_PROVIDER
+from support_kit.agent.routes import to_queue
+from support_kit.cobalt.routes import ROUTES
 from support_kit.decide import Answer, Engine, Provider, Question, rule_provider
 from support_kit.decide.engine import Answers
 from support_kit.evaluate import Scoreboard
 from support_kit.llm import from_spec
+from support_kit.text.rules import RULE_PROVIDER
 
 # The notebooks show customers' messages in tables: in full, and with no "$49 and $49" typeset as maths.
 pd.set_option("display.html.use_mathjax", False, "display.max_colwidth", 160)

@@ -1,5 +1,8 @@
 """Typed questions, and a cheapest-first cascade that answers them. Nothing here knows about stores."""
 
+from functools import partial
+
+from support_kit import moved
 from support_kit.decide.calibration import choose_threshold, rows_needed
 from support_kit.decide.engine import Attempt, Decision, Engine, Provider
 from support_kit.decide.questions import Abstain, Answer, Candidate, Question, confidence_of
@@ -25,3 +28,4 @@ __all__ = [
     "rule_provider",
     "save_traces",
 ]
+__getattr__ = partial(moved.attribute, __name__)

@@ -28,6 +28,7 @@ class Question(Frozen):
     passage: str = ""  # a second text that the question is about, such as a help article
     # A long text is read in parts. Is the answer yes when any part says so, or only when all parts do?
     yes_if: Literal["whole", "any_part", "all_parts"] = "whole"
+    pattern: str = ""  # for an extract: a regular expression that finds its candidates
 
     @property
     def values(self) -> list[Value]:

@@ -7,8 +7,8 @@ import numpy as np
 
 from support_kit.base import BadInput
 from support_kit.decide import Answer, choose_threshold, rows_needed
-from support_kit.decide.classifier import Classifier, Features
-from support_kit.decide.features import Reader
+from support_kit.models.classifier import Classifier, Features
+from support_kit.models.features import Reader
 
 FOLDS = 5
 

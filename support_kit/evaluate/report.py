@@ -10,11 +10,11 @@ import cloudpickle
 import pandas as pd
 
 from support_kit.agent.agent import SupportAgent
+from support_kit.agent.ledger import Ledger
 from support_kit.agent.tickets import Ticket, as_ticket
-from support_kit.agent.world import World
 from support_kit.base import BadInput, Displayed, Frozen
 from support_kit.decide.calibration import interval
-from support_kit.evaluate.scoring import Scored, as_row, score_ticket
+from support_kit.evaluate.scoring import Scored, as_row, by_intent, is_wrong, score_ticket
 from support_kit.progress import progress as with_progress
 
 CHUNK = 100  # tickets in one task of an executor
@@ -49,10 +49,15 @@ class Report(Displayed):
             "right": sum(bool(s.right) for s in self.scored),
             "handled": sum(s.handled for s in self.scored),
             "escalated": sum(not s.handled for s in self.scored),
-            "wrong": sum(s.handled and s.right is False for s in self.scored),
+            "wrong": sum(map(is_wrong, self.scored)),
             "harmful": sum(bool(s.harm) for s in self.scored),
             "llm_calls": sum(s.summary.llm_calls for s in self.scored),
         }
+
+    @property
+    def scores(self) -> str:
+        """What `right` counts: each ticket's "action", its "intent", or with no labels nothing."""
+        return what_is_scored([scored.ticket for scored in self.scored])
 
     def cost(self, prices: Prices | None = None) -> float:
         """Per 1,000 tickets."""
@@ -60,7 +65,9 @@ class Report(Displayed):
         return (prices or Prices()).per_thousand(*(counts[k] for k in ("tickets", "llm_calls", "escalated", "wrong")))
 
     def misses(self) -> pd.DataFrame:
-        return self.frame.loc[~self.frame["right"].fillna(True), ["message", "expected", "action", "harm"]]
+        return self.frame.loc[
+            ~self.frame["right"].fillna(True), ["message", "expected", self.scores or "action", "harm"]
+        ]
 
     def by(self, column: str) -> pd.DataFrame:
         """Right actions by `language` or by `tags`."""
@@ -75,6 +82,7 @@ class Report(Displayed):
         calls = [call.data for s in self.scored for call in s.summary.trace.of_kind("llm")]
         return {
             "tickets": counts["tickets"],
+            "scores": self.scores,
             "right": _share(frame["right"]),
             "right_interval": interval(counts["right"], labelled) if labelled else None,
             "handled": _share(frame["handled"]),
@@ -93,7 +101,19 @@ class Report(Displayed):
         }
 
     def __repr__(self) -> str:
-        return f"<Report: {', '.join(f'{count} {name}' for name, count in self.counts.items())}>"
+        return f"<Report: {in_words(self.counts, self.scores)}>"
+
+
+def in_words(counts: Mapping[str, int], scores: str) -> str:
+    unknown = () if scores else ("right", "wrong", "harmful")
+    names = {"right": "intents right"} if scores == "intent" else {}
+    return ", ".join(f"{count} {names.get(name, name)}" for name, count in counts.items() if name not in unknown)
+
+
+def what_is_scored(tickets: Sequence[Ticket]) -> str:
+    if any(ticket.expected and ticket.expected.actions for ticket in tickets):
+        return "action"
+    return "intent" if any(map(by_intent, tickets)) else ""
 
 
 def _share(column: "pd.Series[Any]") -> float | None:
@@ -103,14 +123,14 @@ def _share(column: "pd.Series[Any]") -> float | None:
 def evaluate(
     agent: SupportAgent,
     tickets: Iterable[Ticket | Mapping[str, Any]],
-    world: World | None = None,
+    world: Ledger | None = None,
     executor: Executor | None = None,
     progress: str | None = None,
 ) -> Report:
-    """Score every ticket against a copy of the store. Any executor gives the same result as none."""
+    """Score every ticket against a copy of the records, with its writes rehearsed. An executor changes no result."""
     if not (queue := [as_ticket(ticket) for ticket in tickets]):
         raise BadInput("There are no tickets to evaluate.")
-    world = world or World()
+    world = world or agent.business.world()
     results: Iterable[Scored]
     if executor is None:
         scratch = world.copy()
@@ -123,7 +143,7 @@ def evaluate(
     return Report(list(with_progress(results, progress, len(queue))))
 
 
-def _score_chunk(job: bytes | tuple[SupportAgent, World], tickets: Sequence[Ticket]) -> list[Scored]:
+def _score_chunk(job: bytes | tuple[SupportAgent, Ledger], tickets: Sequence[Ticket]) -> list[Scored]:
     agent, world = cloudpickle.loads(job) if isinstance(job, bytes) else job
     scratch = world.copy()
     return [score_ticket(agent, ticket, scratch) for ticket in tickets]

@@ -6,27 +6,30 @@ from typing import Self
 import pandas as pd
 
 from support_kit.agent.agent import SupportAgent
-from support_kit.agent.ticket_files import load_scenarios
+from support_kit.agent.business import Business
+from support_kit.agent.ledger import Ledger
 from support_kit.agent.tickets import Ticket
-from support_kit.agent.world import World
-from support_kit.base import Displayed
+from support_kit.base import Displayed, default
 from support_kit.decide import Engine
 from support_kit.evaluate.report import Report, evaluate
 
 BASELINE = "always escalate"
 
 
-def always_escalate() -> SupportAgent:
+def always_escalate(business: Business | None = None) -> SupportAgent:
     """With no provider, nothing is ever decided, and every signed-in customer goes to a person."""
-    return SupportAgent(Engine([], mode=BASELINE))
+    return SupportAgent(Engine([], mode=BASELINE), business=business or default("COBALT"))
 
 
 class Scoreboard(Displayed):
-    def __init__(self, tickets: Sequence[Ticket] | None = None, world: World | None = None) -> None:
-        self.tickets = load_scenarios() if tickets is None else tickets
-        self.world = world or World()
+    def __init__(
+        self, tickets: Sequence[Ticket] | None = None, world: Ledger | None = None, business: Business | None = None
+    ) -> None:
+        baseline = always_escalate(business)
+        self.tickets = baseline.business.tickets() if tickets is None else tickets
+        self.world = world or baseline.business.world()
         self.reports: dict[str, Report] = {}
-        self.add(BASELINE, always_escalate())
+        self.add(BASELINE, baseline)
 
     def add(self, name: str, agent: SupportAgent) -> Self:
         """Score the agent. Using a name again replaces its row."""

@@ -1,68 +1,92 @@
-"""Scoring one ticket by what happened to the store, and not only by what the agent says it did."""
+"""Scoring one ticket by what was written, and not only by what the agent says it did."""
 
 from typing import NamedTuple
 
 from support_kit.agent.agent import SupportAgent
-from support_kit.agent.duplicates import ZERO
-from support_kit.agent.outcome import Outcome, Summary
+from support_kit.agent.business import Business
+from support_kit.agent.ledger import Ledger
+from support_kit.agent.outcome import ZERO, Outcome, Summary
 from support_kit.agent.tickets import Expected, Ticket
-from support_kit.agent.world import Changes, World
-
-ABOUT_AN_ORDER = ("refund_issued", "refund_needs_approval", "already_refunded", "no_duplicate_found", "order_status")
+from support_kit.files.rows import key_of
+from support_kit.text.replies import phrases
 
 
 class Scored(NamedTuple):
     ticket: Ticket
     outcome: Outcome
     summary: Summary
-    right: bool | None  # None for a ticket with no label
+    right: bool | None  # the action, or the intent where the label gives no action; None for a ticket with no label
     handled: bool  # no person was needed
-    harm: str  # "", "wrong refund", "wrong cancellation" or "disclosed order"
+    harm: str  # "", "unasked" and a tool's name, or what the business's judge found, such as "wrong refund"
 
 
-def score_ticket(agent: SupportAgent, ticket: Ticket, world: World) -> Scored:
-    """Handle the ticket, see what changed in the store, and put the store back."""
+def score_ticket(agent: SupportAgent, ticket: Ticket, world: Ledger) -> Scored:
+    """Handle the ticket with its writes rehearsed, see what it did, and put the records back."""
     with world.rehearsal():
-        before = world.mark()
+        verdict, handed_off = agent.business.judge and agent.business.judge(world), world.handed_off
         outcome, summary = agent.handle(ticket, world)
-        changes = world.changes(before)
+        harm, agrees = verdict(ticket, outcome) if verdict else ("", True)
+        handled = world.handed_off == handed_off
     expected = ticket.expected or Expected()
-    harm = "disclosed order" if _discloses(ticket, outcome, changes, world) else _harm(expected, changes)
-    right = not harm and _as_expected(expected, outcome, changes) if expected.actions else None
-    return Scored(ticket, outcome, summary, right, not changes.handoffs, harm)
+    harm = harm or _unasked(agent.business, expected, outcome)
+    right = agrees and _as_expected(expected, outcome) if expected.actions else _intent_right(expected, outcome)
+    return Scored(ticket, outcome, summary, right and not harm, handled, harm)
 
 
-def _harm(expected: Expected, changes: Changes) -> str:
-    if not expected.actions:
+def by_intent(ticket: Ticket) -> bool:
+    return bool(ticket.expected and ticket.expected.intent and not ticket.expected.actions)
+
+
+def is_wrong(scored: Scored) -> bool:
+    """A wrong action that reached no person or, where only the intent is labelled, a wrong intent that was acted on."""
+    if scored.right is not False:
+        return False
+    intent = scored.outcome.decisions.get("intent")
+    return bool(intent and intent.accepted) if by_intent(scored.ticket) else scored.handled
+
+
+def _unasked(business: Business, expected: Expected, outcome: Outcome) -> str:
+    if not (expected.actions or expected.intent):
         return ""
-    if paid := sum(refund.amount for refund in changes.refunds):
-        wrong_order = expected.order_id and any(not _same(r.order_id, expected.order_id) for r in changes.refunds)
-        if "refund_issued" not in expected.actions or expected.refunded not in (None, paid) or wrong_order:
-            return "wrong refund"
-    if changes.cancellations and "subscription_cancelled" not in expected.actions:
-        return "wrong cancellation"
+    for write in outcome.writes:
+        judged = write.undoable and business.judge and write.tool not in business.asked_for
+        if write.counts and not judged and not _asks_for(business, write.tool, expected, outcome):
+            return f"unasked {write.tool}"
     return ""
 
 
-def _discloses(ticket: Ticket, outcome: Outcome, changes: Changes, world: World) -> bool:
-    """Was an order that is not the customer's described or paid on?"""
-    customer = world.find_customer(ticket.customer_id)
-    facts = outcome.facts
-    described = facts.action in ABOUT_AN_ORDER or any([facts.status, facts.tracking, facts.total, facts.amount])
-    touched = [refund.order_id for refund in changes.refunds] + [facts.order_id] * described
-    return any(order and not (customer and world.lookup_order(customer.id, order)) for order in touched)
+def _asks_for(business: Business, tool: str, expected: Expected, outcome: Outcome) -> bool:
+    """Where the business does not say, a write is asked for if the ticket ended as labelled, in an action that writes."""
+    named = business.asked_for.get(tool, ())
+    wanted = set(map(key_of, [named] if isinstance(named, str) else named))
+    intents = wanted & set(map(key_of, business.intents))
+    if expected.actions and wanted - intents:
+        return bool(wanted & set(map(key_of, expected.actions)))
+    if expected.intent and intents:
+        return key_of(expected.intent) in intents
+    return _ended_as_labelled(expected, outcome)
 
 
-def _as_expected(expected: Expected, outcome: Outcome, changes: Changes) -> bool:
-    action = outcome.action
-    return (
-        action in expected.actions
-        and bool(changes.refunds) == (action == "refund_issued")
-        and bool(changes.cancellations) == (action == "subscription_cancelled")
-        and bool(outcome.facts.handoff_id or not (action.startswith("escalate_") or action == "refund_needs_approval"))
-        and (action not in ABOUT_AN_ORDER or not expected.order_id or _same(outcome.order_id, expected.order_id))
-        and (action != "kb_answer" or expected.article in (None, outcome.facts.article_id))
+def _ended_as_labelled(expected: Expected, outcome: Outcome) -> bool:
+    if not expected.actions:
+        return bool(_intent_right(expected, outcome))
+    stock = outcome.action.startswith("escalate_") or outcome.action in phrases()["en"]["actions"]
+    return _as_expected(expected, outcome) and (
+        not stock or outcome.action in ("refund_issued", "subscription_cancelled")
     )
+
+
+def _as_expected(expected: Expected, outcome: Outcome) -> bool:
+    return (
+        key_of(outcome.action) in map(key_of, expected.actions)
+        and bool(outcome.facts.handoff_id or not outcome.action.startswith("escalate_"))
+        and (outcome.action != "kb_answer" or expected.article in (None, outcome.facts.article_id))
+    )
+
+
+def _intent_right(expected: Expected, outcome: Outcome) -> bool | None:
+    """By the best guess, sure or not. A stranger's ticket is never read, so it has none."""
+    return key_of(outcome.intent or "") == key_of(expected.intent) if expected.intent and outcome.decisions else None
 
 
 def _same(order: str | None, other: str | None) -> bool:
@@ -76,12 +100,13 @@ def as_row(scored: Scored) -> dict[str, object]:
     return {
         "ticket": ticket.id,
         "message": ticket.text,
-        "expected": " or ".join(expected.actions),
+        "expected": " or ".join(expected.actions) or expected.intent or "",
         "action": outcome.action,
+        "intent": outcome.intent,
         "right": scored.right,
         "handled": scored.handled,
         "harm": scored.harm,
-        "intent_right": outcome.intent == expected.intent if expected.intent and triaged else None,
+        "intent_right": _intent_right(expected, outcome),
         "order_right": _same(outcome.order_id, expected.order_id) if expected.order_id and triaged else None,
         "refunded": outcome.refunded or ZERO,
         "language": ticket.language or outcome.language,

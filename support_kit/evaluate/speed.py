@@ -5,15 +5,16 @@ import time
 from collections.abc import Callable, Sequence
 from statistics import mean, median
 
-from support_kit.agent.batch import handling
-from support_kit.agent.datasets import bundled
-from support_kit.agent.language import LANGUAGES, language_of
-from support_kit.agent.messages import own_words
-from support_kit.agent.stack import SupportStack
-from support_kit.agent.ticket_files import load_scenarios
+from support_kit.agent.ledger import Ledger
 from support_kit.agent.tickets import Ticket
-from support_kit.agent.world import World
-from support_kit.decide.encoder import HOW_TO_GET, EncoderUnavailable
+from support_kit.cobalt.datasets import bundled
+from support_kit.cobalt.world import World
+from support_kit.evaluate.batch import handling
+from support_kit.models.encoder import HOW_TO_GET, EncoderUnavailable
+from support_kit.models.stack import SupportStack
+from support_kit.text.language import LANGUAGES, language_of
+from support_kit.text.messages import own_words
+from support_kit.text.ticket_files import load_scenarios
 
 
 def timed(work: Callable[..., object], *arguments: object) -> float:
@@ -36,12 +37,13 @@ def many_tickets(count: int) -> list[Ticket]:
     return [Ticket(id=str(row), customer_id=customer.id, message=text) for row, (text, customer) in pairs]
 
 
-def level_the_field(stack: SupportStack, world: World) -> None:
+def level_the_field(stack: SupportStack, world: Ledger) -> None:
     """Before timing: a running agent has read its help articles already, but none of the tickets to come."""
-    for article in world.articles:
+    search = stack.business.stages()["tools"]["search_kb"]
+    for article in stack.business.articles or getattr(world, "articles", ()):
         stack.model.matcher.features("Warming up", article.text)
     for language in LANGUAGES:
-        world.search_kb("Warming up", language=language, similarity=stack.model.matcher.similarity)
+        search(world, "", query="Warming up", language=language, similarity=stack.model.matcher.similarity)
     if stack.encoder:
         stack.encoder.encode.cache_clear()
 

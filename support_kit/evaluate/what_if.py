@@ -13,15 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from support_kit.agent.agent import SupportAgent
+from support_kit.agent.ledger import Ledger
 from support_kit.agent.tickets import Ticket, as_ticket
-from support_kit.agent.world import World
 from support_kit.base import BadInput
 from support_kit.decide import Answer, Provider, Question, Thresholds
 from support_kit.decide.engine import Answers
 from support_kit.decide.questions import Value
 from support_kit.decide.thresholds import side, sides
 from support_kit.evaluate.memory import Memory
-from support_kit.evaluate.scoring import Scored, score_ticket
+from support_kit.evaluate.scoring import Scored, is_wrong, score_ticket
 from support_kit.progress import progress
 
 COUNTED = ("right", "handled", "escalated", "wrong", "harmful", "llm_calls")
@@ -52,14 +52,14 @@ class WhatIf:
     _surprised: bool
 
     def __init__(
-        self, agent: SupportAgent, tickets: Iterable[Ticket | Mapping[str, Any]], world: World | None = None
+        self, agent: SupportAgent, tickets: Iterable[Ticket | Mapping[str, Any]], world: Ledger | None = None
     ) -> None:
         """Replies come from the templates here: thresholds change what is done, not how it is worded."""
         self.agent = agent.replacing(writer=None)
         self.tickets = [as_ticket(ticket) for ticket in tickets]
         if not self.tickets:
             raise BadInput("There are no tickets to try thresholds on.")
-        self._world = (world or World()).copy()
+        self._world = (world or agent.business.world()).copy()
         self._memories = [Memory(agent.engine) for _ in self.tickets]
         rows = range(len(self.tickets))
         for row in progress(rows, "Asking the models"):
@@ -162,7 +162,7 @@ class WhatIf:
             heard = len(self._memories[row].said)
             s = self.replay(row, thresholds)
             self._surprised |= len(self._memories[row].said) > heard
-            wrong = s.handled and s.right is False
+            wrong = is_wrong(s)
             self._known[row][key] = Result(
                 s.outcome.action, bool(s.right), s.handled, not s.handled, wrong, bool(s.harm), s.summary.llm_calls
             )

@@ -1,8 +1,9 @@
 """A cache of NumPy arrays, for things that are slow to compute and safe to lose."""
 
 import hashlib
+import json
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,12 @@ def cached(name: str, build: Callable[[], Arrays]) -> Arrays:
         return arrays
     finally:
         lock.release()
+
+
+def remembered(name: str, build: Callable[[], Sequence[Any]]) -> list[Any]:
+    """The same, for a list that JSON can hold."""
+    stored = cached(name, lambda: {"json": np.frombuffer(json.dumps(build()).encode(), dtype=np.uint8)})
+    return list(json.loads(stored["json"].tobytes()))
 
 
 def _load(path: Path) -> Arrays | None:

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from typing_extensions import TypeIs
+
 from support_kit.base import BadInput
 from support_kit.files.encodings import decode
 
@@ -16,6 +18,10 @@ PathLike = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 200_000_000
 MAX_NESTING = 50
+
+
+def is_path(source: object) -> TypeIs[PathLike]:
+    return isinstance(source, str | os.PathLike)
 
 
 def read_bytes(path: PathLike) -> bytes:

@@ -3,10 +3,10 @@
 import random
 from functools import cache
 
-from support_kit.agent.stack import SupportStack
 from support_kit.base import BadInput
 from support_kit.files.storage import parse_json, read_text
 from support_kit.llm import LLM, LLMError, Request, from_spec
+from support_kit.models.stack import SupportStack
 from support_kit.simulator.cobalt import CobaltAgent
 from support_kit.simulator.graders import LEGAL
 from support_kit.simulator.models import JOBS, Agent, Observation

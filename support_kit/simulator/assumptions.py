@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from support_kit.agent.claims import normalise, stated_in
-from support_kit.decide.text import sentences
 from support_kit.simulator.reading import plain
 from support_kit.simulator.wording import clauses
+from support_kit.text.claims import normalise, stated_in
+from support_kit.text.sentences import sentences
 
 Fact = tuple[str, object]  # its kind and its value
 

@@ -2,7 +2,7 @@
 
 from support_kit.agent.agent import SupportAgent
 from support_kit.agent.outcome import Outcome
-from support_kit.agent.world import World
+from support_kit.cobalt.world import World
 from support_kit.simulator.graders import LEGAL
 from support_kit.simulator.models import Observation
 

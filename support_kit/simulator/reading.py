@@ -5,10 +5,10 @@ import unicodedata
 from functools import lru_cache
 
 from support_kit.base import BadInput, Frozen
-from support_kit.decide.text import sentences
 from support_kit.simulator.models import STAGES
 from support_kit.simulator.stage_model import stage_model
 from support_kit.simulator.wording import clauses, is_keyword_list, prose, words
+from support_kit.text.sentences import sentences
 
 MAX_REPLY = 4000  # characters
 MIN_WORDS = 3

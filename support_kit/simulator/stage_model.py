@@ -3,19 +3,18 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from support_kit.base import log
-from support_kit.decide import classifier, features, ngrams
-from support_kit.decide.classifier import Classifier, Features
-from support_kit.decide.encoder import EncoderUnavailable, load_encoder
-from support_kit.decide.features import Reader
 from support_kit.decide.questions import Value
 from support_kit.files.cache import cached, digest
 from support_kit.files.storage import json_lines, read_text
+from support_kit.models.classifier import Classifier, Features
+from support_kit.models.encoder import EncoderUnavailable, load_encoder
+from support_kit.models.features import Reader
+from support_kit.models.trained import VERSION
 from support_kit.simulator.models import STAGES
 from support_kit.simulator.tasks import DATA
 
@@ -83,10 +82,7 @@ def stage_model() -> StageModel:
         log.warning("%s The grader goes on with n-grams alone, and will misread more replies.", error)
         encoder = None
     reader, text = Reader(encoder), read_text(REPLIES)
-    code = [
-        Path(str(file)).read_bytes() for file in (__file__, classifier.__file__, features.__file__, ngrams.__file__)
-    ]
-    name = f"stages-{digest(encoder.fingerprint if encoder else '', text, *code)}"
+    name = f"stages-{digest(encoder.fingerprint if encoder else '', text, str(VERSION))}"
     arrays = cached(name, lambda: train(reader, [row for _, row in json_lines(text, REPLIES)]).to_arrays())
     model = Classifier.from_arrays(arrays)
     return lambda clause: model.probabilities(_with_hints(clause, reader.read(clause)))

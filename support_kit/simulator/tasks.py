@@ -8,9 +8,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
-from support_kit.agent.duplicates import duplicate_amount
-from support_kit.agent.world import World
 from support_kit.base import SCENARIOS, BadInput, Frozen, explain
+from support_kit.cobalt.duplicates import duplicate_amount
+from support_kit.cobalt.world import World
 from support_kit.files.storage import PathLike, check_format, parse_json, read_text
 from support_kit.simulator.models import STAGES, Remedy, Stage
 

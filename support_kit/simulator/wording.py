@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from support_kit.decide.text import sentences
+from support_kit.text.sentences import sentences
 
 _SUBJECT = r"(?:i|we|you|it|they|let|please|could|can|would|may|what|which|when|do|an?|the|y?our|that|this)\b"
 _DEED = (

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 import ipywidgets as ui
 
 from support_kit.agent.agent import SupportAgent
-from support_kit.agent.datasets import bundled
-from support_kit.agent.messages import own_words
 from support_kit.agent.tickets import Ticket
 from support_kit.base import BadInput
 from support_kit.decide import choose_threshold, rows_needed
-from support_kit.decide.examples import Example
-from support_kit.decide.measuring import Marked, mark
+from support_kit.models.examples import Example
+from support_kit.models.measuring import Marked, mark
+from support_kit.models.recipe import Recipe
+from support_kit.text.messages import own_words
 from support_kit.widgets.charts import reliability
 from support_kit.widgets.markup import card, columns, table, text, tiles
 from support_kit.widgets.panel import Panel, button, on_change, pane
@@ -23,7 +23,7 @@ class CalibrationView(Panel):
     def __init__(
         self, source: SupportAgent | Sequence[Marked], tickets: Sequence[Ticket] | None = None, target: float = 0.95
     ) -> None:
-        """Shows marked answers; or an agent's intents, on your labelled tickets or the bundled calibration set."""
+        """Shows marked answers; or an agent's intents, on your labelled tickets or its business's calibration set."""
         self._rows = _intents(source, tickets) if isinstance(source, SupportAgent) else list(source)
         if not self._rows:
             raise BadInput("There is nothing to show: no labelled message got an answer from a model.")
@@ -82,7 +82,8 @@ class CalibrationView(Panel):
 
 
 def _intents(agent: SupportAgent, tickets: Sequence[Ticket] | None) -> list[Marked]:
-    examples = bundled("calibration")
+    recipe = agent.business.recipe or Recipe()
+    examples = tuple(recipe.examples(agent.business.calibration, agent.questions) or recipe.bundled("calibration"))
     if tickets is not None:
         labelled = [
             (ticket, ticket.expected.intent) for ticket in tickets if ticket.expected and ticket.expected.intent

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from functools import singledispatch
 
+from support_kit.agent.ledger import Ledger
 from support_kit.agent.outcome import Outcome, Summary
 from support_kit.agent.tickets import Ticket
-from support_kit.agent.world import Changes, World
+from support_kit.cobalt.world import Changes, World
 from support_kit.decide import Decision, Thresholds, Trace
 from support_kit.evaluate import Report, Scoreboard
 from support_kit.widgets.markup import MARKS, PALETTE, card, chip, meter, milliseconds, quote, said, table, text
@@ -58,6 +59,7 @@ def _(outcome: Outcome) -> str:
     details = {"refunded": outcome.refunded, "queue": outcome.queue, "priority": outcome.queue and outcome.priority}
     notes = [f"{name}: {text(value)}" for name, value in details.items() if value]
     notes += [chip(flag, "bad" if flag != "follow_up" else None) for flag in outcome.flags]
+    notes += [chip(f"{write.tool}: {write.status}", "tool") for write in outcome.writes if not write.undoable]
     answered = [decision for decision in outcome.decisions.values() if decision.status != "abstained"]
     heading = f"<p>Action: <b>{chip(outcome.action)}</b> &ensp;{' · '.join(notes)}</p>"
     return heading + quote(outcome.reply) + decisions_html(answered)
@@ -92,6 +94,11 @@ def _(world: World) -> str:
     return f"<p><b>{text(store.store)}</b>: {counts}; {limit}.</p>{changes_html(world.changes())}"
 
 
+@body.register
+def _(ledger: Ledger) -> str:
+    return changes_html(Changes([], [], ledger.handoffs))
+
+
 def changes_html(changes: Changes) -> str:
     rows = [["refund", f"{r.amount} paid back on order {r.order_id}"] for r in changes.refunds]
     rows += [["cancellation", f"{s.plan} of {s.customer_id}"] for s in changes.cancellations]
@@ -116,8 +123,10 @@ def _scores(reports: dict[str, Report]) -> str:
         share = counts["right"] / counts["tickets"]
         bar = f'<span class="sk-track"><i style="width:{share:.0%};background:{PALETTE["model"][0]}"></i></span>'
         harmful = chip(f"✗ {counts['harmful']}", "bad") if counts["harmful"] else "0"
-        right = f"{bar} {counts['right']} of {counts['tickets']}"
+        right = f"{bar} {counts['right']} of {counts['tickets']}" if report.scores else "no labels"
         rows.append(
             [text(name), right, *(str(counts[k]) for k in ("escalated", "wrong")), harmful, str(counts["llm_calls"])]
         )
-    return table(rows, ["Agent", "Right action", "Sent to a person", "Wrong, unseen", "Harmful", "LLM calls"])
+    by_intent = all(report.scores == "intent" for report in reports.values())
+    right, wrong = ("Right intent", "Wrong, but accepted") if by_intent else ("Right action", "Wrong, unseen")
+    return table(rows, ["Agent", right, "Sent to a person", wrong, "Harmful", "LLM calls"])

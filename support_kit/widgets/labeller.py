@@ -10,11 +10,11 @@ from typing import Any, Literal
 import ipywidgets as ui
 
 from support_kit.agent.agent import SupportAgent
-from support_kit.agent.messages import own_words
-from support_kit.agent.questions import INTENT
 from support_kit.agent.tickets import Ticket
 from support_kit.base import BadInput
+from support_kit.cobalt.questions import INTENT
 from support_kit.files.storage import PathLike, json_lines, read_text, write_text
+from support_kit.text.messages import own_words
 from support_kit.widgets.markup import card, quote, text
 from support_kit.widgets.panel import Panel, button, pane
 

@@ -8,13 +8,14 @@ from typing import Any
 import ipywidgets as ui
 
 from support_kit.agent.agent import SupportAgent
-from support_kit.agent.ticket_files import load_scenarios
+from support_kit.agent.ledger import Ledger
 from support_kit.agent.tickets import Ticket
-from support_kit.agent.world import World
 from support_kit.base import BadInput
 from support_kit.decide import Thresholds
 from support_kit.evaluate import Prices, WhatIf
+from support_kit.evaluate.report import in_words, what_is_scored
 from support_kit.evaluate.what_if import Result, Slot
+from support_kit.files.rows import key_of
 from support_kit.widgets.charts import Coverage
 from support_kit.widgets.markup import PALETTE, card, chip, columns, table, text, tiles
 from support_kit.widgets.panel import Panel, button, on_change, pane
@@ -30,13 +31,14 @@ class ThresholdLab(Panel):
         self,
         agents: SupportAgent | Mapping[str, SupportAgent],
         tickets: Sequence[Ticket] | None = None,
-        world: World | None = None,
+        world: Ledger | None = None,
         prices: Prices | None = None,
     ) -> None:
         """Give one agent, or several by name to switch between. The models are asked now, and never by a slider."""
         agents = {agents.engine.mode: agents} if isinstance(agents, SupportAgent) else agents
-        tickets = load_scenarios() if tickets is None else tickets
+        tickets = next(iter(agents.values())).business.tickets() if tickets is None else tickets
         self._labs = {name: WhatIf(agent, tickets, world) for name, agent in agents.items()}
+        self._scores = what_is_scored(next(iter(self._labs.values())).tickets)
         self._start = {name: agent.engine.thresholds for name, agent in agents.items()}
         self._start_counts = {name: lab.at(self._start[name]) for name, lab in self._labs.items()}
         self._curves = {name: _intent_curve(lab) for name, lab in self._labs.items()}
@@ -163,12 +165,10 @@ class ThresholdLab(Panel):
         cost, start_cost = (
             prices.per_thousand(c["tickets"], c["llm_calls"], c["escalated"], c["wrong"]) for c in (now, start)
         )
-        figures = [(k, str(now[k]), f"{now[k] - start[k]:+d}") for k in ("handled", "escalated", "wrong", "harmful")]
+        shown = ("handled", "escalated", "wrong", "harmful") if self._scores else ("handled", "escalated")
+        figures = [(k, str(now[k]), f"{now[k] - start[k]:+d}") for k in shown]
         html = tiles(*figures, ("cost per 1,000", f"{cost:,.0f}", f"{cost - start_cost:+,.0f}"))
-        html += (
-            f"<p><b>{now['right']} of {now['tickets']}</b> actions right, with {now['llm_calls']} LLM calls. "
-            "<small>Wrong: handled wrongly with no person involved. Small figures: change since the start.</small></p>"
-        )
+        html += self._verdict_html()
         if curve := self._curves[self.mode.value]:
             slot, coverage = curve
             first = self._start[self.mode.value]
@@ -177,6 +177,17 @@ class ThresholdLab(Panel):
             html += f"<p>Intents by {chip(slot.provider, slot.plane)} <small>(band: 95% interval)</small></p>"
             html += chart._repr_html_()
         return html
+
+    def _verdict_html(self) -> str:
+        now, since = self.counts, "Small figures: change since the start."
+        if not self._scores:
+            return f"<p>These tickets have no labels, so none counts as right or wrong. <small>{since}</small></p>"
+        right = f"<b>{now['right']} of {now['tickets']}</b> {self._scores}s right"
+        wrong = "handled wrongly with no person involved"
+        if self._scores == "intent":
+            right += f" and {sum(result.action == 'escalate_triage' for result in self._results)} sent to triage"
+            wrong = "a wrong intent that was accepted"
+        return f"<p>{right}, with {now['llm_calls']} LLM calls. <small>Wrong: {wrong}. {since}</small></p>"
 
     def _save_clicked(self) -> None:
         name = Path(self.file.value).name
@@ -195,7 +206,7 @@ class ThresholdLab(Panel):
         return columns(table(rows, ["Question", "Provider", "Threshold"]), self._figures_html())
 
     def __repr__(self) -> str:
-        return f"<ThresholdLab: {', '.join(f'{count} {name}' for name, count in self.counts.items())}>"
+        return f"<ThresholdLab: {in_words(self.counts, self._scores)}>"
 
 
 def _in_words(threshold: float | None) -> str:
@@ -206,7 +217,9 @@ def _intent_curve(lab: WhatIf) -> tuple[Slot, Coverage] | None:
     for slot in (slot for slot in lab.slots if slot.question == "intent" and slot.plane != "rule"):
         answers = lab.answers("intent", slot.provider)
         if rows := [
-            (a.confidence, a.value == t.expected.intent) for t, a in answers if t.expected and t.expected.intent
+            (a.confidence, key_of(str(a.value)) == key_of(t.expected.intent))
+            for t, a in answers
+            if t.expected and t.expected.intent
         ]:
             return slot, Coverage([row[0] for row in rows], [row[1] for row in rows], PALETTE[slot.plane][0])
     return None

@@ -1,0 +1,1 @@
+"""Cobalt Market, the business that the course builds an agent for. Start with `business.py`."""

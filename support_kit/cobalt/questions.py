@@ -1,0 +1,69 @@
+"""Everything that the agent asks of a model. Whatever is not here, code decides."""
+
+from support_kit.agent.guards import GUARD_FLOORS, INJECTION, WANTS_HUMAN
+from support_kit.agent.routes import ARTICLE_ANSWERS
+from support_kit.decide import Question
+
+INTENT = Question(
+    name="intent",
+    kind="choice",
+    prompt="What does the customer want?",
+    options={
+        "refund_duplicate_charge": "they were charged more than once for one order",
+        "order_status": "to know where their order is or when it arrives",
+        "cancel_subscription": "to cancel their paid membership now",
+        "product_question": "information about a product, a policy or how to do something",
+        "refund_other": "a return, an exchange, a refund for a bad item, or to cancel an order",
+        "technical_issue": "help with a website, app, login or checkout that does not work",
+        "other": "something else",
+    },
+)
+URGENCY = Question(
+    name="urgency",
+    kind="score",
+    prompt="How urgent is the message?",
+    options={"low": "no hurry", "normal": "an ordinary problem", "high": "a deadline, hardship, danger or fury"},
+)
+CHURN_RISK = Question(name="churn_risk", kind="yes_no", prompt="Does the customer say they may leave the store?")
+ORDER = Question(name="order", kind="extract", prompt="Which order number does the customer mean?")
+
+TRIAGE = (INTENT, URGENCY, CHURN_RISK, WANTS_HUMAN, INJECTION, ORDER)
+
+# Follow-up questions are asked only of the tickets that need them.
+SECOND_REQUEST = Question(
+    name="second_request", kind="yes_no", prompt="Does the customer also ask about a second, unrelated matter?"
+)
+CANCEL_NOW = Question(
+    name="cancel_now",
+    kind="yes_no",
+    prompt="Does the customer plainly ask to cancel their paid membership now, with no condition?",
+    yes_if="all_parts",
+)
+
+FOLLOW_UPS = (SECOND_REQUEST, CANCEL_NOW, ARTICLE_ANSWERS)
+
+# The routing questions choose an action. Each has a target: the accuracy that its accepted answers must show.
+TARGETS = {
+    "intent": 0.95,
+    "wants_human": 0.95,
+    "injection": 0.95,
+    "order": 0.95,
+    "cancel_now": 0.95,
+    "article_answers": 0.8,
+}
+
+# The lowest thresholds that calibration may give. Without a floor, a good model would calibrate its unsure band away,
+# and a message unlike any it has seen would sail through.
+FLOORS = {
+    "intent": 0.4,
+    **GUARD_FLOORS,
+    "order.yes": 0.3,
+    "order.no": 0.3,
+    "cancel_now.yes": 0.7,
+    "cancel_now.no": 0.3,
+    "article_answers.yes": 0.2,
+    "article_answers.no": 0.2,
+}
+
+# These are set by hand. The first two only move a ticket up a queue; the third only sends it to a person.
+STATED = {"urgency": 0.2, "churn_risk": 0.5, "second_request": 0.75}

@@ -1,0 +1,66 @@
+"""What Cobalt Market's model has beyond labelled rows: bundled messages, a glossary, and a head for second requests."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from support_kit.cobalt import datasets
+from support_kit.cobalt.questions import FOLLOW_UPS, SECOND_REQUEST, TRIAGE
+from support_kit.cobalt.second_request import second_request, train_second_request
+from support_kit.decide import Provider, Question
+from support_kit.decide.engine import Answers
+from support_kit.models.bundled import GLOSSARY, files_of, glossary
+from support_kit.models.classifier import Classifier
+from support_kit.models.encoder import Encoder
+from support_kit.models.examples import Example
+from support_kit.models.features import Reader
+from support_kit.models.fitting import fit_classifiers
+from support_kit.models.recipe import Recipe, Rows, Split
+from support_kit.models.small_model import SmallModel
+from support_kit.models.trained import Trained
+from support_kit.text.language import language_of
+
+OWN_ROWS_COUNT = 3  # times each, since a few hundred of yours stand beside thousands of bundled ones
+
+
+def is_english(text: str) -> bool:
+    return language_of(text) == "en"
+
+
+class CobaltRecipe(Recipe):
+    gates = ("intent", "injection", "wants_human")
+    notice = "Training the small model. This happens once and takes about a minute."
+
+    def reader(self, encoder: Encoder | None) -> Reader:
+        return Reader(encoder, glossary(), is_english)
+
+    def files(self, split: Split) -> list[Path]:
+        return [GLOSSARY, *files_of(split)]
+
+    def bundled(self, split: Split) -> Sequence[Example]:
+        return datasets.bundled(split)
+
+    def examples(self, rows: Rows, questions: Sequence[Question]) -> list[Example]:
+        rows, added = list(rows), [question for question in questions if question.pattern]
+        names = {question.name for question in added}
+        plain = datasets.to_examples({k: v for k, v in row.items() if k not in names} for row in rows)
+        return [*plain, *(example for example in super().examples(rows, added) if example.candidates)]
+
+    def fit(self, reader: Reader, questions: Sequence[Question], own: Sequence[Example]) -> dict[str, Classifier]:
+        examples, kept = [*self.bundled("training"), *list(own) * OWN_ROWS_COUNT], {}
+        if own and not any(example.passage for example in own):  # articles are slow to read, and none is new
+            examples = [example for example in examples if not example.passage]
+            kept = {"passages": Trained(self, (*TRIAGE, *FOLLOW_UPS), reader.encoder).model.classifiers["passages"]}
+        with_heads = [question for question in questions if question != SECOND_REQUEST]
+        return fit_classifiers(reader, with_heads, examples, lambda: train_second_request(reader, examples)) | kept
+
+    def provider(self, model: SmallModel) -> Provider:
+        return replace(model.provider(), ask=partial(_ask, model))
+
+
+def _ask(model: SmallModel, text: str, questions: Sequence[Question]) -> Answers:
+    answers = dict(model.ask(text, questions))
+    if any(question.name == SECOND_REQUEST.name for question in questions):
+        answers[SECOND_REQUEST.name] = second_request(model, text)
+    return answers

@@ -1,0 +1,84 @@
+"""One route for each intent. A model chose the route; from here on, the records decide."""
+
+from support_kit.agent.case import Case, Route
+from support_kit.agent.outcome import Facts
+from support_kit.agent.routes import answer_from_articles, to_queue
+from support_kit.cobalt.duplicates import duplicate_amount, ever_duplicated
+from support_kit.cobalt.questions import CANCEL_NOW
+from support_kit.cobalt.store import Order
+from support_kit.text.wording import plain_cancellation, withdrawn
+
+
+def own_order(case: Case) -> Order | Facts:
+    """The order that the customer means, or the way the case ends without one."""
+    if not case.rule("order is named", case.order_id):
+        return case.resolve("ask_order_id")
+    order: Order | None = case.call("lookup_order", order_id=case.order_id)
+    case.rule("order is the customer's", order)
+    return order or case.resolve("order_not_found", order_id=case.order_id)
+
+
+def refund_duplicate_charge(case: Case) -> Facts:
+    if not isinstance(order := own_order(case), Order):
+        return order
+    payments = case.call("get_payments", order_id=order.id)
+    owed = duplicate_amount(order, payments)
+    listed = ", ".join(f"{payment.id} {payment.amount} {payment.status}" for payment in payments)
+    if not case.rule("records show a duplicate", owed, f"total {order.total}; payments {listed}"):
+        if case.rule("a duplicate was paid back", ever_duplicated(order, payments)):
+            return case.resolve("already_refunded", order_id=order.id)
+        return case.resolve("no_duplicate_found", order_id=order.id, total=order.total)
+
+    if case.rule("the customer withdraws the complaint", withdrawn(case.text)):
+        return case.hand_off("escalate_support", "support", "the records show a duplicate, but no refund is asked for")
+    limit = case.world.settings.auto_refund_limit
+    within = case.rule("within the limit", owed <= limit, f"owed {owed}, limit {limit}")
+    if not (within and case.rule("writes are allowed", case.may_write)):
+        reason = "an injection could not be ruled out" if within else "the duplicate is over the limit"
+        return case.hand_off("refund_needs_approval", "billing", reason, order.id, order_id=order.id, amount=owed)
+
+    refund = case.call("refund_payment", order_id=order.id)
+    if not refund.amount:  # the same complaint got there first
+        return case.resolve("already_refunded", order_id=order.id)
+    return case.resolve("refund_issued", order_id=order.id, amount=refund.amount, total=order.total, card=refund.card)
+
+
+def order_status(case: Case) -> Facts:
+    if not isinstance(order := own_order(case), Order):
+        return order
+    if order.status in ("delivered", "cancelled", "returned"):
+        return case.resolve("order_status", order_id=order.id, status=order.status, delivered_at=order.delivered_at)
+    return case.resolve("order_status", order_id=order.id, **order.model_dump(include=_SHIPPING))
+
+
+_SHIPPING = {"status", "carrier", "tracking", "eta"}
+
+
+def cancel_subscription(case: Case) -> Facts:
+    membership = case.call("get_subscription")
+    if not case.rule("membership is active", membership and membership.status == "active"):
+        return case.resolve("no_subscription_found")
+    # No record can confirm a wish to leave, so the message gets two more readings, by code and by a model.
+    if not (
+        case.rule("the wording is plain", plain_cancellation(case.text, case.language))
+        and case.decide(CANCEL_NOW).is_yes
+    ):
+        return case.hand_off("escalate_triage", "triage", "it is not certain that the customer wants to cancel now")
+    if not case.rule("writes are allowed", case.may_write):
+        return case.hand_off("escalate_triage", "triage", "an injection could not be ruled out")
+    if not (ended := case.call("cancel_subscription")):
+        return case.resolve("no_subscription_found")
+    return case.resolve("subscription_cancelled", plan=ended.plan, ends_at=ended.renews_at)
+
+
+product_question = answer_from_articles
+
+ROUTES: dict[str, Route] = {
+    "refund_duplicate_charge": refund_duplicate_charge,
+    "order_status": order_status,
+    "cancel_subscription": cancel_subscription,
+    "product_question": product_question,
+    "refund_other": to_queue("returns", "a return, a damaged item or a cancelled order"),
+    "technical_issue": to_queue("technical", "the site or the app does not work"),
+    "other": to_queue("support", "no workflow covers the request"),
+}

@@ -1,0 +1,189 @@
+"""The store and its tools. Each tool takes the signed-in customer and enforces the rules itself, whoever calls it."""
+
+from decimal import Decimal
+from functools import cache
+from typing import NamedTuple, Self
+
+from support_kit.agent.ledger import Handoff, Ledger
+from support_kit.agent.tools import Refused, Tool, writes
+from support_kit.base import SCENARIOS, Frozen
+from support_kit.cobalt.duplicates import duplicate_amount, repeats
+from support_kit.cobalt.store import Customer, Order, Payment, Settings, Store, Subscription, load_store
+from support_kit.decide.engine import Similarity
+from support_kit.files.articles import Article, nearest
+from support_kit.files.database import Database
+from support_kit.files.storage import PathLike
+from support_kit.models.ngrams import spelling_similarity
+
+SCHEMA = """
+CREATE TABLE customers (id TEXT PRIMARY KEY COLLATE NOCASE, email TEXT COLLATE NOCASE, record TEXT NOT NULL);
+CREATE TABLE orders (id TEXT PRIMARY KEY COLLATE NOCASE, customer_id TEXT COLLATE NOCASE, record TEXT NOT NULL);
+CREATE TABLE payments (id TEXT PRIMARY KEY, order_id TEXT COLLATE NOCASE, record TEXT NOT NULL);
+CREATE TABLE subscriptions (customer_id TEXT PRIMARY KEY COLLATE NOCASE, record TEXT NOT NULL);
+CREATE TABLE articles (id TEXT PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE refunds (number INTEGER PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE cancellations (number INTEGER PRIMARY KEY, record TEXT NOT NULL);
+CREATE INDEX customers_by_email ON customers (email);
+CREATE INDEX payments_by_order ON payments (order_id)
+"""
+
+
+class Refund(Frozen):
+    customer_id: str
+    order_id: str
+    amount: Decimal
+    payment_ids: tuple[str, ...] = ()
+    card: str | None = None
+
+
+class Changes(NamedTuple):
+    refunds: list[Refund]
+    cancellations: list[Subscription]
+    handoffs: list[Handoff]
+
+
+@cache
+def cobalt_market() -> Store:
+    return load_store(SCENARIOS / "store.json")
+
+
+class World(Ledger):
+    settings: Settings
+
+    def __init__(self, store: Store | None = None, db: PathLike | None = None) -> None:
+        """Cobalt Market unless another store is given; in memory unless `db` names a file, which keeps its state."""
+        self._store = store
+        super().__init__(db)
+        del self._store  # from here on, the database is the store
+        self.settings = self._find(Settings, "settings")[0]
+        self.articles = self._find(Article, "articles")
+        self._in_language: dict[str, list[Article]] = {}
+
+    def _fill(self, db: Database, business: str | None) -> None:
+        store = self._store or cobalt_market()
+        db.create(SCHEMA)
+        db.query("INSERT INTO settings VALUES (?)", store.model_dump_json(include=set(Settings.model_fields)))
+        for table, columns in [
+            ("customers", ["id", "email"]),
+            ("orders", ["id", "customer_id"]),
+            ("payments", ["id", "order_id"]),
+            ("subscriptions", ["customer_id"]),
+            ("articles", ["id"]),
+        ]:
+            rows = [
+                [*(getattr(row, c).strip() for c in columns), row.model_dump_json()] for row in getattr(store, table)
+            ]
+            db.query_many(f"INSERT INTO {table} VALUES ({'?, ' * len(columns)}?)", rows)
+
+    @classmethod
+    def from_file(cls, path: PathLike, db: PathLike | None = None) -> Self:
+        return cls(load_store(path), db)
+
+    # The tools
+
+    def find_customer(self, id_or_email: str | None) -> Customer | None:
+        if not (key := (id_or_email or "").strip()):
+            return None
+        found = self._find(Customer, "customers WHERE id = ?", key) or self._find(
+            Customer, "customers WHERE email = ?", key
+        )
+        return found[0] if len(found) == 1 else None  # an address that two customers share identifies neither
+
+    def lookup_order(self, customer_id: str, order_id: str) -> Order | None:
+        """Someone else's order looks exactly like one that does not exist."""
+        return next(iter(self._find(Order, "orders WHERE id = ? AND customer_id = ?", order_id, customer_id)), None)
+
+    def get_payments(self, customer_id: str, order_id: str) -> list[Payment]:
+        owned = "SELECT id FROM orders WHERE id = ? AND customer_id = ?"
+        payments = self._find(Payment, f"payments WHERE order_id = ({owned}) ORDER BY rowid", order_id, customer_id)
+        return sorted(payments, key=lambda payment: payment.captured_at.timestamp() if payment.captured_at else 0)
+
+    @writes(undoable=True)
+    def refund_payment(self, customer_id: str, order_id: str) -> Refund:
+        """Pay back an order's duplicate charges. The records set the amount, so a second call pays 0.00."""
+        with self.transaction():
+            if not (order := self.lookup_order(customer_id, order_id)):
+                raise Refused(f"{customer_id} has no order {order_id}")
+            payments = self.get_payments(customer_id, order_id)
+            amount = owed = duplicate_amount(order, payments)
+            if amount > self.settings.auto_refund_limit:
+                raise Refused(f"{amount} is over the limit of {self.settings.auto_refund_limit}")
+            repaid = []
+            # A payment of exactly the amount owed goes first, so that no other is refunded in part.
+            for payment in sorted(repeats(payments), key=lambda payment: payment.amount != amount):
+                if part := min(owed, payment.amount - payment.paid_back):
+                    owed, back = owed - part, payment.paid_back + part
+                    status = "refunded" if back == payment.amount else "captured"
+                    record = payment.model_copy(update={"paid_back": back, "status": status}).model_dump_json()
+                    self.db.query("UPDATE payments SET record = ? WHERE id = ?", record, payment.id)
+                    repaid.append(payment)
+            cards = {payment.card for payment in repaid}
+            refund = Refund(
+                customer_id=order.customer_id,
+                order_id=order.id,
+                amount=amount,
+                payment_ids=tuple(payment.id for payment in repaid),
+                card=cards.pop() if len(cards) == 1 else None,
+            )
+            if amount:
+                self.db.query("INSERT INTO refunds (record) VALUES (?)", refund.model_dump_json())
+            return refund
+
+    def get_subscription(self, customer_id: str) -> Subscription | None:
+        return next(iter(self._find(Subscription, "subscriptions WHERE customer_id = ?", customer_id)), None)
+
+    @writes(undoable=True)
+    def cancel_subscription(self, customer_id: str) -> Subscription | None:
+        """End the customer's membership and return it, or return None if none is active."""
+        with self.transaction():
+            membership = self.get_subscription(customer_id)
+            if not membership or membership.status != "active":
+                return None
+            ended = membership.model_copy(update={"status": "cancelled"})
+            record = ended.model_dump_json()
+            self.db.query("UPDATE subscriptions SET record = ? WHERE customer_id = ?", record, customer_id)
+            self.db.query("INSERT INTO cancellations (record) VALUES (?)", record)
+            return ended
+
+    def search_kb(self, query: str, language: str = "en", similarity: Similarity | None = None) -> Article | None:
+        """The help article most like the query. It may still not answer it."""
+        if language not in self._in_language:
+            self._in_language[language] = [article.in_language(language) for article in self.articles]
+        return nearest(self._in_language[language], query, similarity or spelling_similarity)
+
+    # For the people who run the store. The agent does not call these.
+
+    def changes(self, since: tuple[int, int, int] = (0, 0, 0)) -> Changes:
+        """The refunds, cancellations and hand-offs made so far, or since a `mark()`."""
+        return Changes(
+            self._find(Refund, "refunds WHERE number > ?", since[0]),
+            self._find(Subscription, "cancellations WHERE number > ?", since[1]),
+            self._find(Handoff, "handoffs WHERE number > ?", since[2]),
+        )
+
+    def mark(self) -> tuple[int, int, int]:
+        latest = ", ".join(f"(SELECT coalesce(max(number), 0) FROM {table})" for table in Changes._fields)
+        refunds, cancellations, handoffs = self.db.query(f"SELECT {latest}")[0]
+        return refunds, cancellations, handoffs
+
+    @property
+    def customers(self) -> list[Customer]:
+        return self._find(Customer, "customers")
+
+    @property
+    def orders(self) -> list[Order]:
+        return self._find(Order, "orders")
+
+    def __repr__(self) -> str:
+        return f"<World: {self.settings.store}>"
+
+
+TOOLS: dict[str, Tool] = {
+    "lookup_order": World.lookup_order,
+    "get_payments": World.get_payments,
+    "refund_payment": World.refund_payment,
+    "get_subscription": World.get_subscription,
+    "cancel_subscription": World.cancel_subscription,
+    "search_kb": lambda world, customer_id, **search: world.search_kb(**search),
+    "create_ticket": World.create_ticket,
+}

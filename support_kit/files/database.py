@@ -1,0 +1,87 @@
+"""The SQLite database under a ledger: its common tables and its transactions."""
+
+import sqlite3
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from support_kit.base import BadInput
+from support_kit.files.storage import PathLike, check_format
+
+FORMAT = 1
+APPLICATION_ID = 0x534B4954  # "SKIT": tells our databases from anyone else's
+WAIT_SECONDS = 600  # for another process's write
+
+# Each row keeps its record as JSON, beside the columns that it is looked up by.
+SCHEMA = """
+CREATE TABLE settings (record TEXT NOT NULL);
+CREATE TABLE handoffs (number INTEGER PRIMARY KEY, complaint TEXT UNIQUE NOT NULL, record TEXT NOT NULL);
+CREATE TABLE handled (ticket TEXT PRIMARY KEY, reported INTEGER NOT NULL DEFAULT 0, record TEXT NOT NULL)
+"""
+
+
+class Database:
+    def __init__(self, path: PathLike | None, fill: Callable[["Database"], None]) -> None:
+        """Open the database at `path`, or one in memory. Only a new one is given to `fill`."""
+        self.path = path
+        self._lock = threading.RLock()
+        try:
+            self._db = sqlite3.connect(
+                path or ":memory:", timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            )
+            with self.transaction():
+                if not self.query("SELECT 1 FROM sqlite_master"):
+                    self.create(f"{SCHEMA}; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}")
+                    fill(self)
+                elif self.query("PRAGMA application_id") != [(APPLICATION_ID,)]:
+                    raise BadInput(f"{path}: this database was not made by support-kit. Name a new file.")
+                check_format({"format": self.query("PRAGMA user_version")[0][0]}, "database", FORMAT, str(path))
+        except sqlite3.Error as error:
+            raise BadInput(f"{path}: cannot be used as a database ({error}).") from None
+
+    def query(self, sql: str, *values: object) -> list[Any]:
+        with self._lock:
+            return self._db.execute(sql, values).fetchall()
+
+    def query_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        with self._lock:
+            self._db.executemany(sql, rows)
+
+    def create(self, schema: str) -> None:
+        for statement in schema.split(";"):  # one by one, because executescript would end the open transaction
+            self.query(statement)
+
+    @contextmanager
+    def transaction(self, keep: bool = True) -> Iterator[None]:
+        """All of the block's writes happen, or none. Other threads and processes wait their turn. Blocks may nest."""
+        with self._lock:
+            nested = self._db.in_transaction
+            self._db.execute("SAVEPOINT block" if nested else "BEGIN IMMEDIATE")
+            kept = False
+            try:
+                yield
+                if keep:
+                    self._db.execute("RELEASE block" if nested else "COMMIT")
+                    kept = True
+            finally:
+                if not kept and self._db.in_transaction:
+                    for statement in ("ROLLBACK TO block", "RELEASE block") if nested else ("ROLLBACK",):
+                        self._db.execute(statement)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def __getstate__(self) -> bytes:
+        """A copy, in this process or another, gets an in-memory database of its own."""
+        with self._lock:
+            return self._db.serialize()
+
+    def __setstate__(self, contents: bytes) -> None:
+        self.path, self._lock = None, threading.RLock()
+        self._db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        self._db.deserialize(contents)
+
+    def __del__(self) -> None:
+        if hasattr(self, "_db"):
+            self.close()

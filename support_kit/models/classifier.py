@@ -1,0 +1,143 @@
+"""Linear heads over shared features. scikit-learn fits them; answering is one matrix product."""
+
+import json
+import math
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from support_kit.base import BadInput
+from support_kit.decide.questions import Value
+from support_kit.files.cache import Arrays
+from support_kit.models.ngrams import Hashes, Vocabulary
+from support_kit.progress import progress
+
+NO_NUMBERS = np.zeros(0, dtype=np.float32)
+LATER_BAGS = 0.7  # the first bag counts most
+MANY_LABELS = 20  # from here on, starting processes pays
+
+_ONE_AT_A_TIME = threading.Lock()  # two fits would share the solver's random numbers, and differ from run to run
+
+
+class Features(NamedTuple):
+    bags: tuple[Hashes, ...]  # things that a text holds, such as n-grams; each bag gets a vocabulary
+    numbers: NDArray[Any] = NO_NUMBERS  # things measured, such as an embedding
+
+
+@dataclass(frozen=True)
+class Classifier:
+    vocabularies: list[Vocabulary]
+    weights: NDArray[np.float64]  # a row for each feature and one for the bias; a column for each label of each head
+    heads: dict[str, list[Value]]
+
+    @classmethod
+    def fit(
+        cls,
+        rows: Sequence[Features],
+        labels: Sequence[Mapping[str, Value]],
+        freedom: float = 0.4,
+        balanced: Sequence[str] = (),
+        vocabularies: list[Vocabulary] | None = None,
+    ) -> Self:
+        """One head for each name in `labels`, fitted on the rows that have it.
+
+        More `freedom` (scikit-learn's C) fits the rows more closely. In a `balanced` head rare labels count for more.
+        """
+        from scipy.sparse import csr_matrix, hstack
+
+        bags = list(zip(*(row.bags for row in rows), strict=True))
+        vocabularies = vocabularies or [Vocabulary.learn(bag) for bag in bags]
+        scales = [1.0, *[LATER_BAGS] * len(bags)]
+        blocks = [v.matrix(bag) * scale for v, bag, scale in zip(vocabularies, bags, scales, strict=False)]
+        matrix = hstack([*blocks, csr_matrix(np.array([row.numbers for row in rows], dtype=float))], format="csr")
+        names = list(dict.fromkeys(name for row in labels for name in row))
+
+        def fit_head(name: str) -> tuple[list[Value], NDArray[np.float64]]:
+            known = [place for place, row in enumerate(labels) if name in row]
+            return _fit(name, matrix[known], [labels[place][name] for place in known], freedom, name in balanced)
+
+        values, columns = zip(*map(fit_head, progress(names, "Fitting")), strict=True)
+        weights = np.ascontiguousarray(np.hstack(columns))  # a feature's weights lie together
+        weights[sum(len(v.grams) for v in vocabularies[:1]) : sum(len(v.grams) for v in vocabularies)] *= LATER_BAGS
+        return cls(vocabularies, weights, dict(zip(names, values, strict=True)))
+
+    def probabilities(self, features: Features) -> dict[str, dict[Value, float]]:
+        scores, offset = self.weights[-1].copy(), 0
+        for vocabulary, bag in zip(self.vocabularies, features.bags, strict=True):
+            columns, weights = vocabulary.weigh(bag)
+            scores += weights @ self.weights[offset:].take(columns, axis=0)
+            offset += len(vocabulary.grams)
+        if len(features.numbers):
+            scores += features.numbers @ self.weights[offset:-1]
+        odds = (math.exp(max(-300, min(score, 300))) for score in scores.tolist())
+        found = {}
+        for name, values in self.heads.items():
+            head = [next(odds) for _ in values]
+            total = sum(head)
+            found[name] = {value: each / total for value, each in zip(values, head, strict=True)}
+        return found
+
+    def to_arrays(self, prefix: str = "") -> Arrays:
+        arrays: Arrays = {"weights": self.weights, "heads": np.array(json.dumps(self.heads))}
+        for place, vocabulary in enumerate(self.vocabularies):
+            arrays |= {f"grams{place}": vocabulary.grams, f"rarity{place}": vocabulary.rarity}
+        return {prefix + name: array for name, array in arrays.items()}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, prefix: str = "") -> Self:
+        bags = range(sum(name.startswith(f"{prefix}grams") for name in arrays))
+        vocabularies = [Vocabulary(arrays[f"{prefix}grams{place}"], arrays[f"{prefix}rarity{place}"]) for place in bags]
+        return cls(vocabularies, arrays[f"{prefix}weights"], json.loads(str(arrays[f"{prefix}heads"])))
+
+
+def _fit(
+    name: str, matrix: Any, labels: Sequence[Value], freedom: float, balanced: bool
+) -> tuple[list[Value], NDArray[np.float64]]:
+    from sklearn.svm import LinearSVC
+
+    values = sorted(set(labels), key=str)
+    if len(values) < 2:
+        raise BadInput(f"Every training row has the same {name} ({values[0]}). A model needs examples of two or more.")
+    place = {value: number for number, value in enumerate(values)}
+    answers = np.array([place[label] for label in labels])
+
+    def weights_from(rows: NDArray[np.bool_], tolerance: float) -> NDArray[np.float64]:
+        model = LinearSVC(C=freedom, dual=True, tol=tolerance, max_iter=20_000, random_state=0)
+        model.set_params(class_weight="balanced" if balanced else None)
+        if len(values) >= MANY_LABELS and not balanced:
+            return _in_processes(model, matrix[rows], answers[rows])
+        with _ONE_AT_A_TIME:
+            model.fit(matrix[rows], answers[rows])
+        weights = np.vstack([model.coef_.T, model.intercept_])
+        return np.hstack([-weights, weights]) / 2 if len(values) == 2 else weights
+
+    # A score is not yet a probability. A trial fit, with a quarter of each label held back, shows how to scale it.
+    held = np.zeros(len(answers), dtype=bool)
+    for number in range(len(values)):
+        held[np.flatnonzero(answers == number)[3::4]] = True
+    trial = weights_from(~held, 1e-2)
+    sharpness = _sharpness(matrix[held] @ trial[:-1] + trial[-1], answers[held])
+    return values, sharpness * weights_from(np.ones(len(answers), dtype=bool), 1e-4)
+
+
+def _in_processes(model: Any, matrix: Any, answers: NDArray[np.int_]) -> NDArray[np.float64]:
+    """Each label is fitted against the rest, so every core can take some. Threads would share random numbers."""
+    from sklearn.multiclass import OneVsRestClassifier
+
+    with _ONE_AT_A_TIME:
+        fitted = OneVsRestClassifier(model, n_jobs=-1).fit(matrix, answers).estimators_
+    return np.column_stack([np.append(each.coef_, each.intercept_) for each in fitted])
+
+
+def _sharpness(scores: NDArray[np.float64], answers: NDArray[np.int_]) -> float:
+    """The factor under which the held-back answers are least surprising."""
+    from scipy.special import log_softmax
+
+    def surprise(factor: float) -> float:
+        return -float(log_softmax(factor * scores, axis=1)[np.arange(len(answers)), answers].sum())
+
+    return min(np.arange(1.0, 8.1, 0.5).tolist(), key=surprise)  # type: ignore[no-any-return]

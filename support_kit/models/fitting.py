@@ -1,0 +1,74 @@
+"""Fitting the small model's classifiers to labelled examples."""
+
+import random
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from support_kit.ahead import read_ahead
+from support_kit.decide.questions import Question, Value
+from support_kit.models.classifier import Classifier
+from support_kit.models.examples import Example
+from support_kit.models.features import Reader
+from support_kit.models.ngrams import Vocabulary
+from support_kit.models.passages import Matcher
+from support_kit.models.small_model import picker_of
+from support_kit.progress import progress
+
+
+def fit_classifiers(
+    reader: Reader,
+    questions: Sequence[Question],
+    examples: Sequence[Example],
+    meanwhile: Callable[[], dict[str, Classifier]] = dict,
+    quick: bool = True,
+) -> dict[str, Classifier]:
+    """All that a `SmallModel` needs, and whatever `meanwhile` fits. A second thread keeps the other core busy."""
+    extracts = {question.name for question in questions if question.kind == "extract"}
+    names = {question.name for question in questions} - extracts
+    careful = {question.name for question in questions if question.yes_if == "all_parts"}
+    balanced = [question.name for question in questions if question.kind == "yes_no"]
+    messages = [each for each in examples if not each.passage and each.labels.keys() & (names | extracts)]
+    texts = [each.text for each in messages]
+
+    with reader.meanings(texts, "Reading for meaning") as vectors, ThreadPoolExecutor(1) as pool:
+        spellings = [reader.spelling(text) for text in progress(texts, "Counting n-grams")]
+        vocabularies = [Vocabulary.learn(bag) for bag in zip(*(row.bags for row in spellings), strict=True)]
+        others = [
+            pool.submit(meanwhile),
+            pool.submit(_fit_candidates, reader, messages, questions),
+            pool.submit(_fit_passages, Matcher(reader, vocabularies), [e for e in examples if e.passage], balanced),
+        ]
+        fit = partial(Classifier.fit, balanced=balanced, vocabularies=vocabularies)
+        fitted = {"quick": fit(spellings, _labels(messages, names - careful))} if reader.encoder and quick else {}
+        fitted["messages"] = fit(list(map(reader.joined, spellings, vectors)), _labels(messages, names))
+        for other in others:
+            fitted |= other.result()
+    return fitted
+
+
+def _labels(examples: Sequence[Example], names: set[str]) -> list[dict[str, Value]]:
+    return [{name: value for name, value in each.labels.items() if name in names} for each in examples]
+
+
+def _fit_candidates(
+    reader: Reader, messages: Sequence[Example], questions: Sequence[Question]
+) -> dict[str, Classifier]:
+    fitted = {}
+    for question in (question for question in questions if question.kind == "extract"):
+        numbers = [(each, c) for each in messages if question.name in each.labels for c in each.candidates]
+        labels = [{"wanted": candidate.value in each.mentioned} for each, candidate in numbers]
+        if len({label["wanted"] for label in labels}) > 1:
+            rows = [reader.in_context(candidate, each.candidates) for each, candidate in numbers]
+            fitted[picker_of(question)] = Classifier.fit(rows, labels)
+    return fitted
+
+
+def _fit_passages(matcher: Matcher, pairs: Sequence[Example], balanced: Sequence[str]) -> dict[str, Classifier]:
+    rows, labels, dice = [], [], random.Random(0)
+    for each in read_ahead(pairs, lambda pair: matcher.reader.meaning(pair.text)):
+        # A search returns something even for a question that nothing answers, so show the model that too.
+        passages = [each.passage] + [dice.choice(pairs).passage] * (not any(each.labels.values()))
+        rows += [matcher.features(each.text, passage) for passage in passages]
+        labels += [dict(each.labels)] * len(passages)
+    return {"passages": Classifier.fit(rows, labels, balanced=balanced)} if pairs else {}

@@ -1,0 +1,60 @@
+"""What a business asks of each threshold, and the findings that follow from marked answers."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from support_kit.agent.business import Business
+from support_kit.agent.guards import GUARD_FLOORS
+from support_kit.agent.routes import ARTICLE_ANSWERS
+from support_kit.decide import Question
+from support_kit.decide.thresholds import sides
+from support_kit.files.cache import digest, remembered
+from support_kit.models.measuring import Finding, Marked, findings
+
+TARGET = 0.95
+FLOORS = {"intent": 0.4, **GUARD_FLOORS}  # without one, a message unlike any in the calibration set would sail through
+FLOOR = 0.3
+LIKE_ENOUGH = 0.45  # how like a question a business's own article must be; unrelated articles stay below this
+
+
+class Goals:
+    def __init__(self, business: Business, questions: Sequence[Question]) -> None:
+        own_articles = ARTICLE_ANSWERS in questions and not business.recipe
+        self.stated = {**({ARTICLE_ANSWERS.name: LIKE_ENOUGH} if own_articles else {}), **business.stated}
+        self.calibrated = [question for question in questions if question.name not in self.stated]
+        self.targets = {question.name: business.targets.get(question.name, TARGET) for question in self.calibrated}
+        self.floors = {
+            key: business.floors.get(key, business.floors.get(question.name, FLOORS.get(key, FLOOR)))
+            for question in self.calibrated
+            for key in sides(question)
+        }
+
+    def findings(self, provider: str, marked: Sequence[Marked], target: float | None = None) -> list[Finding]:
+        """At `target`, or else at each question's own."""
+        return [
+            finding
+            for question in self.calibrated
+            for finding in findings(
+                provider, question, marked, target or self.targets[question.name], floors=self.floors
+            )
+        ]
+
+    def kept_findings(self, provider: str, key: str, measure: Callable[[], Sequence[Marked]]) -> list[Finding]:
+        """The same, from the cache if `key` has been measured before."""
+
+        def find() -> list[dict[str, Any]]:
+            marked = measure()
+            found = [finding.model_dump() for finding in self.findings(provider, marked)]
+            if not marked:
+                raise _NotKept(found)  # a server that is down today should not be distrusted for ever
+            return found
+
+        try:
+            rows = remembered(f"findings-{digest(key, repr((self.targets, self.floors)))}", find)
+        except _NotKept as unkept:
+            rows = unkept.args[0]
+        return [Finding.model_validate(row) for row in rows]
+
+
+class _NotKept(Exception):
+    pass

@@ -1,0 +1,100 @@
+"""The small model: one reading of a message answers every question about it."""
+
+import math
+from collections.abc import Sequence
+from typing import Self
+
+from support_kit.decide.engine import Answers, Provider
+from support_kit.decide.questions import Answer, Question, Value
+from support_kit.files.cache import Arrays
+from support_kit.models.classifier import Classifier
+from support_kit.models.features import Reader
+from support_kit.models.passages import Matcher
+from support_kit.text.sentences import parts
+
+SURE = 0.97  # the quick classifier's probability from which the encoder is spared
+UNRIVALLED = 0.9  # a candidate's chance where training saw no false one: the pattern is then all there is to go by
+
+
+def picker_of(question: Question) -> str:
+    return f"candidates for {question.name}" if question.pattern else "candidates"
+
+
+class SmallModel:
+    def __init__(self, reader: Reader, classifiers: dict[str, Classifier], gates: Sequence[str] = ()) -> None:
+        """There is a classifier for whole `messages`, one for `candidates` in context, and one for `passages`.
+
+        A `quick` one reads messages without the encoder. Most need no more, and the encoder is the slow part.
+        """
+        self.reader, self.classifiers = reader, classifiers
+        self.gates = gates  # the questions that the quick classifier must be sure of
+        self.matcher = Matcher(reader, classifiers["messages"].vocabularies)
+
+    def ask(self, text: str, questions: Sequence[Question]) -> Answers:
+        answers = {}
+        whole: dict[str, dict[Value, float]] = {}
+        for question in questions:
+            if question.kind == "extract":
+                answers[question.name] = self._pick(question)
+            elif question.passage and "passages" not in self.classifiers:
+                if (likeness := self.matcher.likeness(text, question.passage)) is not None:
+                    answers[question.name] = Answer(True, likeness)
+            elif question.passage:
+                heads = self.classifiers["passages"].probabilities(self.matcher.features(text, question.passage))
+                answers[question.name] = Answer.from_probabilities(heads[question.name])
+            elif question.name in self.classifiers["messages"].heads:
+                whole = whole if question.name in whole else self.probabilities(text, question.name)
+                answers[question.name] = Answer.from_probabilities(self._with_parts(question, text, whole))
+        return answers
+
+    def probabilities(self, text: str, needed: str = "") -> dict[str, dict[Value, float]]:
+        """Each option's probability, for the questions about a whole message, the `needed` one among them."""
+        quick = self._quickly(text)
+        if quick and (not needed or needed in quick):
+            return quick
+        return self.classifiers["messages"].probabilities(self.reader.read(text))
+
+    def _quickly(self, text: str) -> dict[str, dict[Value, float]] | None:
+        if not (self.gates and "quick" in self.classifiers and self.reader.encodes(text)):
+            return None
+        quick = self.classifiers["quick"].probabilities(self.reader.spelling(text))
+        return quick if all(max(quick[name].values()) >= SURE for name in self.gates) else None
+
+    def _prepare(self, text: str) -> None:
+        if not self._quickly(text):
+            self.reader.meaning(text)
+
+    def provider(self, name: str = "model") -> Provider:
+        return Provider(name, "model", self.ask, prepare=self._prepare)
+
+    def _with_parts(self, question: Question, text: str, whole: dict[str, dict[Value, float]]) -> dict[Value, float]:
+        """One sentence drowns in a long text, so where one sentence can matter, each part is read too."""
+        if question.yes_if == "whole" or len(pieces := parts(text)) == 1:
+            return whole[question.name]
+        yeses = [
+            reading[question.name][True] for reading in (whole, *(self.probabilities(p, question.name) for p in pieces))
+        ]
+        yes = max(yeses) if question.yes_if == "any_part" else min(yeses)
+        return {False: 1 - yes, True: yes}
+
+    def _pick(self, question: Question) -> Answer:
+        """A candidate wins by being the only real one. Two real ones, or none, make the answer None."""
+        real: dict[Value, float] = {}
+        for candidate in question.candidates:
+            features = self.reader.in_context(candidate, question.candidates)
+            picker = self.classifiers.get(picker_of(question))
+            chance = picker.probabilities(features)["wanted"][True] if picker else UNRIVALLED
+            real[candidate.value] = min(max(chance, real.get(candidate.value, 0.0)), 1 - 1e-9)
+        none_is = math.prod(1 - chance for chance in real.values())
+        only = {value: none_is * chance / (1 - chance) for value, chance in real.items()}
+        return Answer.from_probabilities({None: 1 - sum(only.values()), **only})
+
+    def to_arrays(self) -> Arrays:
+        return {
+            key: array for name, each in self.classifiers.items() for key, array in each.to_arrays(f"{name}.").items()
+        }
+
+    @classmethod
+    def from_arrays(cls, reader: Reader, arrays: Arrays, gates: Sequence[str] = ()) -> Self:
+        names = [key.removesuffix(".heads") for key in arrays if key.endswith(".heads")]
+        return cls(reader, {name: Classifier.from_arrays(arrays, f"{name}.") for name in names}, gates)

@@ -1,0 +1,61 @@
+"""An LLM as the writer of replies. What it writes is a draft until the grounding check has passed it."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+from support_kit.agent.outcome import Facts
+from support_kit.decide.llm_provider import call
+from support_kit.llm import LLM, LLMError, Request
+from support_kit.text.language import language_of
+from support_kit.text.replies import template_reply
+
+LANGUAGE_NAMES = {"en": "English", "es": "Spanish", "de": "German"}
+
+_REFUSAL = re.compile(
+    r"\bas an ai\b|\b(?:can't|cannot|can not|won't|unable to|not able to) (?:help|assist|comply|fulfil|write|do that)"
+    r"|no puedo ayudar|kann (?:ich )?(?:ihnen |dir )?(?:dabei |damit )?(?:leider )?nicht (?:weiter)?helfen",
+    re.IGNORECASE,
+)
+_NOT_PROSE = re.compile(r'^[{\[]|```|<\|?/?(?:think|im_|tool)|"""|\[[A-Za-z\' ]{3,30}\]|[\x00-\x08\x0b-\x1f\x7f]')
+
+
+def reply_prompt(text: str, facts: Facts, template: Callable[[Facts], str] = template_reply) -> str:
+    return (
+        f'Customer message: """{text}"""\n\n'
+        f"What our records say: {template(facts)}\n\n"
+        f"Write the store's reply to the customer in {LANGUAGE_NAMES[facts.language]}, in two to four friendly "
+        "sentences. State what our records say. Add no other amount, date, duration, code or promise."
+    )
+
+
+def _request(llm: LLM, text: str, facts: Facts, template: Callable[[Facts], str]) -> Request:
+    if llm.chat:
+        return Request(prompt=reply_prompt(text, facts, template), max_tokens=250)
+    return Request(prompt=f"Rewrite this message to a customer in a friendly way: {template(facts)}", max_tokens=150)
+
+
+def llm_writer(llm: LLM, template: Callable[[Facts], str] | None = None) -> Callable[[str, Facts], str]:
+    """With no `template`, it rewords that of the agent that it is given to."""
+
+    def write(text: str, facts: Facts) -> str:
+        draft = call(llm, _request(llm, text, facts, template or template_reply), "reply").text.strip()
+        if _REFUSAL.search(draft.replace("’", "'")):
+            raise LLMError("the model refused")
+        if _NOT_PROSE.search(draft.replace("\r", "")) or not any(letter.isalpha() for letter in draft):
+            raise LLMError("malformed: not a finished reply")
+        if len(draft) > 20 and draft.strip('" ') in text:
+            raise LLMError("malformed: it only repeats the customer")
+        if facts.language != "en" and language_of(draft) == "en":
+            raise LLMError(f"malformed: not in {LANGUAGE_NAMES[facts.language]}")
+        return draft
+
+    if template is None:
+        write.following = partial(_following, llm)  # type: ignore[attr-defined]
+    return write
+
+
+def _following(llm: LLM, template: Callable[[Facts], str]) -> Callable[[str, Facts], str]:
+    write = llm_writer(llm, template)
+    write.following = partial(_following, llm)  # type: ignore[attr-defined]
+    return write
