@@ -16,7 +16,7 @@ from support_kit.agent.writer import llm_writer
 from support_kit.decide import Answer
 from support_kit.decide.llm_provider import llm_provider
 from support_kit.evaluate import evaluate
-from support_kit.llm import Completion, Recorder, from_spec
+from support_kit.llm import Completion, CutOff, LLMError, Recorder, Request, from_spec
 
 KEY = "sk-test-0123456789abcdef"
 
@@ -112,6 +112,66 @@ def test_a_server_without_probabilities_or_json_is_asked_plainly(server):
     server.answer = answer
     answers = llm_provider(from_spec("openai:m")).ask("x", [WANTS_HUMAN, INJECTION])
     assert answers == {"wants_human": Answer(True), "injection": Answer(True)}
+
+
+@pytest.mark.parametrize(
+    ("refused", "status", "param", "kept"),
+    [
+        ("temperature", 400, "temperature", {"logprobs", "top_logprobs", "max_tokens"}),
+        ("max_tokens", 400, "max_tokens", {"logprobs", "top_logprobs", "temperature", "max_completion_tokens"}),
+        ("top_logprobs", 400, "top_logprobs", {"temperature", "max_tokens"}),
+        ("logprobs", 403, None, {"temperature", "max_tokens"}),
+        ("temperature", 422, None, {"max_tokens"}),
+        ("max_tokens", 400, None, {"max_completion_tokens"}),
+    ],
+)
+def test_a_refused_option_stays_out(server, refused, status, param, kept):
+    server.answer = lambda sent: (
+        (status, {"error": {"message": "No.", "param": param}}) if refused in sent else chat("A")
+    )
+    llm, request = from_spec("openai:m"), Request(prompt="x", choices=("A", "B"))
+    llm.complete(request)
+    server.requests.clear()
+    llm.complete(request)
+    assert [set(sent) - {"model", "messages"} for sent in server.requests] == [kept]
+
+
+@pytest.mark.parametrize(("param", "attempts"), [("messages", 1), (None, 4)])
+def test_a_refused_prompt_costs_no_option(server, param, attempts):
+    server.answer = 400, {"error": {"message": "The prompt and max_tokens are too long.", "param": param}}
+    llm, request = from_spec("openai:m"), Request(prompt="x", choices=("A", "B"))
+    with pytest.raises(LLMError, match="HTTP 400"):
+        llm.complete(request)
+    assert len(server.requests) == attempts
+    server.answer = chat("A")
+    llm.complete(request)
+    assert server.requests[-1] == server.requests[0]
+
+
+def test_a_batch_that_is_cut_off_is_asked_one_question_at_a_time(server):
+    server.answer = lambda sent: chat("Well", "length") if "JSON" in sent["messages"][0]["content"] else chat("A")
+    answers = llm_provider(from_spec("openai:m")).ask("x", [WANTS_HUMAN, INJECTION])
+    assert answers == {"wants_human": Answer(True), "injection": Answer(True)}
+
+
+@pytest.mark.parametrize("text_only", [False, True])
+def test_a_recorded_cut_off_keeps_its_type_and_other_failures_are_asked_again(server, tmp_path, text_only):
+    path, long, busy = tmp_path / "r.jsonl", Request(prompt="long"), Request(prompt="busy")
+
+    def failure(llm, request):
+        with pytest.raises(LLMError) as caught:
+            llm.complete(request)
+        return caught.type
+
+    server.answer = lambda sent: chat("Well", "length") if sent["messages"][0]["content"] == "long" else (429, {})
+    with Recorder(from_spec("openai:m"), path) as llm:
+        assert [failure(llm, request) for request in (long, busy, long)] == [CutOff, LLMError, CutOff]
+    if text_only:
+        rows = [json.loads(line) for line in path.read_text().splitlines()]
+        path.write_text("\n".join(json.dumps({k: v for k, v in row.items() if k != "cut_off"}) for row in rows))
+    for llm in (from_spec(f"recorded:{path}"), Recorder(from_spec("openai:m"), path)):
+        assert [failure(llm, request) for request in (long, busy)] == [CutOff, LLMError]
+    assert [sent["messages"][0]["content"] for sent in server.requests] == ["long", "busy", "busy"]
 
 
 def test_a_recording_replays_without_the_server_and_abstains_on_other_prompts(server, tmp_path):

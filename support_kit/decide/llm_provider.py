@@ -8,7 +8,7 @@ from string import ascii_uppercase
 from support_kit.decide import trace
 from support_kit.decide.engine import Answers, Provider
 from support_kit.decide.questions import Abstain, Answer, Question, Value, confidence_of
-from support_kit.llm import LLM, Completion, LLMError, Request
+from support_kit.llm import LLM, Completion, CutOff, LLMError, Request
 
 _LETTER = re.compile(r"\s*(?:(?i:answer|option):? ?)?[(\"*]{0,2}([A-Z])(?:[).:\"*]|\s*$|\n)")
 
@@ -30,9 +30,10 @@ def llm_provider(llm: LLM, name: str = "llm") -> Provider:
         if llm.structured and len(questions) > 1:
             try:
                 answers |= _ask_together(llm, text, questions)
+            except CutOff:
+                pass  # a model that rambled may still manage one question at a time
             except LLMError as error:
-                if "cut off" not in str(error):  # a model that rambled may still manage one question at a time
-                    return answers | {question.name: Abstain(str(error)) for question in questions}
+                return answers | {question.name: Abstain(str(error)) for question in questions}
         return answers | {q.name: _ask_alone(llm, text, q) for q in questions if q.name not in answers}
 
     return Provider(name, "llm", ask, whole_batch=llm.structured)

@@ -1,10 +1,21 @@
 """Large language models, named by a short spec."""
 
 from support_kit.base import SCENARIOS, BadInput
-from support_kit.llm.base import LLM, Completion, LLMError, Request, Token
+from support_kit.llm.base import LLM, Completion, CutOff, LLMError, Request, Token
 from support_kit.llm.recording import Recorder, Replay
 
-__all__ = ["CHAT_RECORDING", "LLM", "Completion", "LLMError", "Recorder", "Replay", "Request", "Token", "from_spec"]
+__all__ = [
+    "CHAT_RECORDING",
+    "LLM",
+    "Completion",
+    "CutOff",
+    "LLMError",
+    "Recorder",
+    "Replay",
+    "Request",
+    "Token",
+    "from_spec",
+]
 
 DEFAULT_LOCAL = "google/flan-t5-base"
 CHAT_LOCAL = "HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -9,6 +9,10 @@ class LLMError(Exception):
     """The model gave no usable answer. The message is safe to keep: it never holds a key."""
 
 
+class CutOff(LLMError):
+    """The answer reached its limit of tokens before it ended."""
+
+
 class Request(Frozen):
     prompt: str
     max_tokens: int = 200

@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 from support_kit.base import BadInput
-from support_kit.llm.base import Completion, LLMError, Request, Token
+from support_kit.llm.base import Completion, CutOff, LLMError, Request, Token
 
 STRUCTURED_FROM = 1e9  # parameters; smaller models cannot keep to a JSON form and get one question at a time
 
@@ -60,7 +60,7 @@ class LocalLLM:
             tokens = [self._choose(output.logits[0][0], request.choices)]
             text = tokens[0].text
         elif len(written) >= request.max_tokens:
-            raise LLMError(f"cut off after {request.max_tokens} tokens")
+            raise CutOff(f"cut off after {request.max_tokens} tokens")
         else:
             tokens = [self._token(id_, logits[0]) for id_, logits in zip(written, output.logits or (), strict=False)]
             text = self._tokenizer.decode(written, skip_special_tokens=True)

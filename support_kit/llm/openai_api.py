@@ -8,10 +8,11 @@ from urllib.parse import urlsplit
 
 from support_kit.base import BadInput, log
 from support_kit.files.cache import digest
-from support_kit.llm.base import Completion, LLMError, Request, Token
+from support_kit.llm.base import Completion, CutOff, LLMError, Request, Token
 
 HOSTED = ("api.openai.com", "openrouter.ai")  # these need a key; a server of your own usually does not
 GIVE_UP_AFTER, REST_SECONDS = 5, 30  # failures in a row, and how long the server is then left alone
+OPTIONAL = ("logprobs", "temperature", "max_tokens")  # in the order in which they are given up
 
 
 class OpenAILLM:
@@ -53,25 +54,26 @@ class OpenAILLM:
         except (AttributeError, IndexError, KeyError, TypeError, ValueError):
             raise LLMError("malformed response") from None
 
-    def _send(self, request: Request) -> Any:
-        limit = "max_completion_tokens" if "max_tokens" in self._unsupported else "max_tokens"
+    def _send(self, request: Request, without: frozenset[str] = frozenset()) -> Any:
+        """Servers differ in which options they take. Those given up to get an answer are left out from then on."""
+        without |= self._unsupported
+        limit = "max_completion_tokens" if "max_tokens" in without else "max_tokens"
         options: dict[str, Any] = {limit: request.max_tokens}
-        if "temperature" not in self._unsupported:
+        if "temperature" not in without:
             options["temperature"] = 0
-        if (request.choices or request.probabilities) and "logprobs" not in self._unsupported:
+        if (request.choices or request.probabilities) and "logprobs" not in without:
             options |= {"logprobs": True, "top_logprobs": 10}
         try:
             chat: Any = [{"role": "user", "content": request.prompt}]
-            return self._client.chat.completions.create(model=self._model, messages=chat, **options)
+            response = self._client.chat.completions.create(model=self._model, messages=chat, **options)
         except self._openai.APIStatusError as error:
-            # Servers differ in which options they take. One that a server names in its refusal is left out from now on.
-            named = {
-                name for name in ("logprobs", "temperature", "max_tokens") if name in str(error) and name in options
-            }
-            if error.status_code not in (400, 403, 422) or not named:
+            named = "logprobs" if error.param == "top_logprobs" else error.param
+            suspects = [name for name in OPTIONAL if name in options and (name == named or not named)]
+            if error.status_code not in (400, 403, 422) or not suspects:
                 raise
-            self._unsupported |= named
-            return self._send(request)
+            return self._send(request, without | {suspects[0]})
+        self._unsupported |= without  # only now, or one prompt that is too long would cost every option
+        return response
 
     def _read(self, response: Any, request: Request, seconds: float) -> Completion:
         choice = response.choices[0]
@@ -79,7 +81,7 @@ class OpenAILLM:
         if getattr(choice.message, "refusal", None) or choice.finish_reason == "content_filter":
             raise LLMError("the model refused")
         if choice.finish_reason == "length" and not request.choices:
-            raise LLMError(f"cut off after {request.max_tokens} tokens")
+            raise CutOff(f"cut off after {request.max_tokens} tokens")
         if not isinstance(text, str) or not text.strip():
             raise LLMError("malformed response: it holds no text")
         steps = (choice.logprobs and choice.logprobs.content) or ()

@@ -14,12 +14,16 @@ from pydantic import ValidationError
 from support_kit.base import BadInput, explain
 from support_kit.files.cache import digest
 from support_kit.files.storage import MAX_FILE_BYTES, PathLike, check_format, json_lines, read_bytes, replacing
-from support_kit.llm.base import LLM, Completion, LLMError, Request
+from support_kit.llm.base import LLM, Completion, CutOff, LLMError, Request
 
 FORMAT = 1
 SAVE_EVERY = 20  # seconds; a killed run loses no more than this
 
 Entry = Completion | str  # an answer, or the way the model failed
+
+
+class _CutOffEntry(str):
+    """A failure that is raised again as `CutOff`."""
 
 
 def key_of(request: Request) -> str:
@@ -38,7 +42,7 @@ class Replay:
     def complete(self, request: Request) -> Completion:
         entry = self.entries.get(key_of(request), "this prompt is not in the recording")
         if isinstance(entry, str):
-            raise LLMError(f"{entry} (replay)")
+            raise _kind_of(entry)(f"{entry} (replay)")
         return entry.model_copy(update={"replayed": True})
 
 
@@ -57,7 +61,7 @@ class Recorder:
             if header.get("model") != llm.name:
                 raise BadInput(f"{path}: holds a recording of {header.get('model')}, not {llm.name}. Name a new file.")
             # A time-out may go better next time. An answer that was cut off would be cut off again.
-            self.entries = {k: e for k, e in entries.items() if isinstance(e, Completion) or e.startswith("cut off")}
+            self.entries = {k: e for k, e in entries.items() if isinstance(e, Completion | _CutOffEntry)}
         else:
             self.save()  # a path that cannot be written should fail before any money is spent
 
@@ -65,13 +69,13 @@ class Recorder:
         known = self.entries.get(key := key_of(request))
         self._used.add(key)
         if isinstance(known, str):
-            raise LLMError(known)
+            raise _kind_of(known)(known)
         if isinstance(known, Completion):
             return known.model_copy(update={"replayed": True})
         try:
             self.entries[key] = completion = self.llm.complete(request)
         except LLMError as error:
-            self.entries[key] = str(error)
+            self.entries[key] = _CutOffEntry(error) if isinstance(error, CutOff) else str(error)
             raise
         if time.monotonic() > self._saved_at + SAVE_EVERY:
             self.save()
@@ -96,8 +100,22 @@ class Recorder:
         self.save()
 
 
+def _kind_of(failure: str) -> type[LLMError]:
+    return CutOff if isinstance(failure, _CutOffEntry) else LLMError
+
+
 def _as_row(entry: Entry) -> dict[str, Any]:
-    return {"error": entry} if isinstance(entry, str) else entry.model_dump(exclude_defaults=True, exclude={"replayed"})
+    if isinstance(entry, str):
+        return {"error": entry, "cut_off": isinstance(entry, _CutOffEntry)}
+    return entry.model_dump(exclude_defaults=True, exclude={"replayed"})
+
+
+def _as_entry(row: dict[str, Any]) -> Entry:
+    if "error" not in row:
+        return Completion.model_validate(row)
+    failure = str(row["error"])
+    # Format 1 does not require "cut_off". A row without it marks a cut-off by its first words.
+    return _CutOffEntry(failure) if row.get("cut_off", failure.startswith("cut off")) else failure
 
 
 def _read(path: PathLike) -> tuple[dict[str, Any], dict[str, Entry]]:
@@ -118,7 +136,7 @@ def _read(path: PathLike) -> tuple[dict[str, Any], dict[str, Entry]]:
     entries: dict[str, Entry] = {}
     for number, row in rows:
         try:
-            entries[str(row.get("key"))] = str(row["error"]) if "error" in row else Completion.model_validate(row)
+            entries[str(row.get("key"))] = _as_entry(row)
         except ValidationError as error:
             raise BadInput(f"{path}, row {number}: {explain(error)}") from None
     return header, entries
