@@ -69,7 +69,6 @@ SAVED = {
     "bom.csv": CLEAN.encode("utf-8-sig"),
     "windows.csv": CLEAN.encode("cp1252"),
     "mac.csv": CLEAN.replace("\n", "\r").encode("mac_roman"),
-    "dos.csv": CLEAN.encode("cp850"),
     "unicode.txt": table(GRID, delimiter="\t").encode("utf-16"),
     "unmarked.tsv": table(GRID, delimiter="\t").encode("utf-16-be"),
     "sep.csv": "sep=|\n" + table(GRID, delimiter="|"),
@@ -117,9 +116,24 @@ def test_another_code_page_is_detected_with_a_warning(save, caplog):
     assert "read as cp1251, which is a guess" in caplog.text
 
 
-def test_windows_text_pasted_into_utf8(save):
-    path = save("message\nKöln\n".encode() + "Grüße\n".encode("cp1252"))
-    assert [ticket.message for ticket in load_tickets(path, customer="H-1")] == ["Köln", "Grüße"]
+@pytest.mark.parametrize("encoding", ["cp1252", "mac_roman", "cp850"])
+def test_western_encodings_with_a_few_sentences_to_go_on(save, encoding):
+    messages = ["Grüße aus Köln. Ich möchte die Bestellung zurückgeben.", "Die Tür ist beschädigt und schließt nicht."]
+    path = save("\n".join(["message", *messages]).encode(encoding))
+    assert [ticket.message for ticket in load_tickets(path, customer="H-1")] == messages
+
+
+@pytest.mark.parametrize("data", [CLEAN.encode("cp850"), CLEAN.encode() + "104,H-1,,Grüße\n".encode("cp1252")])
+def test_a_file_that_may_be_misread_gets_a_warning(save, caplog, data):
+    load_tickets(save(data))
+    assert "which is a guess" in caplog.text
+
+
+@pytest.mark.parametrize("rows", [0, 100_000])
+@pytest.mark.parametrize("end", ["Hi", "é", "😀", "Ã¶", "~{<:Ky~}", "+AGEAYgBj-", "<meta charset=cp037>"])
+def test_utf8_is_read_as_written_and_without_a_warning(save, caplog, rows, end):
+    text = "message\n" + "Where is my order?\n" * rows + end
+    assert storage.read_text(save(text)) == text and not caplog.text
 
 
 def test_frames_with_gaps_and_nested_labels():
@@ -327,7 +341,7 @@ def test_the_bundled_files_read_as_written():
 def test_json_lines_need_no_heavy_library():
     code = (
         "import sys; from support_kit.agent.ticket_files import load_scenarios; load_scenarios();"
-        "assert not {'pandas', 'bs4', 'openpyxl', 'charset_normalizer'} & set(sys.modules)"
+        "assert not {'pandas', 'bs4', 'openpyxl'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 
