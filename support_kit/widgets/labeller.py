@@ -1,27 +1,63 @@
-"""The labeller: give your own tickets an intent, one click each."""
+"""The labeller: answer the agent's questions about your own tickets, one click each."""
 
-import json
+import os
 import random
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any, Literal
 
 import ipywidgets as ui
 
 from support_kit.agent.agent import SupportAgent
 from support_kit.agent.messages import own_words
-from support_kit.agent.questions import INTENT
 from support_kit.agent.tickets import Ticket
 from support_kit.base import BadInput
-from support_kit.files.storage import PathLike, json_lines, read_text, write_text
-from support_kit.widgets.markup import card, quote, text
+from support_kit.decide.questions import Candidate, Question, Value
+from support_kit.files.storage import PathLike
+from support_kit.widgets.label_file import LabelFile
+from support_kit.widgets.markup import card, quote, said, text
 from support_kit.widgets.panel import Panel, button, pane
 
+DOUBLE_CLICK = 0.5  # seconds
+MANY = 10  # more answers than this get a search box
+STYLE = """<style>
+.sk-answers.sk-answers{margin-bottom:8px;
+grid-template-columns:repeat(auto-fill,minmax(260px,1fr));grid-auto-rows:max-content}
+.sk-answers.sk-answers button{height:auto;min-height:28px;padding:3px 8px;line-height:1.3;text-align:left;
+white-space:pre-line;overflow-wrap:anywhere}.sk-answers button::first-line{font-weight:bold}
+.sk-ticket blockquote{max-height:100px;overflow:auto}.sk-prompt>div{margin-top:auto}.sk-last p{padding-left:8px}
+</style>"""
 
-def least_sure_first(agent: SupportAgent, texts: Sequence[str]) -> list[str]:
-    intent = [question for question in agent.questions if question.name == "intent"]
-    return sorted(texts, key=lambda each: agent.engine.decide(each, intent)["intent"].confidence)
+
+def _questions_of(agent: SupportAgent) -> dict[str, Question]:
+    return {question.name: question for question in agent.questions}
+
+
+def _candidates(agent: SupportAgent, question: Question, text: str) -> Sequence[Candidate]:
+    return agent.find_orders(text, r"\d{4,6}", "en")
+
+
+def _asked_of(agent: SupportAgent, question: Question, text: str) -> Question:
+    return question.among(_candidates(agent, question, text)) if question.kind == "extract" else question
+
+
+def _captions(question: Question) -> dict[Value, str]:
+    """What each answer's button says: its name, and on a second line what it means."""
+    if question.kind == "yes_no":
+        return {True: "Yes", False: "No"}
+    if question.kind == "extract":
+        around = {c.value: " ".join(f"{c.before[-20:]}{c.value}{c.after[:20]}".split()) for c in question.candidates}
+        return {**{value: f"{value}\n…{words}…" for value, words in around.items()}, None: "none"}
+    return {label: f"{label}\n{meaning}".strip() for label, meaning in question.options.items()}
+
+
+def least_sure_first(agent: SupportAgent, texts: Sequence[str], questions: Sequence[Question]) -> list[str]:
+    def sureness(each: str) -> float:
+        decisions = agent.engine.decide(each, [_asked_of(agent, question, each) for question in questions])
+        return sum(decision.confidence for decision in decisions.values())
+
+    return sorted(texts, key=sureness)
 
 
 class Labeller(Panel):
@@ -31,61 +67,131 @@ class Labeller(Panel):
         tickets: Sequence[Ticket],
         purpose: Literal["training", "calibration"],
         file: PathLike,
-        new_intents: Sequence[str] = (),
+        new_intents: Sequence[str] | Mapping[str, str] = (),
+        questions: Sequence[str] = ("intent",),
     ) -> None:
         """Training gets the least sure tickets first, calibration a random order. Each click is saved to `file`."""
         if purpose not in ("training", "calibration"):
             raise BadInput(f"The purpose is 'training' or 'calibration', not {purpose!r}.")
-        self.file, self.purpose = Path(file), purpose
+        known, names = _questions_of(agent), [questions] if isinstance(questions, str) else questions
+        if (unknown := [name for name in names if name not in known]) or not names:
+            problem = f"The agent has no question {unknown[0]!r}" if unknown else "Name at least one question"
+            raise BadInput(f"{problem}. Its questions are: {', '.join(known)}.")
+        self._agent, self._questions = agent, {name: known[name] for name in names}
+        self._labels = LabelFile(file, list(self._questions), known)
+        self.file, self.purpose, self._path_as_given = self._labels.path, purpose, os.fspath(file)
         texts = [own_words(ticket) for ticket in tickets]
-        self._queue = (
-            least_sure_first(agent, texts) if purpose == "training" else random.Random(0).sample(texts, len(texts))
-        )
-        self.rows: list[dict[str, Any]] = []
-        if self.file.exists():
-            self.rows = [row for _, row in json_lines(read_text(self.file), self.file)]
-            if not all(row.keys() >= {"text", "intent"} for row in self.rows):
-                raise BadInput(f"{file}: exists, and is not a file of labels. Name a new one.")
-        self._skipped: set[str] = set()
-        known = next((question for question in agent.questions if question.name == "intent"), INTENT)
-        # The model's guess is not shown: it would pull your label towards its own.
-        labels = [button(name, partial(self.label, name)) for name in dict.fromkeys([*new_intents, *known.options])]
-        self._view = pane(130)
-        controls = ui.HBox([button("Skip", self.skip), button("Undo", self.undo)])
-        self.widget = ui.VBox([self._view, ui.HBox(labels, layout=ui.Layout(flex_flow="row wrap")), controls])
+        if purpose == "training":
+            self._queue = least_sure_first(agent, texts, list(self._questions.values()))
+        else:
+            self._queue = random.Random(0).sample(texts, len(texts))
+        if intent := self._questions.get("intent"):
+            meanings = new_intents if isinstance(new_intents, Mapping) else {}
+            options = {**dict.fromkeys(new_intents, ""), **intent.options, **meanings}
+            self._questions["intent"] = intent.model_copy(update={"options": options})
+
+        self.clock: Callable[[], float] = time.monotonic
+        self._deaf_until = float("-inf")
+        self._buttons: dict[tuple[Value, str], Any] = {}
+        self._view = pane(148).add_class("sk-ticket")
+        self._prompt, self._last = pane(48).add_class("sk-prompt"), pane(48).add_class("sk-last")
+        self._prompt.layout.flex = self._last.layout.flex = "1 1 0"
+        self._search = ui.Text(layout=ui.Layout(width="180px"))
+        self._search.observe(lambda _: self._draw_answers(), "value")
+        self._answers = ui.GridBox(layout=ui.Layout(height="255px", overflow="auto")).add_class("sk-answers")
+        controls = [self._button("Skip", self.skip), self._button("Undo", self.undo), self._last]
+        asking = ui.HBox([self._prompt, self._search], layout=ui.Layout(align_items="flex-end"))
+        self.widget = ui.VBox([self._view, asking, self._answers, ui.HBox(controls)])
         self._draw()
 
     @property
-    def current(self) -> str | None:
-        done = self._skipped | {row["text"] for row in self.rows}
-        return next((each for each in self._queue if each not in done), None)
+    def rows(self) -> list[dict[str, Any]]:
+        return self._labels.rows
 
-    def label(self, intent: str) -> None:
-        if self.current is not None:
-            self._save([*self.rows, {"text": self.current, "intent": intent}])
+    @property
+    def current(self) -> str | None:
+        return due[0] if (due := self._labels.next_among(self._queue)) else None
+
+    @property
+    def question(self) -> Question | None:
+        """What is being asked about the current ticket."""
+        due = self._labels.next_among(self._queue)
+        return _asked_of(self._agent, self._questions[due[1]], due[0]) if due else None
+
+    def label(self, intent: Value) -> None:
+        """Answer the question being asked. An intent may be a new one; any other answer must be on offer."""
+        if (current := self.current) is not None and (question := self.question):
+            if question.name != "intent" and not (isinstance(intent, Value) and intent in question.values):
+                raise BadInput(f"The answer to {question.name!r} is one of {question.values}, not {intent!r}.")
+            self._change(partial(self._labels.add, current, question.name, intent))
 
     def skip(self) -> None:
-        self._skipped.add(self.current or "")
-        self._draw()
+        if (current := self.current) is not None:
+            self._change(partial(self._labels.skip, current))
 
     def undo(self) -> None:
-        self._save(self.rows[:-1])
+        if self._labels.steps:
+            undone = self._labels.steps[-1].text
+            self._queue.sort(key=lambda each: each != undone)  # after a restart, others may stand ahead of it
+            self._change(self._labels.undo)
 
-    def _save(self, rows: list[dict[str, Any]]) -> None:
+    def _change(self, change: Callable[[], object]) -> None:
         try:
-            write_text(self.file, "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
+            change()
         except BadInput as error:
-            self._view.value = card(text(error))
+            self._draw()
+            self._last.value = card(f"<p><b>Not saved.</b> {text(error)}</p>")
         else:
-            self.rows = rows
+            self._search.value = ""
             self._draw()
 
+    def _button(self, caption: str, action: Callable[[], object]) -> Any:
+        # A second click waits in line until the first is handled, and may hit another button. So the pause is
+        # shared by all the buttons, and starts when the work ends.
+        def once() -> None:
+            if self.clock() >= self._deaf_until:
+                action()
+                self._deaf_until = self.clock() + DOUBLE_CLICK
+
+        return button(caption, once)
+
     def _draw(self) -> None:
-        self._view.value = card(self.static_html())
+        self._view.value = card(STYLE, self._ticket_html())
+        self._prompt.value, self._last.value = card(self._prompt_html()), card(self._last_html())
+        self._draw_answers()
+
+    def _draw_answers(self) -> None:
+        # The model's guess is not shown: it would pull your label towards its own.
+        captions = _captions(question) if (question := self.question) else {}
+        words = self._search.value.casefold().split()
+        shown = [pair for pair in captions.items() if all(word in pair[1].casefold() for word in words)]
+        for value, caption in shown:
+            if (value, caption) not in self._buttons:
+                self._buttons[value, caption] = self._button(caption, partial(self.label, value))
+        self._answers.children = [self._buttons[pair] for pair in shown]
+        self._search.placeholder = f"Search {len(captions)} labels"
+        self._search.layout.display = None if len(captions) > MANY else "none"
+
+    def _ticket_html(self) -> str:
+        order = "least sure first" if self.purpose == "training" else "in random order"
+        saved = f"{len(self.rows)} saved in {text(self._path_as_given)}"
+        ticket = "<p>No tickets are left.</p>" if self.current is None else quote(self.current)
+        return f"<p><b>Labelling for {self.purpose}</b>, {order}: {saved}</p>{ticket}"
+
+    def _prompt_html(self) -> str:
+        if not (question := self.question):
+            return ""
+        names = list(self._questions)
+        count = f", {names.index(question.name) + 1} of {len(names)}" if len(names) > 1 else ""
+        return f"<p><b>{text(question.prompt)}</b> <small>({text(question.name)}{count})</small></p>"
+
+    def _last_html(self) -> str:
+        if not self._labels.steps:
+            return ""
+        step = self._labels.steps[-1]
+        what = "<b>skipped</b>" if step.question is None else f"{text(step.question)} = <b>{said(step.value)}</b> for"
+        message = " ".join(step.text.split())
+        return f"<p>Last: {what} “{text(message[:60])}{'…' * (len(message) > 60)}”</p>"
 
     def static_html(self) -> str:
-        order = "least sure first" if self.purpose == "training" else "in random order"
-        heading = (
-            f"<p><b>Labelling for {self.purpose}</b>, {order}: {len(self.rows)} saved in {text(self.file.name)}</p>"
-        )
-        return heading + ("<p>No tickets are left.</p>" if self.current is None else quote(self.current))
+        return self._ticket_html() + self._prompt_html() + self._last_html()
