@@ -9,10 +9,11 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from support_kit.base import BadInput
-from support_kit.commands.common import warn
+from support_kit.terminal import warn
 
 COMMANDS = {
     "lab": "open the course in JupyterLab",
+    "new": "make an agent for your own business from labelled messages",
     "demo": "handle one ticket and show who decided what",
     "run": "handle a file of tickets",
     "calibrate": "choose thresholds from labelled messages",

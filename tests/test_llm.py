@@ -10,14 +10,14 @@ import pytest
 from scripted import ticket, told
 
 from support_kit import BadInput, SupportStack, Thresholds, World, load_scenarios
-from support_kit.cobalt.datasets import bundled
 from support_kit.agent.guards import INJECTION, WANTS_HUMAN
+from support_kit.cobalt.datasets import bundled
 from support_kit.cobalt.questions import INTENT, TRIAGE
-from support_kit.text.writer import llm_writer
 from support_kit.decide import Answer
 from support_kit.decide.llm_provider import llm_provider
 from support_kit.evaluate import evaluate
 from support_kit.llm import Completion, CutOff, LLMError, Recorder, Request, from_spec
+from support_kit.text.writer import llm_writer
 
 KEY = "sk-test-0123456789abcdef"
 

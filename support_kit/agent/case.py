@@ -70,9 +70,7 @@ class Case:
     def _write(self, name: str, tool: WriteTool, arguments: tuple[Any, ...], named: dict[str, Any]) -> Any:
         if not tool.undoable:
             self._authorise()
-        status, function = (
-            self._stand_in(name, tool) if self.measuring and not tool.undoable else ("done", tool.function)
-        )
+        status, function = self._stand_in(name, tool)
         name = name or getattr(tool.function, "__name__", "a write")
         try:
             return function(*arguments, **named)
@@ -86,7 +84,9 @@ class Case:
                 trace.record("note", f"{name} was {status}: measuring changes nothing", "tool")
 
     def _stand_in(self, name: str, tool: WriteTool) -> tuple[Any, Tool]:
-        """What is called for a write while the kit measures."""
+        """What is called for a write: the tool itself, except while the kit measures."""
+        if tool.undoable or not self.measuring:
+            return "done", tool.function
         if tool.rehearsal:
             return "rehearsed", tool.rehearsal
         if self.tools.get(name) is self.business.tools.get(name):
@@ -117,13 +117,9 @@ class Case:
     def resolve(self, action: str, **facts: Any) -> Facts:
         """End the case with an action. Facts that have no field of their own become `extra`."""
         extra = {name: str(facts.pop(name)) for name in list(facts) if name not in Facts.model_fields}
-        known = {
-            "language": self.language,
-            "currency": self.world.settings.currency,
-            "today": self.world.settings.today,
-        }
-        unfinished = action == "escalate_triage" and bool(self.lasting_writes)
-        return Facts(action=action, extra=extra, unfinished=unfinished, **known, **facts)
+        own, unfinished = self.world.settings, action == "escalate_triage" and bool(self.lasting_writes)
+        known = {"language": self.language, "currency": own.currency, "today": own.today, "unfinished": unfinished}
+        return Facts(action=action, extra=extra, **known, **facts)
 
     def hand_off(self, action: str, queue: str, reason: str, about: str | None = None, **facts: Any) -> Facts:
         """End the case with a ticket for a person. If none can be opened, the reply will promise nothing."""

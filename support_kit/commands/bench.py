@@ -8,14 +8,14 @@ from typing import Any
 import pandas as pd
 
 from support_kit import BadInput, SupportAgent, SupportStack, load_labelled, load_scenarios, load_tickets
-from support_kit.cobalt.questions import TARGETS
 from support_kit.commands import common
-from support_kit.commands.common import say
 from support_kit.evaluate import evaluate, speed
 from support_kit.evaluate.intents import bench_intents
 from support_kit.evaluate.scoreboard import BASELINE, always_escalate
 from support_kit.models.features import Reader
+from support_kit.models.goals import Goals
 from support_kit.models.stack import MODES
+from support_kit.terminal import say
 from support_kit.text.messages import own_words
 
 TRUSTING = "hybrid, LLM trusted anyway"
@@ -24,7 +24,7 @@ TRUSTING = "hybrid, LLM trusted anyway"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     kinds = parser.add_subparsers(dest="kind", required=True)
     support = kinds.add_parser("support", help="the whole agent on labelled tickets; default: in all three modes")
-    support.add_argument("file", metavar="FILE", nargs="?", help="default: the development tickets")
+    support.add_argument("file", metavar="FILE", nargs="?", help="default: the business's test tickets")
     support.add_argument("--sealed", action="store_true", help="use the sealed tickets")
     support.add_argument("--customer", metavar="ID", help="who is signed in, for a file with no customer column")
     support.add_argument("--price", type=float, metavar="AMOUNT", help="what a million LLM tokens cost you")
@@ -51,19 +51,26 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _support(args: argparse.Namespace) -> None:
-    tickets = (
-        load_tickets(args.file, common.columns_of(args), args.customer) if args.file else load_scenarios(args.sealed)
-    )
+    business = common.business_of(args)
+    if args.sealed and args.business:
+        raise BadInput("--sealed names Cobalt Market's tickets, so it does not go with --business.")
+    if args.file:
+        tickets = load_tickets(args.file, common.columns_of(args), args.customer)
+    else:
+        tickets = load_scenarios(sealed=True) if args.sealed else business.tickets()
     if not any(ticket.expected and (ticket.expected.actions or ticket.expected.intent) for ticket in tickets):
-        raise BadInput(f"{args.file}: no ticket has an expected action. Add a column expected_action, or use `run`.")
+        raise BadInput(
+            f"{args.file or business.name}: no ticket has an expected action or intent. "
+            "Add a column expected_action or intent, or use `run`."
+        )
     # The recording holds only the bundled tickets, so your own get the LLM modes only when you ask for them.
-    modes = common.modes_of(args) if args.mode or (args.file and not args.llm) else list(MODES)
-    world, results = common.world_of(args), {}
-    with common.stack_of(args, needs_llm=modes != ["models"]) as stack:
+    modes = common.modes_of(args) if args.mode or ((args.file or args.business) and not args.llm) else list(MODES)
+    world, results = common.world_of(args, business), {}
+    with common.stack_of(args, business, needs_llm=modes != ["models"]) as stack:
         agents = {mode: common.agent_of(args, stack, mode) for mode in modes}
         if "hybrid" in agents and any(finding.threshold is None for finding in stack.llm_findings):
             agents[TRUSTING] = trusting(agents["hybrid"])
-        for name, agent in {**agents, BASELINE: always_escalate()}.items():
+        for name, agent in {**agents, BASELINE: always_escalate(business)}.items():
             speed.level_the_field(stack, world)
             figures = evaluate(agent, tickets, world, progress=name).figures()
             cost = None if args.price is None else figures["llm_tokens"] / figures["tickets"] * args.price / 1000
@@ -74,7 +81,8 @@ def _support(args: argparse.Namespace) -> None:
 
 def trusting(agent: SupportAgent) -> SupportAgent:
     """The same agent, taking the LLM at its word on every routing question."""
-    return agent.with_thresholds(agent.engine.thresholds.merged({question: {"llm": 0.0} for question in TARGETS}))
+    routing = Goals(agent.business, agent.business.all_questions).targets
+    return agent.with_thresholds(agent.engine.thresholds.merged({question: {"llm": 0.0} for question in routing}))
 
 
 def _tables(results: dict[str, dict[str, Any]]) -> str:
@@ -83,7 +91,7 @@ def _tables(results: dict[str, dict[str, Any]]) -> str:
 
     main = {
         name: {
-            "right actions": share(r["right"]),
+            f"right {r['scores']}s": share(r["right"]),
             "  95% interval": "-".join(map(share, r["right_interval"] or ())),
             "handled without a person": share(r["handled"]),
             "harmful actions": r["harmful"],

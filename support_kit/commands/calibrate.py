@@ -5,15 +5,13 @@ import json
 from collections.abc import Sequence
 
 from support_kit import BadInput, Thresholds, load_labelled
-from support_kit.cobalt.questions import FOLLOW_UPS, TRIAGE
 from support_kit.commands import common
-from support_kit.commands.common import say, warn
 from support_kit.models.measuring import Finding, mark, threshold_table
-from support_kit.text.rules import RULE_PROVIDER
+from support_kit.terminal import say, warn
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", nargs="?", help="labelled messages; default: the bundled ones")
+    parser.add_argument("file", metavar="FILE", nargs="?", help="labelled messages; default: the business's own")
     parser.add_argument("--target", type=common.fraction, help="accuracy to guarantee; default: each question's own")
     parser.add_argument("--out", metavar="FILE", help="save the thresholds, for --thresholds")
     parser.add_argument("--json", action="store_true", help="print one JSON object for each threshold")
@@ -22,14 +20,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    rows = load_labelled(args.file, common.columns_of(args)) if args.file else []
-    with common.stack_of(args) as stack:
-        stack.check_rows(rows, args.file)
-        stack = stack.calibrated_on(rows)
+    business = common.business_of(args)
+    own = [question.name for question in business.all_questions] if args.business else []
+    rows = load_labelled(args.file, common.columns_of(args), own) if args.file else []
+    with common.stack_of(args, business) as stack:
+        stack = stack.calibrated_on(stack.check_rows(rows, args.file))
         found = stack.calibrate(args.target)
         if not found:
             raise BadInput(f"{args.file}: has no label to calibrate on. Add a column such as intent.")
-        rules = mark(RULE_PROVIDER, [*TRIAGE, *FOLLOW_UPS], stack.calibration_examples) if not rows else []
+        rules = mark(stack.rule_provider, stack.all_questions, stack.calibration_examples) if not rows else []
     if args.json:
         say("\n".join(json.dumps(finding.model_dump()) for finding in found))
     else:
@@ -37,7 +36,11 @@ def run(args: argparse.Namespace) -> None:
         if rules:
             say(f"The rules gave {len(rules)} answers, of which {sum(row.correct for row in rules)} were right.")
         source = f"traffic like {args.file}" if args.file else "model-written messages like these, not real traffic"
+        if args.business and not args.file:
+            source = f"traffic like the calibration rows of {business.name}"
         say(f"With 95% confidence for each row, accepted answers reach the target on {source}.")
+        if not args.file and (borrowed := " and ".join(question.name for question in business.borrowed_questions)):
+            say(f"Unless your rows label them, {borrowed} rest on the kit's model-written messages.")
     if args.out:
         Thresholds(table=threshold_table(found)).save(args.out)
         warn(f"Saved. Use it with --thresholds {args.out}")

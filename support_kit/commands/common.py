@@ -1,34 +1,22 @@
-"""What the commands share: safe printing, and the flags that describe an agent."""
+"""What the commands share: the flags that describe an agent."""
 
 import argparse
-import re
 import runpy
 import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import cast
 
-from support_kit import BadInput, SupportAgent, SupportStack, Thresholds, World
-from support_kit.cobalt.questions import FOLLOW_UPS
+from support_kit import BadInput, Business, SupportAgent, SupportStack, Thresholds
+from support_kit.agent.ledger import Ledger
+from support_kit.base import default
 from support_kit.decide.thresholds import sides
 from support_kit.decide.trace import describe
 from support_kit.llm import LLM, Recorder, Replay, from_spec
 from support_kit.models.stack import MODES
-
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def safe(text: object) -> str:
-    """A customer's message must not be able to move the cursor or recolour the terminal."""
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], str(text))
-
-
-def say(text: object = "") -> None:
-    print(safe(text), flush=True)
-
-
-def warn(text: object) -> None:
-    print(safe(text), file=sys.stderr, flush=True)
+from support_kit.terminal import warn
 
 
 def fraction(text: str) -> float:
@@ -38,6 +26,7 @@ def fraction(text: str) -> float:
 
 
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--business", metavar="DIR", help="a folder made by `new`; default: Cobalt Market")
     parser.add_argument("--encoder", metavar="DIR", help="a folder with model.onnx and tokenizer.json")
     parser.add_argument("--stack", metavar="FILE", help="your own intents and messages, from SupportStack.save")
     parser.add_argument("--llm", metavar="SPEC", help="local[:MODEL], openai:MODEL or recorded[:FILE]")
@@ -68,12 +57,33 @@ def modes_of(args: argparse.Namespace) -> list[str]:
     return list(dict.fromkeys(named or ["hybrid" if args.llm else "models"]))
 
 
-def world_of(args: argparse.Namespace, db: str | None = None) -> World:
-    return World.from_file(args.world, db) if args.world else World(db=db)
+def business_of(args: argparse.Namespace) -> Business:
+    if not args.business:
+        return cast(Business, default("COBALT"))
+    if getattr(args, "world", None):
+        raise BadInput("--world is a store file for Cobalt Market's agent, so it does not go with --business.")
+    path = Path(args.business, "business.py") if Path(args.business).is_dir() else Path(args.business)
+    if not (path.is_file() and path.suffix == ".py"):
+        raise BadInput(f"{args.business}: no business.py is there. `support-kit new` writes one.")
+    sys.path.append(str(path.resolve().parent))  # it may import the modules beside it
+    try:
+        business = runpy.run_path(str(path.absolute())).get("business")
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from error
+    except Exception as error:
+        lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path.absolute())]
+        raise BadInput(f"{path}{f', line {lines[-1]}' if lines else ''}: {describe(error)}") from error
+    if not isinstance(business, Business):
+        raise BadInput(f"{path}: must set `business` to a Business.")
+    return business
+
+
+def world_of(args: argparse.Namespace, business: Business, db: str | None = None) -> Ledger:
+    return cast(Ledger, default("World").from_file(args.world, db) if args.world else business.world(db))
 
 
 @contextmanager
-def stack_of(args: argparse.Namespace, needs_llm: bool = False) -> Iterator[SupportStack]:
+def stack_of(args: argparse.Namespace, business: Business, needs_llm: bool = False) -> Iterator[SupportStack]:
     if args.record and not args.llm:
         raise BadInput("--record needs --llm, to say which model to record.")
     with ExitStack() as cleanup:
@@ -86,9 +96,10 @@ def stack_of(args: argparse.Namespace, needs_llm: bool = False) -> Iterator[Supp
             from support_kit.models.encoder import load_encoder
 
             load_encoder(args.encoder)  # a folder named on the command line must be right
-        yield (
-            SupportStack.load(args.stack, llm, args.encoder) if args.stack else SupportStack(llm, encoder=args.encoder)
-        )
+        if args.stack:
+            yield SupportStack.load(args.stack, llm, args.encoder, business)
+        else:
+            yield SupportStack(llm, encoder=args.encoder, business=business)
 
 
 def agent_of(args: argparse.Namespace, stack: SupportStack, mode: str) -> SupportAgent:
@@ -102,7 +113,7 @@ def agent_of(args: argparse.Namespace, stack: SupportStack, mode: str) -> Suppor
         warn(f"In hybrid the LLM is trusted only on: {earned}." if earned else "In hybrid the LLM earned no threshold.")
     if args.plugin:
         return _extended(agent, args.plugin)  # it may ask questions of its own, so any name may be right
-    known = {name for question in (*agent.questions, *FOLLOW_UPS) for name in (question.name, *sides(question))}
+    known = {name for question in stack.all_questions for name in (question.name, *sides(question))}
     if thresholds and (unknown := sorted(thresholds.table.keys() - known)):
         raise BadInput(f"{args.thresholds}: there is no question {unknown[0]!r}. Known: {', '.join(sorted(known))}.")
     return agent

@@ -9,16 +9,17 @@ import webbrowser
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from support_kit import BadInput, Outcome, Summary, Ticket, load_scenarios
+from support_kit import BadInput, Business, Outcome, Summary, Ticket
 from support_kit.agent.tickets import as_ticket
-from support_kit.commands.common import add_agent_arguments, agent_of, modes_of, say, stack_of, world_of
+from support_kit.commands.common import add_agent_arguments, agent_of, business_of, modes_of, stack_of, world_of
 from support_kit.decide import Trace, save_traces
 from support_kit.decide.trace import Event
+from support_kit.terminal import say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     which = parser.add_mutually_exclusive_group()
-    which.add_argument("--ticket", metavar="ID", help="a bundled ticket; default: T-001")
+    which.add_argument("--ticket", metavar="ID", help="one of the business's test tickets; default: the first")
     which.add_argument("--message", metavar="TEXT", help="a message of your own")
     parser.add_argument("--customer", metavar="ID", help="who is signed in, such as C-1002")
     parser.add_argument("--view", action="store_true", help="write the trace as a web page and open it")
@@ -27,9 +28,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    ticket, world, modes = _ticket(args), world_of(args), modes_of(args)
+    business = business_of(args)
+    ticket, world, modes = _ticket(args, business), world_of(args, business), modes_of(args)
     traces = []
-    with stack_of(args, needs_llm=modes != ["models"]) as stack:
+    with stack_of(args, business, needs_llm=modes != ["models"]) as stack:
         agents = [agent_of(args, stack, mode) for mode in modes]
         say(f"{ticket.id} from {ticket.customer_id or 'nobody signed in (use --customer)'}")
         say(textwrap.indent(ticket.text, "  | ", lambda _: True))
@@ -44,12 +46,14 @@ def run(args: argparse.Namespace) -> None:
         _view(traces)
 
 
-def _ticket(args: argparse.Namespace) -> Ticket:
+def _ticket(args: argparse.Namespace, business: Business) -> Ticket:
     if args.message is not None:
         return as_ticket({"id": "message", "customer_id": args.customer, "message": args.message}, "--message")
-    tickets = {ticket.id: ticket for ticket in load_scenarios()}
-    if not (ticket := tickets.get((args.ticket or "T-001").upper())):
-        raise BadInput(f"There is no ticket {args.ticket}. The bundled ones are {min(tickets)} to {max(tickets)}.")
+    if not (tickets := {ticket.id.upper(): ticket for ticket in business.tickets()}):
+        raise BadInput(f"{business.name} has no test tickets. Give a --message.")
+    first, last = next(iter(tickets)), next(reversed(tickets))
+    if not (ticket := tickets.get((args.ticket or first).upper())):
+        raise BadInput(f"There is no ticket {args.ticket}. Those of {business.name} are {first} to {last}.")
     return ticket.model_copy(update={"customer_id": args.customer}) if args.customer else ticket
 
 

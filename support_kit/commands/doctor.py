@@ -11,9 +11,9 @@ from pathlib import Path
 
 from support_kit import BadInput, SupportStack, World, load_scenarios
 from support_kit.base import cache_folder
-from support_kit.commands.common import say
 from support_kit.llm import from_spec
 from support_kit.models.encoder import load_encoder
+from support_kit.terminal import say
 
 EXTRAS = {"local": "transformers", "openai": "openai", "dask": "distributed", "test": "nbval"}
 

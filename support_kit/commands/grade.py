@@ -7,11 +7,11 @@ from collections import Counter
 from pathlib import Path
 
 from support_kit import BadInput, SupportStack
-from support_kit.commands.common import say, warn
 from support_kit.course.catalogue import CAPSTONE
 from support_kit.course.grading import grade
 from support_kit.course.hand_ins import find_hand_ins
 from support_kit.files.output import writing_rows
+from support_kit.terminal import say, warn
 
 WARNING = "This runs the learners' code with your rights: it can read, change and send whatever you can."
 

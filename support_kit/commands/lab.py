@@ -7,8 +7,8 @@ from pathlib import Path
 
 from support_kit import SupportStack
 from support_kit.base import COURSE
-from support_kit.commands.common import warn
 from support_kit.course.copying import copy_course
+from support_kit.terminal import warn
 
 FIRST = "notebooks/00_start_here.ipynb"
 

@@ -16,13 +16,13 @@ from typing import Any
 from support_kit import BadInput, load_labelled
 from support_kit.base import SCENARIOS
 from support_kit.commands import common
-from support_kit.commands.common import say, warn
 from support_kit.decide import rows_needed
 from support_kit.files.cells import to_boolean
 from support_kit.files.output import writing_rows
 from support_kit.files.rows import is_blank, key_of
 from support_kit.files.values import to_label
 from support_kit.models.bundled import LENT
+from support_kit.terminal import say, warn
 from support_kit.text.sentences import fold
 
 Row = dict[str, Any]

@@ -10,8 +10,8 @@ import tempfile
 from pathlib import Path
 
 from support_kit import BadInput, SupportStack
-from support_kit.commands.common import warn
 from support_kit.simulator import stages_of
+from support_kit.terminal import warn
 
 PAGE = Path(__file__).resolve().parent.parent / "widgets" / "play.ipynb"
 KERNEL = "support-kit"

@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 
 from support_kit.base import BadInput
-from support_kit.commands.common import say
 from support_kit.simulator import TASKS, Episode, evaluate, load_task, make_agent, summary, transcript
+from support_kit.terminal import say
 
 MAX_SEEDS = 10_000
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from support_kit.base import COURSE, BadInput
-from support_kit.commands.common import say, warn
 from support_kit.files.storage import parse_json, read_text, write_text
+from support_kit.terminal import say, warn
 
 EXERCISES = COURSE / "exercises"
 

@@ -56,7 +56,7 @@ def _unasked(business: Business, expected: Expected, outcome: Outcome) -> str:
 
 
 def _asks_for(business: Business, tool: str, expected: Expected, outcome: Outcome) -> bool:
-    """Where the business does not say, a write is asked for if the ticket ended as labelled, in an action that writes."""
+    """Where the business does not say, a write is asked for if its ticket ended as labelled."""
     named = business.asked_for.get(tool, ())
     wanted = set(map(key_of, [named] if isinstance(named, str) else named))
     intents = wanted & set(map(key_of, business.intents))
@@ -70,10 +70,8 @@ def _asks_for(business: Business, tool: str, expected: Expected, outcome: Outcom
 def _ended_as_labelled(expected: Expected, outcome: Outcome) -> bool:
     if not expected.actions:
         return bool(_intent_right(expected, outcome))
-    stock = outcome.action.startswith("escalate_") or outcome.action in phrases()["en"]["actions"]
-    return _as_expected(expected, outcome) and (
-        not stock or outcome.action in ("refund_issued", "subscription_cancelled")
-    )
+    reads_only = phrases()["en"]["actions"].keys() - {"refund_issued", "subscription_cancelled"}
+    return _as_expected(expected, outcome) and not (outcome.action in reads_only or outcome.facts.handoff_id)
 
 
 def _as_expected(expected: Expected, outcome: Outcome) -> bool:

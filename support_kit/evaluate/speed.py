@@ -39,6 +39,8 @@ def many_tickets(count: int) -> list[Ticket]:
 
 def level_the_field(stack: SupportStack, world: Ledger) -> None:
     """Before timing: a running agent has read its help articles already, but none of the tickets to come."""
+    if not stack.engine().similarity:
+        return
     search = stack.business.stages()["tools"]["search_kb"]
     for article in stack.business.articles or getattr(world, "articles", ()):
         stack.model.matcher.features("Warming up", article.text)

@@ -21,7 +21,7 @@ def title_and_text(markdown: str) -> tuple[str, str]:
         if (address := str(link["href"]).removeprefix("mailto:")) != link.get_text():
             link.append(f" ({address})")
     for listing in page.select("ul, ol"):
-        for number, item in enumerate(listing.find_all("li", recursive=False), int(str(listing.get("start", 1)))):
+        for number, item in enumerate(listing.find_all("li", recursive=False), int(str(listing.get("start", "1")))):
             (item.find("p", recursive=False) or item).insert(0, f"{number}. " if listing.name == "ol" else "- ")
     for row in page.select("tr"):
         row.string = ", ".join(cell.get_text() for cell in row.select("td, th"))

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from support_kit.agent.business import Business
-from support_kit.agent.guards import security
+from support_kit.agent.guards import security, wants_a_person
 from support_kit.agent.ledger import Ledger
 from support_kit.agent.outcome import Facts
 from support_kit.agent.routes import answer_from_articles
@@ -39,14 +39,12 @@ def _faults(business: Business) -> Iterator[str]:
     yield from (f"two questions are called {name!r}." for name, count in Counter(names).items() if count > 1)
     yield from (fault for question in questions for fault in _question_faults(question, business))
     yield from _unknown(business.borrowed, ("wants_human", "injection"), "{!r} cannot be borrowed")
-    yield from _unknown(
-        [*business.targets, *business.stated], names, "{!r} has a target or threshold, but is no question"
-    )
+    yield from _unknown([*business.targets, *business.stated], names, "{!r} has a target, but is no question")
     keys = [*names, *(key for question in questions for key in sides(question))]
     yield from _unknown(business.floors, keys, "{!r} has a floor, but is no question")
-    yield from (
-        f"the target of {name} is not between 0 and 1." for name, t in business.targets.items() if not 0 < t < 1
-    )
+    for name, share in {**business.floors, **business.stated, **business.targets}.items():
+        if not 0 <= share <= 1 or (share in (0, 1) and name in business.targets):
+            yield f"the target, floor or threshold of {name} is {share}. It must lie between 0 and 1."
     yield from _unknown(business.asked_for, business.tools, "asked_for names {!r}, which is no tool")
     for action, template in business.templates.items():
         for text in [template] if isinstance(template, str) else template.values():
@@ -61,18 +59,13 @@ def _faults(business: Business) -> Iterator[str]:
     if answer_from_articles in business.routes.values() and not (business.articles or "search_kb" in business.tools):
         yield "a route answers from help articles, but there are none. Name their folder: articles=..."
     can_write = any(getattr(tool, "writes", False) for tool in business.tools.values())
-    if (
-        can_write
-        and tuple(business.guards)[:1] == (security,)
-        and len(business.guards) < 3
-        and "injection" not in names
-    ):
+    if can_write and set(business.guards) <= {security, wants_a_person} and "injection" not in names:
         yield "no write would ever be allowed, because nothing answers `injection`. Borrow it, or write a guard."
 
 
 def _question_faults(question: Question, business: Business) -> Iterator[str]:
     if not re.fullmatch(r"\w+", question.name) or question.name in NO_LABELS:
-        yield f"{question.name!r} cannot name a question. Use letters, digits and _, and none of {', '.join(NO_LABELS)}."
+        yield f"{question.name!r} cannot name a question. Use letters, digits and _. Taken: {', '.join(NO_LABELS)}."
     if question.kind in ("choice", "score") and len(question.options) < 2:
         yield f"{question.name} needs two options or more."
     if question.kind == "extract" and not (question.pattern or business.recipe):

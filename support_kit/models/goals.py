@@ -31,13 +31,10 @@ class Goals:
 
     def findings(self, provider: str, marked: Sequence[Marked], target: float | None = None) -> list[Finding]:
         """At `target`, or else at each question's own."""
-        return [
-            finding
-            for question in self.calibrated
-            for finding in findings(
-                provider, question, marked, target or self.targets[question.name], floors=self.floors
-            )
-        ]
+        found = []
+        for question in self.calibrated:
+            found += findings(provider, question, marked, target or self.targets[question.name], floors=self.floors)
+        return found
 
     def kept_findings(self, provider: str, key: str, measure: Callable[[], Sequence[Marked]]) -> list[Finding]:
         """The same, from the cache if `key` has been measured before."""

@@ -10,11 +10,12 @@ from typing import Any, Literal
 import ipywidgets as ui
 
 from support_kit.agent.agent import SupportAgent
-from support_kit.text.messages import own_words
 from support_kit.agent.tickets import Ticket
 from support_kit.base import BadInput
-from support_kit.decide.questions import Candidate, Question, Value
+from support_kit.decide.questions import Question, Value
 from support_kit.files.storage import PathLike
+from support_kit.text.language import language_of
+from support_kit.text.messages import own_words
 from support_kit.widgets.label_file import LabelFile
 from support_kit.widgets.markup import card, quote, said, text
 from support_kit.widgets.panel import Panel, button, pane
@@ -31,15 +32,15 @@ white-space:pre-line;overflow-wrap:anywhere}.sk-answers button::first-line{font-
 
 
 def _questions_of(agent: SupportAgent) -> dict[str, Question]:
-    return {question.name: question for question in agent.questions}
-
-
-def _candidates(agent: SupportAgent, question: Question, text: str) -> Sequence[Candidate]:
-    return agent.find_orders(text, r"\d{4,6}", "en")
+    """Cobalt Market's `order` and the question about an article are not labelled with one value for a message."""
+    asked = (*agent.questions, *agent.business.follow_ups)
+    return {q.name: q for q in asked if q.name != "article_answers" and (q.pattern or q.kind != "extract")}
 
 
 def _asked_of(agent: SupportAgent, question: Question, text: str) -> Question:
-    return question.among(_candidates(agent, question, text)) if question.kind == "extract" else question
+    return (
+        question.among(agent.find_orders(text, question.pattern, language_of(text))) if question.pattern else question
+    )
 
 
 def _captions(question: Question) -> dict[Value, str]:

@@ -1,5 +1,7 @@
 """The playground: be a customer."""
 
+from typing import Any
+
 import ipywidgets as ui
 
 from support_kit.agent.agent import SupportAgent
@@ -41,7 +43,7 @@ class Playground(Panel):
 
     def send(self, message: str) -> None:
         if message.strip():
-            before = self._changes()
+            before = tuple(map(len, self._changes()))
             try:
                 ticket = {"customer_id": self.customer.value, "message": message}
                 with setting(MEASURING, True):
@@ -50,7 +52,8 @@ class Playground(Panel):
                 self._result = f"<p>{text(error)}</p>"
             else:
                 self.message.value = ""
-                new = Changes._make(now[len(old) :] for old, now in zip(before, self._changes(), strict=True))
+                after: tuple[list[Any], ...] = self._changes()
+                new = Changes(*(now[count:] for count, now in zip(before, after, strict=True)))
                 self._result = (
                     f"<p>You wrote:</p>{quote(message)}{body(self.outcome)}"
                     f"<p><b>In the store</b></p>{changes_html(new)}"

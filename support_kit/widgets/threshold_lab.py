@@ -216,10 +216,7 @@ def _in_words(threshold: float | None) -> str:
 def _intent_curve(lab: WhatIf) -> tuple[Slot, Coverage] | None:
     for slot in (slot for slot in lab.slots if slot.question == "intent" and slot.plane != "rule"):
         answers = lab.answers("intent", slot.provider)
-        if rows := [
-            (a.confidence, key_of(str(a.value)) == key_of(t.expected.intent))
-            for t, a in answers
-            if t.expected and t.expected.intent
-        ]:
+        labelled = [(a, t.expected.intent) for t, a in answers if t.expected and t.expected.intent]
+        if rows := [(answer.confidence, key_of(str(answer.value)) == key_of(label)) for answer, label in labelled]:
             return slot, Coverage([row[0] for row in rows], [row[1] for row in rows], PALETTE[slot.plane][0])
     return None
