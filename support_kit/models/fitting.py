@@ -55,7 +55,7 @@ def _fit_candidates(
     reader: Reader, messages: Sequence[Example], questions: Sequence[Question]
 ) -> dict[str, Classifier]:
     fitted = {}
-    for question in (question for question in asked if question.kind == "extract"):
+    for question in (question for question in questions if question.kind == "extract"):
         numbers = [(each, c) for each in messages if question.name in each.labels for c in each.candidates]
         labels = [{"wanted": candidate.value in each.mentioned} for each, candidate in numbers]
         if len({label["wanted"] for label in labels}) > 1:

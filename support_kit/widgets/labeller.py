@@ -38,9 +38,9 @@ def _questions_of(agent: SupportAgent) -> dict[str, Question]:
 
 
 def _asked_of(agent: SupportAgent, question: Question, text: str) -> Question:
-    return (
-        question.among(agent.find_orders(text, question.pattern, language_of(text))) if question.pattern else question
-    )
+    if not question.pattern:
+        return question
+    return question.among(agent.find_orders(text, question.pattern, language_of(text)))
 
 
 def _captions(question: Question) -> dict[Value, str]:
