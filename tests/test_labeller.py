@@ -18,10 +18,15 @@ def file(tmp_path):
     return tmp_path / "labels.jsonl"
 
 
+def with_pattern(agent):
+    order = Question(name="order", kind="extract", prompt="Which order?", pattern=r"\d{4}")
+    return agent.replacing(questions=[*agent.questions[:-1], order])
+
+
 def opened(file, texts=TEXTS, agent=None, **options):
     """The agent is equally sure of every ticket, so they keep their order. Clicks are seconds apart."""
     tickets = [Ticket(**ticket(each)) for each in texts]
-    labeller = Labeller(agent or told(order=None), tickets, "training", file, **options)
+    labeller = Labeller(agent or with_pattern(told(order=None)), tickets, "training", file, **options)
     labeller.clock = itertools.count().__next__
     return labeller
 

@@ -22,7 +22,10 @@ message = "Order 7730, not 7731, was charged twice <script>window.ran = 1</scrip
 tickets = [Ticket(**ticket(f"Ticket {n}. " + message * (1 + 12 * (n % 2)))) for n in range(4)]
 many = {f"card_payment_topic_{n}": f"a fee of $5 or $10 on <b>card</b> number {n}" for n in range(70)}
 ---
-few = Labeller(told(), tickets, "training", "labels/few.jsonl", questions=["intent", "injection", "order"])
+from support_kit import Question
+order = Question(name="order", kind="extract", prompt="Which order?", pattern="[0-9]{{4}}")
+agent = told().replacing(questions=[*told().questions[:-1], order])
+few = Labeller(agent, tickets, "training", "labels/few.jsonl", questions=["intent", "injection", "order"])
 few
 ---
 Labeller(told(), tickets, "training", "labels/many.jsonl", many)

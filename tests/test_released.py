@@ -49,10 +49,10 @@ def test_every_module_name_and_argument_is_still_there(release):
         for name, was in offered.items():
             thing = getattr(module, name)
             assert_takes(thing, was["parameters"], f"{path}.{name}")
-            fields = {*getattr(thing, "model_fields", ()), *getattr(thing, "__dataclass_fields__", ())}
             for member, arguments in was.get("members", {}).items():
-                assert member in fields or hasattr(thing, member), f"{path}.{name}.{member}"
-                assert_takes(getattr(thing, member, None), arguments, f"{path}.{name}.{member}")
+                fields = {*getattr(thing, "model_fields", ()), *getattr(thing, "__dataclass_fields__", ())}
+                if member not in fields:
+                    assert_takes(getattr(thing, member), arguments, f"{path}.{name}.{member}")
 
 
 def test_every_flag_is_still_there(release, capsys):

@@ -20,7 +20,7 @@ from support_kit.files.storage import PathLike, is_path
 Templates = Mapping[str, str | Mapping[str, str]]  # for each action, one text or {language: text}
 
 # The kit's replies that mention no store, order or refund.
-GENERAL = ("ask_login", "kb_answer", "escalate_human", "escalate_security", "escalate_triage", "unfinished")
+GENERAL = ("ask_login", "kb_answer", "escalate_human", "escalate_security", "escalate_triage")
 
 
 def anyone(world: Ledger, sender: str) -> str:

@@ -51,9 +51,7 @@ class Case:
         """Call a tool as the signed-in customer. No message and no model can change who that is."""
         shown = {name: value for name, value in arguments.items() if not callable(value)}
         with trace.span("tool", tool, "tool", arguments=shown) as event, self.running(tool):
-            function = self.tools[tool]
-            if getattr(function, "writes", False):
-                self._authorise()
+            function = getattr(self.tools[tool], "watched", self.tools[tool])
             event["result"] = result = function(self.world, self.customer_id, **arguments)
             return result
 
@@ -61,15 +59,12 @@ class Case:
         """In this block every `@writes` function comes through `_write`, also one that is not called by its name."""
         return setting(ON_WRITE, partial(self._write, tool))
 
-    def _authorise(self) -> None:
-        if not self.may_write:
-            raise Refused("automatic writes are blocked for this ticket")
-        # Stays open until the route ends: a route that fails takes back what it wrote to the kit's database.
-        self.transaction.enter_context(self.world.transaction())
-
     def _write(self, name: str, tool: WriteTool, arguments: tuple[Any, ...], named: dict[str, Any]) -> Any:
-        if not tool.undoable:
-            self._authorise()
+        if not self.may_write and (name or not tool.undoable):
+            raise Refused("automatic writes are blocked for this ticket")
+        if tool.undoable or self._added(name):
+            # Stays open until the route ends: a route that fails takes back what it wrote to the kit's database.
+            self.transaction.enter_context(self.world.transaction())
         status, function = self._stand_in(name, tool)
         name = name or getattr(tool.function, "__name__", "a write")
         try:
@@ -89,12 +84,16 @@ class Case:
             return "done", tool.function
         if tool.rehearsal:
             return "rehearsed", tool.rehearsal
-        if self.tools.get(name) is self.business.tools.get(name):
+        if not self._added(name):
             return "skipped", lambda *arguments, **named: None
-        if not tool.warned:  # it was added with `agent.replacing`, and may count on being called
+        if not tool.warned:
             log.warning("%s has no rehearsal, so measuring calls it. Give it one: @writes(rehearsal=...).", name)
             tool.warned = True
         return "done", tool.function
+
+    def _added(self, name: str) -> bool:
+        """A tool that came with `agent.replacing`, and not with the business, may count on being called."""
+        return self.tools.get(name) is not self.business.tools.get(name)
 
     @property
     def lasting_writes(self) -> str:

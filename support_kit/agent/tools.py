@@ -45,8 +45,8 @@ def writes(tool: Tool | None = None, *, rehearsal: Tool | None = None, undoable:
     write = WriteTool(tool, rehearsal, undoable)
     watched = cast(Any, wraps(tool)(lambda *arguments, **named: write(*arguments, **named)))
     watched.writes = True
-    with suppress(AttributeError):  # a bound method takes no attribute
-        cast(Any, tool).writes = True
+    with suppress(AttributeError):  # for `writes(tool)` with its result unused; a bound method takes no attribute
+        cast(Any, tool).watched = watched
     return watched
 
 

@@ -103,6 +103,8 @@ def stack_of(args: argparse.Namespace, business: Business, needs_llm: bool = Fal
 
 
 def agent_of(args: argparse.Namespace, stack: SupportStack, mode: str) -> SupportAgent:
+    if args.plugin and not Path(args.plugin).is_file():
+        raise BadInput(f"{args.plugin}: no such plugin file.")
     thresholds = Thresholds.load(args.thresholds) if args.thresholds else None
     agent = stack.agent(mode, thresholds, llm_writes=bool(args.llm))
     if mode == "llm":
@@ -120,8 +122,6 @@ def agent_of(args: argparse.Namespace, stack: SupportStack, mode: str) -> Suppor
 
 
 def _extended(agent: SupportAgent, plugin: str) -> SupportAgent:
-    if not Path(plugin).is_file():
-        raise BadInput(f"{plugin}: no such plugin file.")
     try:
         extend = runpy.run_path(plugin).get("extend")
         extended = extend(agent) if extend else None

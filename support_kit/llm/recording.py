@@ -56,7 +56,8 @@ class Recorder:
         self.entries: dict[str, Entry] = {}
         self._used: set[str] = set()
         self._lock, self._saved_at = threading.Lock(), time.monotonic()
-        if self.path.exists():
+        self._new = not self.path.exists()
+        if not self._new:
             header, entries = _read(path)
             if header.get("model") != llm.name:
                 raise BadInput(f"{path}: holds a recording of {header.get('model')}, not {llm.name}. Name a new file.")
@@ -96,8 +97,11 @@ class Recorder:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.save()
+    def __exit__(self, failure: object = None, *_: object) -> None:
+        if failure and self._new and not self.entries:
+            self.path.unlink(missing_ok=True)  # a run that never began leaves no empty recording
+        else:
+            self.save()
 
 
 def _kind_of(failure: str) -> type[LLMError]:

@@ -116,7 +116,8 @@ def _read(
             raise BadInput(f'{where}, labelled row {number}: has no "text".')
         row = {column: value for column, value in given.items() if key_of(column) not in by_key}
         for column, value in {**getattr(given, "others", {}), **given}.items():
-            if question := by_key.get(key_of(column)):
+            question = by_key.get(key_of(column))
+            if question and (column in given or question.kind != "extract" or question.pattern):
                 try:
                     row |= _label(question, value)
                 except ValueError as error:
@@ -131,8 +132,8 @@ def _label(question: Question, value: object) -> dict[str, Value]:
     """A blank is no label, except that it says "none" to an extract question."""
     blank = is_blank(value) or value != value  # NaN is a DataFrame's blank
     if question.kind == "extract":
-        if not question.pattern:  # Cobalt Market's orders are labelled in the column `orders`
-            return {} if blank else {question.name: to_text(value)}
+        if not question.pattern:
+            raise ValueError(f"{question.name} is labelled in the column `orders`, which lists every order named.")
         return {question.name: None if blank or key_of(str(value)) == "none" else to_text(value)}
     if blank:
         return {}

@@ -36,7 +36,8 @@ def template_reply(facts: Facts, templates: Templates | None = None, stock: Coll
         log.warning("The template for %s needs %s, which the route did not give.", action, ", ".join(sorted(lacking)))
     if facts.status:
         values["status"] = words["statuses"].get(facts.status, facts.status.replace("_", " "))
-    sentences = [*words["actions"].get(action if stock is None or action in stock else "", words["other_action"])]
+    stocked = words["actions"].get(action) if stock is None or action in stock else None
+    sentences = [*(stocked or words["unfinished" if facts.unfinished else "other_action"])]
     if facts.handoff_id:
         sentences.append(words["follow_up"].get(facts.queue, words["follow_up"]["support"]))
     elif facts.action.startswith("escalate_") or facts.action == "refund_needs_approval":
