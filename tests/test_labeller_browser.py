@@ -23,7 +23,7 @@ tickets = [Ticket(**ticket(f"Ticket {n}. " + message * (1 + 12 * (n % 2)))) for 
 many = {f"card_payment_topic_{n}": f"a fee of $5 or $10 on <b>card</b> number {n}" for n in range(70)}
 ---
 from support_kit import Question
-order = Question(name="order", kind="extract", prompt="Which order?", pattern="[0-9]{{4}}")
+order = Question(name="order", kind="extract", prompt="Which order?", pattern="[0-9]{4}")
 agent = told().replacing(questions=[*told().questions[:-1], order])
 few = Labeller(agent, tickets, "training", "labels/few.jsonl", questions=["intent", "injection", "order"])
 few
