@@ -41,13 +41,11 @@ with tempfile.TemporaryDirectory() as folder:
     run, outcomes = kit("run", "test.csv", "--business", "mine", "--customer", "anyone", "--json")
     got = pd.DataFrame(outcomes, index=test.index)
     routed = got.action == "escalate_" + got.intent.fillna("")
-    print(
-        f"{len(train)} rows, {train.intent.nunique()} intents: new {new:.1f} s, first run of {len(test)} tickets {run:.1f} s"
-    )
+    print(f"{len(train)} rows of {train.intent.nunique()} intents, and {len(test)} tickets")
+    print(f"new {new:.1f} s, first run {run:.1f} s")
     print(f"agent: {(got.intent == test.intent).mean():.2%} of intents right")
-    print(
-        f"{routed.mean():.1%} went to their intent's queue, and {(got.queue == test.intent)[routed].mean():.1%} of those rightly"
-    )
+    print(f"sent to their intent's queue: {routed.mean():.1%}")
+    print(f"of those, right: {(got.queue == test.intent)[routed].mean():.1%}")
     print("the rest:", got.action[~routed].value_counts().to_dict(), flush=True)
     _, [bare] = kit("bench", "intents", "--train", "mine/training.csv", "--test", "test.csv", "--json")
     print(f"bench intents, on the same training rows: {bare['accuracy']:.2%}")

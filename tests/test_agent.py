@@ -203,3 +203,17 @@ def test_whatever_the_providers_answer_only_the_records_authorise(data, customer
         assert world.get_payments(order.customer_id, order.id) == [p for p in STORE.payments if p.order_id == order.id]
         assert order.id not in outcome.reply or outcome.action == "order_not_found"
         assert not order.tracking or order.tracking not in outcome.reply
+
+
+def test_a_follow_up_does_not_continue_another_customer_s_request(agent):
+    world = World()
+    first, _ = agent.handle(ticket("I was charged twice", customer="C-1001"), world)
+    second, _ = agent.handle(ticket("7730"), world, previous=first)
+    assert first.action == "ask_order_id" and "follow_up" not in second.flags and not world.changes().refunds
+
+
+def test_a_follow_up_does_not_forget_a_withdrawal(agent):
+    world = World()
+    first, _ = told(order=None).handle(ticket("I thought I was charged twice. False alarm."), world)
+    second, _ = agent.handle(ticket("7730"), world, previous=first)
+    assert (first.action, second.action) == ("ask_order_id", "escalate_support") and not world.changes().refunds

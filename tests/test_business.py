@@ -242,6 +242,7 @@ def test_a_refused_write_changed_nothing_and_says_so(diary):
         ({"routes": {"bill": to_queue("a"), "hours": to_queue("a")}}, "the intent 'cancel_visit' has no route"),
         ({"templates": {"done": "{bookng} is off"}}, "uses the field 'bookng'.*Did you mean 'booking'"),
         ({"templates": {"done": {"de": "{booking is off"}}}, "the template for done cannot be read"),
+        ({"templates": {"done": "{amount:.2f} is due"}}, "A field is a bare name"),
         ({"training": [{"text": "ow", "in_pian": True}]}, "no question of The clinic uses the column 'in_pian'"),
         ({"training": [{"text": "ow", "intent": "order_status"}]}, "row 1: unknown intent 'order_status'"),
         ({"calibration": [{"text": "ow", "in_pain": "a bit"}]}, "row 1: in_pain: 'a bit' is neither yes nor no"),
@@ -351,3 +352,10 @@ def test_a_database_belongs_to_one_business(diary, tmp_path):
     World(db=(theirs := tmp_path / "theirs.db"))
     with pytest.raises(BadInput, match="holds the records of Cobalt Market"):
         business.world(theirs)
+
+
+@pytest.mark.parametrize(("finder", "cause"), [(lambda *_: ("P-1",), "an id or None"), (lambda *_: 1 / 0, "failed")])
+def test_a_broken_find_customer_is_named_and_not_taken_for_a_stranger(diary, finder, cause):
+    business = clinic(diary, find_customer=finder)
+    with pytest.raises(BadInput, match=f"find_customer .*{cause}"):
+        scripted(business).handle(CANCEL, business.world())

@@ -80,6 +80,7 @@ class SupportAgent:
             facts=facts,
             decisions=case.decisions,
             writes=tuple(case.writes),
+            customer_id=case.customer_id,
         )
         return outcome, Summary.of(story, case.decisions, seconds)
 
@@ -89,6 +90,8 @@ class SupportAgent:
             customer = self.business.find_customer(case.world, sender) if sender else None
         except Exception as error:  # "please sign in" would be untrue, and would close the ticket
             raise BadInput(f"{self.business.name}: find_customer failed ({trace.describe(error)}).") from error
+        if not isinstance(customer, str | int | None):
+            raise BadInput(f"{self.business.name}: find_customer must give an id or None, not {customer!r}.")
         if customer:
             case.customer_id = sender if customer is True else str(customer)
         return case.rule("customer is known", customer)
@@ -102,7 +105,7 @@ class SupportAgent:
 
         posed = {q.name: q.among(candidates(q)) if q.pattern or q.name == "order" else q for q in self.questions}
         case.decide(*posed.values())
-        if previous and "order" in posed:
+        if previous and "order" in posed and previous.customer_id in (None, case.customer_id):
             default("continue_request")(case, posed["order"].candidates, previous)
 
     def act(self, case: Case) -> Facts:

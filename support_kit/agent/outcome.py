@@ -82,6 +82,7 @@ class Outcome(Frozen, Displayed):
     facts: Facts
     decisions: dict[str, Decision] = {}
     writes: tuple[Write, ...] = ()
+    customer_id: str | None = None  # None in an outcome that an earlier release stored
 
     def row(self) -> dict[str, Any]:
         """The outcome as `support-kit run --json` prints it."""

@@ -29,7 +29,8 @@ def refund_duplicate_charge(case: Case) -> Facts:
             return case.resolve("already_refunded", order_id=order.id)
         return case.resolve("no_duplicate_found", order_id=order.id, total=order.total)
 
-    if case.rule("the customer withdraws the complaint", withdrawn(case.text)):
+    all_they_said = case.message if "follow_up" in case.flags else case.text
+    if case.rule("the customer withdraws the complaint", withdrawn(all_they_said)):
         return case.hand_off("escalate_support", "support", "the records show a duplicate, but no refund is asked for")
     limit = case.world.settings.auto_refund_limit
     within = case.rule("within the limit", owed <= limit, f"owed {owed}, limit {limit}")

@@ -50,8 +50,9 @@ def _faults(business: Business) -> Iterator[str]:
         for text in [template] if isinstance(template, str) else template.values():
             try:
                 used = sorted(fields_of(text))
-            except ValueError as error:
-                yield f"the template for {action} cannot be read ({error})."
+                text.format_map(dict.fromkeys(used, "text"))
+            except (ValueError, LookupError, AttributeError, TypeError) as error:
+                yield f"the template for {action} cannot be read ({error}). A field is a bare name, such as {{amount}}."
             fault = f"the template for {action} uses the field {{!r}}, which is not among the business's `facts`"
             yield from _unknown(used, [*business.facts, *Facts.model_fields], fault)
     if business.tools.get("create_ticket", Ledger.create_ticket) is not Ledger.create_ticket:

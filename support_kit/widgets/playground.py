@@ -43,7 +43,7 @@ class Playground(Panel):
 
     def send(self, message: str) -> None:
         if message.strip():
-            before = tuple(map(len, self._changes()))
+            before: tuple[list[Any], ...] = self._changes()
             try:
                 ticket = {"customer_id": self.customer.value, "message": message}
                 with setting(MEASURING, True):
@@ -53,7 +53,7 @@ class Playground(Panel):
             else:
                 self.message.value = ""
                 after: tuple[list[Any], ...] = self._changes()
-                new = Changes(*(now[count:] for count, now in zip(before, after, strict=True)))
+                new = Changes(*(now[len(old) :] for old, now in zip(before, after, strict=True)))
                 self._result = (
                     f"<p>You wrote:</p>{quote(message)}{body(self.outcome)}"
                     f"<p><b>In the store</b></p>{changes_html(new)}"
