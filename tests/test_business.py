@@ -7,6 +7,7 @@ from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from clinic import QUESTIONS, clinic, make_diary, rows
 from scripted import CALM, saying
@@ -21,6 +22,7 @@ from support_kit import (
     World,
     answer_from_articles,
     load_labelled,
+    load_scenarios,
     to_queue,
     writes,
 )
@@ -250,6 +252,8 @@ def test_a_refused_write_changed_nothing_and_says_so(diary):
         ({"targets": {"mood": 95}}, "between 0 and 1"),
         ({"asked_for": {"cancle": ["bill"]}}, "no tool"),
         ({"questions": [Question(name="ref", kind="extract", prompt="?")]}, "ref needs a pattern"),
+        ({"asked_for": {"cancel": ["cancel_vist"]}}, "Did you mean 'cancel_visit'"),
+        ({"templates": {"done": "{booking:.2}"}}, "formats a field"),
         ({"borrowed": ()}, "no write would ever be allowed"),
         ({"articles": "nowhere"}, "no such folder"),
     ],
@@ -277,6 +281,8 @@ def test_a_fact_that_the_route_forgets_loses_no_ticket(diary, caplog):
     business = with_route(clinic(diary), lambda case: case.resolve("visit_cancelled"))
     assert "received your request" in scripted(business).handle(CANCEL, business.world())[0].reply
     assert "needs booking" in caplog.text
+    scripted(with_route(business, lambda case: case.resolve("visit_canceled"))).handle(CANCEL, business.world())
+    assert "no template for visit_canceled" in caplog.text
 
 
 def test_the_llm_writer_is_given_the_business_s_templates(diary):
@@ -339,6 +345,10 @@ def test_with_intent_labels_alone_intents_are_scored(diary):
     assert report.misses()[["expected", "intent"]].to_numpy().tolist() == [["cancel_visit", "bill"]]
     assert "Right intent" in Scoreboard(tickets, business=business).add("mine", agent)._repr_html_()
     assert "<b>1 of 2</b> intents right" in ThresholdLab(agent, tickets).static_html()
+    with pytest.raises(BadInput, match="use load_tickets"):
+        load_scenarios("test.csv")
+    frame = pd.DataFrame([{**CANCEL, "intent": "bill"}])
+    assert evaluate(agent, frame).counts["right"] == 1
     assert "right" not in repr(evaluate(agent, [CANCEL]))
     assert "no labels" in ThresholdLab(agent, [Ticket(**CANCEL)]).static_html()
 

@@ -43,6 +43,14 @@ def test_the_three_commands_of_its_readme_work_as_written(tmp_path, monkeypatch,
     assert main(["demo", "--business", ".", "--message", "I lost my card", "--customer", "anyone"]) == 0
     assert "Action: escalate_lost_card" in capsys.readouterr().out
 
+    assert main(["calibrate", str(LIBRARY), "--business", "."]) == 0
+    assert f"trained on them: {len(splits[0])} of 270 rows" in capsys.readouterr().err
+    code = (folder / "business.py").read_text(encoding="utf-8")
+    broken = code.replace('# ROUTES["some_intent"]', 'ROUTES["lost_card"]')
+    (folder / "business.py").write_text(broken, encoding="utf-8")
+    assert main(["run", "test.csv", "--business", "."]) == 0
+    assert re.search("A route failed on .* KeyError: 'get_balance'", capsys.readouterr().err)
+
 
 def test_it_never_overwrites(tmp_path, capsys):
     (tmp_path / "business.py").write_text("mine")
@@ -64,10 +72,11 @@ def test_with_too_few_rows_it_says_how_many_more_and_that_many_are_enough(tmp_pa
 
 
 def test_repeats_stay_in_one_split_and_what_is_left_out_is_named(tmp_path, capsys):
-    rows = [{**row, "agent": "ada"} for row in read(LIBRARY)]
+    rows = [{**row, "agent": "ada", "Is Urgent?": row["hardship"]} for row in read(LIBRARY)]
     rows += [{**row, "text": row["text"].upper() + "!"} for row in rows] + [{**rows[0], "intent": ""}]
     assert main(["new", str(tmp_path / "b"), "--from", write(tmp_path / "rows.csv", rows)]) == 0
     assert re.search("no intent: 1 of 541 rows.*'agent' is left out", capsys.readouterr().err, re.DOTALL)
+    assert 'Question(name="is_urgent"' in (tmp_path / "b" / "business.py").read_text(encoding="utf-8")
     files = (read(tmp_path / "b" / name) for name in ("training.csv", "test.csv"))
     training, test = ({row["text"].upper().rstrip("!") for row in file} for file in files)
     assert training and test and not training & test

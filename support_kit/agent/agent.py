@@ -80,6 +80,7 @@ class SupportAgent:
             facts=facts,
             decisions=case.decisions,
             writes=tuple(case.writes),
+            error=case.error,
             customer_id=case.customer_id,
         )
         return outcome, Summary.of(story, case.decisions, seconds)
@@ -122,10 +123,11 @@ class SupportAgent:
                 return Facts.model_validate(route(case))
         except Exception as error:
             case.flags.append("route_failed")
+            case.error = trace.describe(error)
             case.writes = [write.taken_back() for write in case.writes]
             result = f"{case.lasting_writes} may have taken effect" if case.lasting_writes else "its writes are undone"
-            trace.record("note", f"route failed; {result}", error=trace.describe(error))
-            return case.hand_off("escalate_triage", "triage", f"the route failed: {trace.describe(error)}")
+            trace.record("note", f"route failed; {result}", error=case.error)
+            return case.hand_off("escalate_triage", "triage", f"the route failed: {case.error}")
 
     def reply(self, case: Case, facts: Facts) -> str:
         """The writer's draft if every claim in it is backed by the facts, and the action's template if not."""

@@ -66,7 +66,7 @@ class Business:
 
     def __post_init__(self) -> None:
         load = partial(object.__setattr__, self)
-        load("articles", tuple(load_articles(self.articles) if is_path(self.articles) else self.articles))
+        load("articles", tuple(load_articles(self.articles) if is_path(self.articles) else self.articles or ()))
         load("test", self.test if is_path(self.test) else tuple(map(as_ticket, self.test)))
         default("check_business")(self)
         for split in ("training", "calibration"):

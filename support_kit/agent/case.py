@@ -31,6 +31,7 @@ class Case:
     transaction: ExitStack = field(default_factory=ExitStack)
     business: Any = field(default_factory=lambda: default("COBALT"))
     writes: list[Write] = field(default_factory=list)
+    error: str = ""
     measuring: bool = field(default_factory=MEASURING.get)
 
     def decision(self, question: str) -> Decision:
@@ -66,7 +67,7 @@ class Case:
             # Stays open until the route ends: a route that fails takes back what it wrote to the kit's database.
             self.transaction.enter_context(self.world.transaction())
         status, function = self._stand_in(name, tool)
-        name = name or getattr(tool.function, "__name__", "a write")
+        name = name or str(tool)
         try:
             return function(*arguments, **named)
         except Exception as error:
@@ -84,12 +85,12 @@ class Case:
             return "done", tool.function
         if tool.rehearsal:
             return "rehearsed", tool.rehearsal
-        if not self._added(name):
-            return "skipped", lambda *arguments, **named: None
+        called = self._added(name)
         if not tool.warned:
-            log.warning("%s has no rehearsal, so measuring calls it. Give it one: @writes(rehearsal=...).", name)
+            effect = "calls it" if called else "skips it and gives the route None"
+            log.warning("%s has no rehearsal, so measuring %s. Add one: @writes(rehearsal=...).", name or tool, effect)
             tool.warned = True
-        return "done", tool.function
+        return ("done", tool.function) if called else ("skipped", lambda *arguments, **named: None)
 
     def _added(self, name: str) -> bool:
         """A tool that came with `agent.replacing`, and not with the business, may count on being called."""

@@ -82,6 +82,7 @@ class Outcome(Frozen, Displayed):
     facts: Facts
     decisions: dict[str, Decision] = {}
     writes: tuple[Write, ...] = ()
+    error: str = ""  # why a route failed
     customer_id: str | None = None  # None in an outcome that an earlier release stored
 
     def row(self) -> dict[str, Any]:

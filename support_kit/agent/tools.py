@@ -29,6 +29,9 @@ class WriteTool:
         on_write = ON_WRITE.get()
         return on_write(self, arguments, named) if on_write else self.function(*arguments, **named)
 
+    def __str__(self) -> str:
+        return str(getattr(self.function, "__name__", "a write"))
+
 
 @overload
 def writes(tool: T, *, rehearsal: Tool | None = None, undoable: bool = False) -> T: ...

@@ -3,6 +3,7 @@
 import argparse
 import json
 import subprocess
+from collections import Counter
 from typing import Any
 
 import pandas as pd
@@ -72,7 +73,9 @@ def _support(args: argparse.Namespace) -> None:
             agents[TRUSTING] = trusting(agents["hybrid"])
         for name, agent in {**agents, BASELINE: always_escalate(business)}.items():
             speed.level_the_field(stack, world)
-            figures = evaluate(agent, tickets, world, progress=name).figures()
+            report = evaluate(agent, tickets, world, progress=name)
+            common.warn_of_failures(Counter(scored.outcome.error for scored in report.scored))
+            figures = report.figures()
             cost = None if args.price is None else figures["llm_tokens"] / figures["tickets"] * args.price / 1000
             llm = stack.llm.name if stack.llm and figures["llm_calls"] else None
             results[name] = {"mode": name, "llm": llm, **figures, "cost_per_1000": cost}

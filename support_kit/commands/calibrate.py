@@ -24,7 +24,13 @@ def run(args: argparse.Namespace) -> None:
     own = [question.name for question in business.all_questions] if args.business else []
     rows = load_labelled(args.file, common.columns_of(args), own) if args.file else []
     with common.stack_of(args, business) as stack:
-        stack = stack.calibrated_on(stack.check_rows(rows, args.file))
+        learned = {row["text"] for row in (*business.training, *stack.additions.training)}
+        unseen = [row for row in stack.check_rows(rows, args.file) if row["text"] not in learned]
+        if rows and not unseen:
+            raise BadInput(f"{args.file}: the model was trained on these very rows. Calibrate on others.")
+        if len(unseen) < len(rows):
+            warn(f"Left out, because the model was trained on them: {len(rows) - len(unseen)} of {len(rows)} rows.")
+        stack = stack.calibrated_on(unseen)
         found = stack.calibrate(args.target)
         if not found:
             raise BadInput(f"{args.file}: has no label to calibrate on. Add a column such as intent.")

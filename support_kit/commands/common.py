@@ -4,6 +4,7 @@ import argparse
 import runpy
 import sys
 import traceback
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -130,3 +131,9 @@ def _extended(agent: SupportAgent, plugin: str) -> SupportAgent:
     if not isinstance(extended, SupportAgent):
         raise BadInput(f"{plugin}: a plugin defines extend(agent), which returns a SupportAgent.")
     return extended
+
+
+def warn_of_failures(errors: Counter[str]) -> None:
+    """A route that raises sends its ticket to triage, where it would look like one more unsure ticket."""
+    for error, count in [(error, count) for error, count in errors.most_common() if error][:5]:
+        warn(f"A route failed on {count} of the tickets, which went to triage: {error}")

@@ -3,6 +3,7 @@
 import argparse
 import json
 import random
+import re
 import shlex
 import shutil
 import tempfile
@@ -60,6 +61,8 @@ def run(args: argparse.Namespace) -> None:
     sizes = ", ".join(f"{len(split)} for {name}" for name, split in splits.items())
     say(f"Wrote {folder}: {len(counts)} intents; rows: {sizes}. Next, as {folder / 'README.md'} says:\n")
     say(_commands(shlex.quote(str(folder))))
+    for intent in sorted(counts.keys() & {"human", "security", "triage"}):
+        warn(f"The kit has a queue called {intent} too, with its own reply. To keep yours apart, edit its route.")
     if target != max(TARGETS):
         more = _shortfall(counts, 2 * rows_needed(max(TARGETS)))
         warn(f"\nWith so few rows the target is {target:.0%} right intents. For {max(TARGETS):.0%}: {more}")
@@ -73,12 +76,12 @@ def _with_questions(given: Sequence[Row]) -> tuple[list[Row], list[str]]:
     for column in dict.fromkeys(column for row in cells for column in row):
         if column in ("text", "intent", "language"):
             continue
-        name = str(to_label(column))
+        name = re.sub(r"\W+", "_", str(to_label(column))).strip("_")
         try:
             answers = [None if is_blank(row.get(column)) else to_boolean(row[column]) for row in cells]
         except ValueError:
             answers = []
-        if not ({True, False} <= set(answers) and name.isidentifier() and key_of(name) not in ("orders", "requests")):
+        if not ({True, False} <= set(answers) and name and key_of(name) not in ("orders", "requests")):
             warn(f"The column {column!r} is left out: only one with both yeses and noes becomes a question by itself.")
             continue
         questions.append(name)

@@ -34,6 +34,7 @@ def run(args: argparse.Namespace) -> None:
     if args.world:
         common.world_of(args, business)  # a bad store file is named before any training
     actions: Counter[str] = Counter()
+    errors: Counter[str] = Counter()
     not_made = 0
     with common.stack_of(args, business, needs_llm=mode != "models") as stack, ExitStack() as output:
         write = output.enter_context(writing_rows(args.out)) if args.out else None
@@ -43,6 +44,7 @@ def run(args: argparse.Namespace) -> None:
         with handling(agent, tickets, world, args.fresh) as outcomes:
             for outcome in progress(outcomes, "Handling tickets", len(tickets)):
                 actions[outcome.action] += 1
+                errors[outcome.error] += 1
                 not_made += sum(write.status in ("rehearsed", "skipped") for write in outcome.writes)
                 if write:
                     write(outcome.row())
@@ -53,5 +55,6 @@ def run(args: argparse.Namespace) -> None:
                     say(f"{' '.join(outcome.ticket_id.split()):<8} {outcome.action:<23} {outcome.refunded:>7}  {reply}")
             output.close()  # the file is in place before its tickets count as reported
     warn(f"{len(tickets)} tickets: {', '.join(f'{count} {action}' for action, count in actions.most_common())}")
+    common.warn_of_failures(errors)
     if not_made:
         warn(f"With --fresh, writes are rehearsed and not made: {not_made} in this run.")

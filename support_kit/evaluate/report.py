@@ -11,11 +11,12 @@ import pandas as pd
 
 from support_kit.agent.agent import SupportAgent
 from support_kit.agent.ledger import Ledger
-from support_kit.agent.tickets import Ticket, as_ticket
+from support_kit.agent.tickets import Ticket
 from support_kit.base import BadInput, Displayed, Frozen
 from support_kit.decide.calibration import interval
 from support_kit.evaluate.scoring import Scored, as_row, by_intent, is_wrong, score_ticket
 from support_kit.progress import progress as with_progress
+from support_kit.text.ticket_files import as_tickets
 
 CHUNK = 100  # tickets in one task of an executor
 
@@ -128,7 +129,7 @@ def evaluate(
     progress: str | None = None,
 ) -> Report:
     """Score every ticket against a copy of the records, with its writes rehearsed. An executor changes no result."""
-    if not (queue := [as_ticket(ticket) for ticket in tickets]):
+    if not (queue := as_tickets(tickets)):
         raise BadInput("There are no tickets to evaluate.")
     world = world or agent.business.world()
     results: Iterable[Scored]

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from support_kit.agent.agent import SupportAgent
 from support_kit.agent.ledger import Ledger
-from support_kit.agent.tickets import Ticket, as_ticket
+from support_kit.agent.tickets import Ticket
 from support_kit.base import BadInput
 from support_kit.decide import Answer, Provider, Question, Thresholds
 from support_kit.decide.engine import Answers
@@ -23,6 +23,7 @@ from support_kit.decide.thresholds import side, sides
 from support_kit.evaluate.memory import Memory
 from support_kit.evaluate.scoring import Scored, is_wrong, score_ticket
 from support_kit.progress import progress
+from support_kit.text.ticket_files import as_tickets
 
 COUNTED = ("right", "handled", "escalated", "wrong", "harmful", "llm_calls")
 
@@ -56,7 +57,7 @@ class WhatIf:
     ) -> None:
         """Replies come from the templates here: thresholds change what is done, not how it is worded."""
         self.agent = agent.replacing(writer=None)
-        self.tickets = [as_ticket(ticket) for ticket in tickets]
+        self.tickets = as_tickets(tickets)
         if not self.tickets:
             raise BadInput("There are no tickets to try thresholds on.")
         self._world = (world or agent.business.world()).copy()

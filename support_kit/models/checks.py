@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
+from string import Formatter
 from typing import Any
 
 from support_kit.agent.business import Business
@@ -46,13 +47,18 @@ def _faults(business: Business) -> Iterator[str]:
         if not 0 <= share <= 1 or (share in (0, 1) and name in business.targets):
             yield f"the target, floor or threshold of {name} is {share}. It must lie between 0 and 1."
     yield from _unknown(business.asked_for, business.tools, "asked_for names {!r}, which is no tool")
+    for labels in business.asked_for.values():
+        named = [labels] if isinstance(labels, str) else labels
+        fault = "asked_for names {!r}, which is no intent and no action with a template"
+        yield from _unknown(named, [*business.intents, *business.templates], fault)
     for action, template in business.templates.items():
         for text in [template] if isinstance(template, str) else template.values():
             try:
                 used = sorted(fields_of(text))
-                text.format_map(dict.fromkeys(used, "text"))
-            except (ValueError, LookupError, AttributeError, TypeError) as error:
-                yield f"the template for {action} cannot be read ({error}). A field is a bare name, such as {{amount}}."
+            except ValueError as error:
+                yield f"the template for {action} cannot be read ({error})."
+            if any(spec or (name and not name.isidentifier()) for _, name, spec, _ in Formatter().parse(text)):
+                yield f"the template for {action} formats a field. A field is a bare name: format it in the route."
             fault = f"the template for {action} uses the field {{!r}}, which is not among the business's `facts`"
             yield from _unknown(used, [*business.facts, *Facts.model_fields], fault)
     if business.tools.get("create_ticket", Ledger.create_ticket) is not Ledger.create_ticket:
@@ -145,6 +151,7 @@ def _label(question: Question, value: object) -> dict[str, Value]:
             raise ValueError(f"{question.name}: {error}") from None
     if isinstance(value, str) and value in question.options:
         return {question.name: value}
-    if option := next((each for each in question.options if key_of(each) == key_of(to_text(value))), None):
+    typed = key_of(to_text(value).removesuffix(".0"))  # a spreadsheet writes the score 2 as 2.0
+    if option := next((each for each in question.options if key_of(each) == typed), None):
         return {question.name: option}
     raise ValueError(f"unknown {question.name} {value!r}. Known: {', '.join(question.options)}.")

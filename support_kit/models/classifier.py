@@ -19,6 +19,7 @@ from support_kit.progress import progress
 NO_NUMBERS = np.zeros(0, dtype=np.float32)
 LATER_BAGS = 0.7  # the first bag counts most
 MANY_LABELS = 20  # from here on, starting processes pays
+ROUGH = 0.3  # the solver's tolerance for so many labels: a tighter one is slower, and no more accurate
 
 _ONE_AT_A_TIME = threading.Lock()  # two fits would share the solver's random numbers, and differ from run to run
 
@@ -109,7 +110,7 @@ def _fit(
         model = LinearSVC(C=freedom, dual=True, tol=tolerance, max_iter=20_000, random_state=0)
         model.set_params(class_weight="balanced" if balanced else None)
         if len(values) >= MANY_LABELS and not balanced:
-            return _in_processes(model, matrix[rows], answers[rows])
+            return _in_processes(model.set_params(tol=ROUGH), matrix[rows], answers[rows])
         with _ONE_AT_A_TIME:
             model.fit(matrix[rows], answers[rows])
         weights = np.vstack([model.coef_.T, model.intercept_])

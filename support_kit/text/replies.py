@@ -37,6 +37,8 @@ def template_reply(facts: Facts, templates: Templates | None = None, stock: Coll
     if facts.status:
         values["status"] = words["statuses"].get(facts.status, facts.status.replace("_", " "))
     stocked = words["actions"].get(action) if stock is None or action in stock else None
+    if stock is not None and not (own or stocked or facts.handoff_id or facts.unfinished):
+        log.warning("There is no template for %s, so the customer is told only that the message has arrived.", action)
     sentences = [*(stocked or words["unfinished" if facts.unfinished else "other_action"])]
     if facts.handoff_id:
         sentences.append(words["follow_up"].get(facts.queue, words["follow_up"]["support"]))

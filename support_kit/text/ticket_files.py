@@ -3,11 +3,12 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from os import PathLike
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from support_kit.agent.tickets import MAX_MESSAGE_CHARACTERS, Ticket
+from support_kit.agent.tickets import MAX_MESSAGE_CHARACTERS, Ticket, as_ticket
 from support_kit.base import SCENARIOS, BadInput, explain, log
 from support_kit.files.cells import to_address, to_boolean, to_ids, to_list, to_message, to_text
 from support_kit.files.rows import Row, is_blank, key_of, refuse_faults
@@ -38,6 +39,8 @@ _DOUBTFUL = {
 
 def load_scenarios(sealed: bool = False) -> list[Ticket]:
     """The bundled tickets. The sealed ones are for a final score, not for tuning."""
+    if isinstance(sealed, str | PathLike):
+        raise BadInput(f"load_scenarios gives the bundled tickets. For {sealed}, use load_tickets.")
     return load_tickets(SCENARIOS / ("sealed_tickets.jsonl" if sealed else "tickets.jsonl"))
 
 
@@ -54,6 +57,12 @@ def load_tickets(source: Source, columns: Mapping[str, str] | None = None, custo
     ignored = _not_labels(rows, fields, named={key_of(column) for column in (columns or {}).values()})
     tickets = _read_all(table.where, rows, partial(_ticket, customer=customer, ignored=ignored))
     return _with_ids(tickets)
+
+
+def as_tickets(tickets: Any) -> list[Ticket]:
+    """Tickets as they are given, or those of a file or a DataFrame."""
+    is_table = isinstance(tickets, str | PathLike) or hasattr(tickets, "columns")
+    return load_tickets(tickets) if is_table else [as_ticket(ticket) for ticket in tickets]
 
 
 class Labelled(dict[str, Any]):
