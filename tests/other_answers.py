@@ -13,6 +13,7 @@ from scipy.stats import beta, binomtest
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import MultinomialNB
 
+from support_kit import Refused
 from support_kit.cobalt.duplicates import surplus
 
 
@@ -228,6 +229,27 @@ def learn_values(steps, replies, rate, discount):
         target = reward + discount * max(table[following].values())
         table[stage][reply] = (1 - rate) * table[stage][reply] + rate * target
     return {(stage, reply): table[stage][reply] for stage, reply, *_ in steps}
+
+
+def who_approves(fee, waived, limit):
+    return ("librarian" if fee > limit - sum(waived) else "agent") if fee else "nobody"
+
+
+def rehearse_renewal(loans, member, title):
+    match loans.get((member, title)):
+        case {"reserved": False, "renewals": 0 | 1 as renewals}:
+            return 1 - renewals
+    raise Refused
+
+
+def lost_card_route(case):
+    if case.call("get_card") != "active":
+        return case.resolve("already_blocked")
+    action = "block_needs_approval"
+    with suppress(Refused):
+        case.call("block_card")
+        action = "card_blocked"
+    return case.hand_off(action, ["desk", "welfare"][case.decision("hardship").leans_yes], "lost card")
 
 
 def tidy_label(label, known):

@@ -3,11 +3,13 @@
 import ast
 import json
 from functools import cache
+from pathlib import Path
 
 from support_kit.course.catalogue import NOTEBOOKS, exercises_of
 from support_kit.course.generate import EXERCISES
 
 SOLUTIONS = EXERCISES / "solutions"
+RELEASED = Path(__file__).parent / "released" / "0.1.0"
 NOTEBOOK_OF = {exercise.name: notebook for notebook in NOTEBOOKS for exercise in exercises_of(notebook)}
 
 

@@ -9,7 +9,7 @@ from decimal import Decimal
 import numpy as np
 import other_answers
 import pytest
-from solutions import NOTEBOOK_OF, SOLUTIONS, cells, namespace, source_of
+from solutions import NOTEBOOK_OF, RELEASED, SOLUTIONS, cells, namespace, source_of
 from wrong_answers import WRONG
 
 from support_kit import BadInput
@@ -43,6 +43,16 @@ def test_plausible_mistakes_fail_and_are_named(name):
         result = check(name, names[name])
         assert result.status == "failed", (old, new)
         assert advice in result.details["Likely mistake"], (old, new, result)
+
+
+@pytest.mark.parametrize("name", ["tidy_label", "leaks", "labelling_batch"])
+def test_the_released_checks_of_lesson_11_still_tell_right_from_wrong(name):
+    names = namespace("11_your_own_store", RELEASED)
+    assert [check(name, right).status for right in (names[name], getattr(other_answers, name))] == ["passed"] * 2
+    [source] = [cell for cell in cells(RELEASED, "11_your_own_store") if cell.startswith(f"def {name}(")]
+    for old, new, advice in WRONG[name]:
+        exec(source.replace(old, new), names)
+        assert advice in check(name, names[name]).details["Likely mistake"]
 
 
 @pytest.mark.parametrize("notebook", NOTEBOOKS)

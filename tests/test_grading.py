@@ -5,7 +5,7 @@ import shutil
 import nbformat
 import pytest
 from nbclient import NotebookClient
-from solutions import SOLUTIONS, cells, source_of
+from solutions import RELEASED, SOLUTIONS, cells, source_of
 
 from support_kit.cli import main
 from support_kit.course.catalogue import NOTEBOOKS
@@ -63,6 +63,14 @@ def test_right_wrong_untouched_and_crashing_notebooks(tmp_path, capsys):
     assert not list(tmp_path.rglob("litter.txt"))
     printed = capsys.readouterr()
     assert len(printed.out.splitlines()) == 12 and "with your rights" in printed.err
+
+
+def test_a_released_notebook_is_marked_on_its_own_exercises(tmp_path):
+    for learner, folder in {"released": RELEASED, "today": SOLUTIONS}.items():
+        shutil.copy(folder / "11_your_own_store.ipynb", tmp_path / f"{learner}_11_your_own_store.ipynb")
+    grades = graded(tmp_path)
+    assert statuses(grades) == {"released": ["passed"] * 3, "today": ["passed"] * 3}
+    assert [grades[learner][0]["exercise"] for learner in ("released", "today")] == ["tidy_label", "who_approves"]
 
 
 def test_check_cells_and_stored_outputs_change_nothing(tmp_path):

@@ -131,6 +131,16 @@ WRONG = {
         ("max(", "sum(", "not the sum"),
         ("reward + discount * later", "reward", "discounted"),
     ],
+    "who_approves": [("<= limit", "< limit", "Exactly"), ("sum(waived)", "max(waived, default=0)", "Add all")],
+    "rehearse_renewal": [
+        ("dict(loan)", "loan", "change no record"),
+        ("dict(loan)", '{**loan, "reserved": False}', "reserved"),
+    ],
+    "lost_card_route": [
+        ("leans_yes", "is_yes", "not is_yes"),
+        ('== "blocked"', "is None", "before you write"),
+        ("except Refused", "except KeyError", "Catch Refused"),
+    ],
     "tidy_label": [("not isinstance(label, str)", "label is None", "NaN"), ("]+", "]", "run of")],
     "leaks": [("tuple(", "frozenset(", "same order"), ('"0"', '""', "Do not drop"), (r"\w+", "[a-z0-9]+", "accents")],
     "labelling_batch": [

@@ -6,6 +6,7 @@ from support_kit.base import COURSE, BadInput
 from support_kit.files.storage import replacing
 
 FOLDERS = ("notebooks", "exercises", "docs")
+LEFT_OUT = (".", "__", "my_")  # the lessons save a learner's own work under names that start with my_
 
 
 def copy_course(target: Path) -> int:
@@ -13,7 +14,7 @@ def copy_course(target: Path) -> int:
     copied = 0
     for source in (path for folder in FOLDERS for path in sorted((COURSE / folder).rglob("*")) if path.is_file()):
         relative = source.relative_to(COURSE)
-        if not (target / relative).exists() and not any(part.startswith((".", "__")) for part in relative.parts):
+        if not (target / relative).exists() and not any(part.startswith(LEFT_OUT) for part in relative.parts):
             try:
                 (target / relative).parent.mkdir(parents=True, exist_ok=True)
             except OSError as error:

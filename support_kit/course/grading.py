@@ -18,14 +18,12 @@ class Mark(NamedTuple):
 
 
 def grade(hand_in: HandIn, seconds: float) -> list[Mark]:
-    names = [exercise.name for exercise in exercises_of(hand_in.notebook)]
     try:
         marks, crashes = _run(hand_in, seconds)
     except (BadInput, Stopped) as error:
-        return [Mark(name, "error", str(error)) for name in names]
+        return [Mark(exercise.name, "error", str(error)) for exercise in exercises_of(hand_in.notebook)]
     graded = []
-    for name in names:
-        status, detail = marks[name]
+    for name, (status, detail) in marks.items():
         graded.append(Mark(name, status, " | ".join([detail, *crashes]) if status == "failed" else detail))
     return graded
 

@@ -10,7 +10,7 @@ from support_kit.files.storage import write_text
 def write_marks(notebook: str, path: str) -> None:
     defined = vars(sys.modules["__main__"])
     marks = {}
-    for exercise in exercises_of(notebook):
+    for exercise in exercises_of(notebook, defined):
         if callable(function := defined.get(exercise.name)):
             result = exercise.mark(function)
             remarks = [result.summary, *(f"{label}: {value}" for label, value in result.details.items())]

@@ -1,4 +1,4 @@
-"""Lesson 11: getting your own tickets ready."""
+"""Lesson 11 as released in 0.1.0: getting your own tickets ready. Copies of that notebook still check and grade."""
 
 from support_kit.course.exercise import Exercise, Trial
 
