@@ -68,6 +68,7 @@ def ticket_speed(stack: SupportStack) -> dict[str, float]:
         "ticket_median_ms": 1000 * median(whole),
         "encoder_ms": 1000 * mean(bare),
         "encoder_passes": mean(whole) / mean(bare),
+        "median_passes": median(whole) / median(bare),
     }
 
 
