@@ -58,7 +58,7 @@ _NAMES = {
     "text.follow_ups": "continue_request",
     "text.grounding": "check_reply",
     "text.language": "language_of",
-    "text.messages": "own_words",
+    "text.messages": "own_words read_mail",
     "text.orders": "find_orders",
     "text.replies": "template_reply",
     "text.ticket_files": "load_labelled load_scenarios load_tickets",

@@ -31,6 +31,8 @@ class Ticket(Frozen, Displayed):
     language: Label | None = None  # a label for reports; the agent works the language out itself
     expected: Expected | None = None
     tags: tuple[str, ...] = ()
+    thread: Annotated[str | None, BeforeValidator(to_id)] = None  # rows that share one are a conversation
+    after_staff: bool = False  # staff wrote in the thread just before, so this does not answer the agent
 
     @field_validator("subject", "message", mode="before")
     @classmethod

@@ -1,6 +1,7 @@
 """What the customer wrote this time, without quoted history, signature or legal footer."""
 
 import re
+from typing import NamedTuple
 
 from quotequail import quote
 
@@ -39,14 +40,23 @@ _CONTACT = re.compile(r"@|www\.|\||\d{3}")
 _ORDER_WORD = re.compile(r"order|pedido|bestell|#", re.IGNORECASE)
 
 
+class Mail(NamedTuple):
+    own: str  # the request: the subject and the message, less signature and footer
+    whole: str  # all that the sender wrote today, signature and footer included
+
+
 def own_words(ticket: Ticket) -> str:
     """The subject and the message, less everything that is not the customer's request today."""
+    return read_mail(ticket).own
+
+
+def read_mail(ticket: Ticket) -> Mail:
     message = ticket.message.replace("\r\n", "\n").replace("\r", "\n").strip()
     lines = message.split("\n")
     new = _without_history(lines) if len(lines) > 1 else lines
     # Above quoted history, "Re: Charged twice" is history too.
     subject = "" if new != lines and _REPLY_SUBJECT.match(ticket.subject) else ticket.subject.strip()
-    return "\n".join([subject, *_without_signature(new)]).strip()
+    return Mail("\n".join([subject, *_without_signature(new)]).strip(), "\n".join([subject, *new]).strip())
 
 
 def _without_history(lines: list[str]) -> list[str]:
