@@ -8,6 +8,8 @@ from support_kit import moved
 if TYPE_CHECKING:
     from support_kit.agent.agent import SupportAgent
     from support_kit.agent.business import Business
+    from support_kit.agent.conversation import Conversation
+    from support_kit.agent.desk import Desk
     from support_kit.agent.outcome import Facts, Outcome, Summary
     from support_kit.agent.routes import answer_from_articles, to_queue
     from support_kit.agent.tickets import Ticket
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
 __all__ = [
     "BadInput",
     "Business",
+    "Conversation",
+    "Desk",
     "Facts",
     "Outcome",
     "Question",
@@ -44,6 +48,8 @@ __all__ = [
 _NAMES = {
     "agent.agent": "SupportAgent",
     "agent.business": "Business",
+    "agent.conversation": "Conversation",
+    "agent.desk": "Desk",
     "agent.outcome": "Facts Outcome Summary",
     "agent.routes": "answer_from_articles to_queue",
     "agent.tickets": "Ticket",
@@ -52,6 +58,7 @@ _NAMES = {
     "cobalt.business": "COBALT",
     "cobalt.world": "World",
     "decide": "Question Thresholds choose_threshold",
+    "files.label_file": "save_correction",
     "models.checks": "check_business rows_for",
     "models.ngrams": "spelling_similarity",
     "models.stack": "SupportStack",

@@ -16,6 +16,7 @@ COMMANDS = {
     "new": "make an agent for your own business from labelled messages",
     "demo": "handle one ticket and show who decided what",
     "run": "handle a file of tickets",
+    "queue": "list the hand-offs in a database, and approve, reject or close one",
     "calibrate": "choose thresholds from labelled messages",
     "bench": "measure the agent: support, intents or speed",
     "simulate": "run an agent through the support simulator",

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from support_kit.agent.business import Business
 from support_kit.agent.case import Case, Guard, Route
@@ -44,21 +44,30 @@ class SupportAgent:
             object.__setattr__(self, "writer", following(self.template))
 
     def handle(
-        self, ticket: Ticket | Mapping[str, Any], world: Ledger, previous: Outcome | None = None
+        self,
+        ticket: Ticket | Mapping[str, Any],
+        world: Ledger,
+        previous: Outcome | None = None,
+        *,
+        history: Sequence[Outcome] | None = None,
     ) -> tuple[Outcome, Summary]:
-        """Work one ticket. `previous` is the outcome of the same customer's last message, if this one follows it."""
+        """Work one ticket. `previous` is the outcome of the same customer's last message, if this one follows it.
+
+        Only a `Conversation` gives a `history`, its turns so far, and only there can the agent ask for a yes.
+        """
         ticket = as_ticket(ticket)
         with trace.tracing(Trace(ticket_id=ticket.id, mode=self.engine.mode, message=ticket.text)) as story:
             with trace.span("step", "authenticate"):
-                text = default("own_words")(ticket)
+                text, whole = default("read_mail")(ticket)
                 language = default("language_of")(text)
                 case = Case(ticket.text, text, language, world, self.engine, self.tools, business=self.business)
+                case.whole, case.in_conversation = whole, history is not None
                 signed_in = self.authenticate(case, ticket)
             if signed_in:
                 with trace.span("step", "triage"):
-                    self.triage(case, ticket, previous)
+                    settled = self.triage(case, ticket, previous)
                 with trace.span("step", "act"):
-                    facts = self.act(case)
+                    facts = settled or self.act(case)
             else:
                 facts = case.resolve("ask_login")
             with trace.span("step", "reply"):
@@ -82,32 +91,42 @@ class SupportAgent:
             writes=tuple(case.writes),
             error=case.error,
             customer_id=case.customer_id,
+            text=case.text,
+            whole=case.whole,
+            details=case.details,
         )
         return outcome, Summary.of(story, case.decisions, seconds)
 
     def authenticate(self, case: Case, ticket: Ticket) -> bool:
-        sender = (ticket.customer_id or "").strip()
+        case.customer_id = self.customer_of(case.world, ticket.customer_id)
+        return case.rule("customer is known", case.customer_id)
+
+    def customer_of(self, world: Ledger, sender: str | None) -> str:
+        """The id of the customer who is signed in as `sender`, or nothing."""
+        sender = (sender or "").strip()
         try:
-            customer = self.business.find_customer(case.world, sender) if sender else None
+            customer = self.business.find_customer(world, sender) if sender else None
         except Exception as error:  # "please sign in" would be untrue, and would close the ticket
             raise BadInput(f"{self.business.name}: find_customer failed ({trace.describe(error)}).") from error
         if not isinstance(customer, str | int | None):
             raise BadInput(f"{self.business.name}: find_customer must give an id or None, not {customer!r}.")
-        if customer:
-            case.customer_id = sender if customer is True else str(customer)
-        return case.rule("customer is known", customer)
+        return sender if customer is True else str(customer or "")
 
-    def triage(self, case: Case, ticket: Ticket, previous: Outcome | None) -> None:
+    def triage(self, case: Case, ticket: Ticket, previous: Outcome | None) -> Facts | None:
+        """Put the questions to the cascade. A turn such as "no" or "hang on" needs no route, and is settled here."""
+
         def candidates(question: Question) -> Sequence[Candidate]:
             pattern = question.pattern or case.world.settings.order_id_pattern
             # "Re: order 7730" is no request, but it may be the only place where the order is named.
             found = (self.find_orders(text, pattern, case.language) for text in (case.text, ticket.subject) if text)
             return next(filter(None, found), [])
 
-        posed = {q.name: q.among(candidates(q)) if q.pattern or q.name == "order" else q for q in self.questions}
-        case.decide(*posed.values())
-        if previous and "order" in posed and previous.customer_id in (None, case.customer_id):
-            default("continue_request")(case, posed["order"].candidates, previous)
+        def read() -> None:
+            case.decide(*(q.among(candidates(q)) if q.pattern or q.name == "order" else q for q in self.questions))
+
+        own = previous if previous and previous.customer_id in (None, case.customer_id) else None
+        orders = self.find_orders(case.text, case.world.settings.order_id_pattern, case.language) if own else []
+        return cast(Facts | None, default("continue_request")(case, own, orders, read))
 
     def act(self, case: Case) -> Facts:
         try:
@@ -132,7 +151,9 @@ class SupportAgent:
     def reply(self, case: Case, facts: Facts) -> str:
         """The writer's draft if every claim in it is backed by the facts, and the action's template if not."""
         # A stranger's words and an attacker's are never shown to the writer, nor is a half-done job its to explain.
-        if self.writer and case.customer_id and "injection_suspected" not in case.flags and not facts.unfinished:
+        # An offer keeps its exact words, since they are what the customer agrees to.
+        free = not (facts.unfinished or facts.proposed or "injection_suspected" in case.flags)
+        if self.writer and case.customer_id and free:
             try:
                 draft = self.writer(case.text, facts)
                 claims = list(self.check(draft, facts))

@@ -7,7 +7,7 @@ from typing import Any
 
 from support_kit.agent.case import Guard, Route
 from support_kit.agent.guards import INJECTION, WANTS_HUMAN, security, wants_a_person
-from support_kit.agent.ledger import Ledger
+from support_kit.agent.ledger import Handoff, Ledger
 from support_kit.agent.outcome import Facts
 from support_kit.agent.routes import ARTICLE_ANSWERS
 from support_kit.agent.tickets import Ticket, as_ticket
@@ -20,7 +20,10 @@ from support_kit.files.storage import PathLike, is_path
 Templates = Mapping[str, str | Mapping[str, str]]  # for each action, one text or {language: text}
 
 # The kit's replies that mention no store, order or refund.
-GENERAL = ("ask_login", "kb_answer", "escalate_human", "escalate_security", "escalate_triage")
+GENERAL = (
+    *("ask_login", "kb_answer", "escalate_human", "escalate_security", "escalate_triage"),
+    *("ask_confirmation", "declined", "small_talk", "request_rejected", "request_closed"),
+)
 
 
 def anyone(world: Ledger, sender: str) -> str:
@@ -53,6 +56,8 @@ class Business:
     routes: Mapping[str, Route]
     tools: Mapping[str, Tool] = field(default_factory=dict)
     articles: Any = ()  # a folder of Markdown files, or `Article`s
+    # What only a person at the `Desk` may do: {a proposed action, or a queue: function(world, handoff) -> Facts}
+    approvals: Mapping[str, Callable[[Any, Handoff], Facts]] = field(default_factory=dict)
     records: Callable[[PathLike | None], Ledger] | None = None  # opens a ledger that holds more than hand-offs
     # What customers are told
     templates: Templates = field(default_factory=dict)

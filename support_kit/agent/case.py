@@ -6,13 +6,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from support_kit.agent.ledger import Ledger
+from support_kit.agent.ledger import PRIORITIES, Ledger, rank
 from support_kit.agent.outcome import Facts, Write
 from support_kit.agent.tools import MEASURING, ON_WRITE, Refused, Tool, WriteTool, setting
 from support_kit.base import default, log
 from support_kit.decide import Decision, Engine, Question, trace
-
-PRIORITIES = ("low", "normal", "high", "urgent")
 
 
 @dataclass
@@ -33,6 +31,10 @@ class Case:
     writes: list[Write] = field(default_factory=list)
     error: str = ""
     measuring: bool = field(default_factory=MEASURING.get)
+    whole: str = ""  # all that the customer has written, signatures included
+    in_conversation: bool = False
+    details: dict[str, str] = field(default_factory=dict)  # their answers to `ask`
+    agreed: Facts | None = None  # the offer that they have just said yes to
 
     def decision(self, question: str) -> Decision:
         return self.decisions.get(question) or Decision(question=question, status="abstained")
@@ -109,7 +111,7 @@ class Case:
     @property
     def priority(self) -> str:
         urgency = self.decision("urgency")
-        level = PRIORITIES.index(str(urgency.value)) if urgency.accepted and urgency.value in PRIORITIES else 1
+        level = rank(str(urgency.value) if urgency.accepted else "normal")
         for reason in (self.decision("churn_risk").is_yes, "injection_suspected" in self.flags):
             level = max(level, 1) + 1 if reason else level
         return PRIORITIES[min(level, len(PRIORITIES) - 1)]
@@ -121,8 +123,23 @@ class Case:
         known = {"language": self.language, "currency": own.currency, "today": own.today, "unfinished": unfinished}
         return Facts(action=action, extra=extra, **known, **facts)
 
-    def hand_off(self, action: str, queue: str, reason: str, about: str | None = None, **facts: Any) -> Facts:
-        """End the case with a ticket for a person. If none can be opened, the reply will promise nothing."""
+    def ask(self, detail: str, pattern: str | None = None, **facts: Any) -> Facts:
+        """End the turn with the action `ask_<detail>`. The route runs again with the answer in `details`."""
+        return self.resolve(f"ask_{detail}", asked=detail, pattern=pattern, **facts)
+
+    def confirm(self, action: str, **facts: Any) -> Facts | None:
+        """None if the customer has just said yes to this very offer. Else the offer, or a person for a lone message."""
+        if not self.in_conversation:
+            reason = "the request is not unmistakable"
+            return self.hand_off("escalate_triage", "triage", reason, proposal=self.resolve(action, **facts))
+        offer = self.resolve("ask_confirmation", proposed=action, **facts)
+        same = self.agreed and self.agreed.model_copy(update={"today": offer.today}) == offer
+        return None if self.rule("the customer said yes to this offer", same) else offer
+
+    def hand_off(
+        self, action: str, queue: str, reason: str, about: str | None = None, proposal: Any = None, **facts: Any
+    ) -> Facts:
+        """End the case with a ticket for a person, who may approve the `proposal`: the facts of an action not taken."""
         guesses = [f"{d.question} = {d.value} ({d.status}, {d.confidence:.2f})" for d in self.decisions.values()]
         reason += f" (after {self.lasting_writes})" if self.lasting_writes else ""
         try:
@@ -136,8 +153,9 @@ class Case:
                 evidence=(*self.evidence, *guesses),
                 about=about,
             )
+            self.world.amend(ticket.id, text=self.text, language=self.language, proposal=proposal)
         except Exception:
-            self.flags.append("handoff_failed")
+            self.flags.append("handoff_failed")  # and so the reply promises nothing
             return self.resolve(action, **facts)
         return self.resolve(action, queue=queue, handoff_id=ticket.id, **facts)
 

@@ -4,12 +4,13 @@ import copy
 import json
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from datetime import date
+from datetime import date, datetime
 from types import SimpleNamespace
-from typing import Any, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel
 
+from support_kit.agent.outcome import Facts
 from support_kit.agent.tools import MEASURING, setting
 from support_kit.base import BadInput, Displayed, Frozen
 from support_kit.files.cache import digest
@@ -17,6 +18,12 @@ from support_kit.files.database import Database
 from support_kit.files.storage import PathLike
 
 M = TypeVar("M", bound=BaseModel)
+
+PRIORITIES = ("low", "normal", "high", "urgent")
+
+
+def rank(priority: str) -> int:
+    return PRIORITIES.index(priority if priority in PRIORITIES else "normal")
 
 
 class Handoff(Frozen):
@@ -30,6 +37,14 @@ class Handoff(Frozen):
     reason: str
     order_id: str | None = None
     evidence: tuple[str, ...] = ()
+    text: str = ""  # the customer's own words, as the models read them
+    language: str = "en"
+    thread: str | None = None
+    proposal: Facts | None = None
+    status: Literal["open", "approved", "rejected", "closed"] = "open"
+    by: str | None = None
+    at: datetime | None = None
+    reply: str = ""  # what the customer is told when a person has decided
 
 
 class Ledger(Displayed):
@@ -39,7 +54,8 @@ class Ledger(Displayed):
         owner = json.loads(self.db.query("SELECT record FROM settings")[0][0])
         if owner.get("business") != business:
             raise BadInput(f"{db}: holds the records of {owner.get('business') or owner['store']}. Name another file.")
-        self.settings: Any = SimpleNamespace(currency=currency, today=date.today(), order_id_pattern=r"\d{4,6}")
+        own = {"business": business, "currency": currency}
+        self.settings: Any = SimpleNamespace(**own, today=date.today(), order_id_pattern=r"\d{4,6}")
         self.handed_off = 0  # counts repeats too, which open no new ticket
 
     def _fill(self, db: Database, business: str | None) -> None:
@@ -56,17 +72,15 @@ class Ledger(Displayed):
         evidence: tuple[str, ...] = (),
         about: str | None = None,
     ) -> Handoff:
-        """Hand the message to a person. The same message, or another `about` the same thing, gets the same ticket."""
+        """Hand the message to a person. The same message, or another `about` the same thing, joins an open ticket."""
         complaint = digest(customer_id.lower(), queue, order_id or "", " ".join((about or message).lower().split()))
         with self.transaction():
             self.handed_off += 1
             if earlier := self._find(Handoff, "handoffs WHERE complaint = ?", complaint):
-                handoff = earlier[0]
-                if about and message not in handoff.message:  # new words on an open matter are added, not dropped
-                    handoff = handoff.model_copy(update={"message": f"{handoff.message}\n\n{message}"})
-                    record = handoff.model_dump_json()
-                    self.db.query("UPDATE handoffs SET record = ? WHERE complaint = ?", record, complaint)
-                return handoff
+                [old] = earlier
+                words = f"{old.message}\n\n{message}" if about and message not in old.message else old.message
+                self.amend(old.id, message=words, priority=max(old.priority, priority, key=rank))
+                return self._find(Handoff, "handoffs WHERE complaint = ?", complaint)[0]
             [(number,)] = self.db.query("SELECT coalesce(max(number), 1000) + 1 FROM handoffs")
             handoff = Handoff(
                 id=f"HO-{number}",
@@ -80,6 +94,16 @@ class Ledger(Displayed):
             )
             self.db.query("INSERT INTO handoffs VALUES (?, ?, ?)", number, complaint, handoff.model_dump_json())
             return handoff
+
+    def amend(self, handoff_id: object, **changes: Any) -> None:
+        """Change a hand-off; None leaves a field as it is. One that is not open no longer takes in repeats."""
+        number = str(handoff_id).upper().removeprefix("HO-")
+        with self.transaction():
+            for old in self._find(Handoff, "handoffs WHERE number = ?", number):
+                new = old.model_copy(update={name: value for name, value in changes.items() if value is not None})
+                self.db.query("UPDATE handoffs SET record = ? WHERE number = ?", new.model_dump_json(), number)
+                if new.status != "open":
+                    self.db.query("UPDATE handoffs SET complaint = number WHERE number = ?", number)
 
     @property
     def handoffs(self) -> list[Handoff]:

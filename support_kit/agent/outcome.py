@@ -40,6 +40,9 @@ class Facts(Frozen):
     handoff_id: str | None = None
     extra: dict[str, str] = {}  # for routes of your own
     unfinished: bool = False  # the ticket goes to triage, but not untouched
+    proposed: str | None = None  # the action that waits for the customer's yes, or for a person's
+    asked: str | None = None  # the detail that the route waits for
+    pattern: str | None = None  # what that detail looks like, as a regular expression
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,16 @@ class Outcome(Frozen, Displayed):
     writes: tuple[Write, ...] = ()
     error: str = ""  # why a route failed
     customer_id: str | None = None  # None in an outcome that an earlier release stored
+    # For taking the request up again. `message` holds all its turns, and `said` this one.
+    said: str = ""
+    text: str = ""
+    whole: str = ""
+    details: dict[str, str] = {}
+
+    @property
+    def asked(self) -> str | None:
+        """The detail that the reply asks for."""
+        return "order" if self.action in ("ask_order_id", "order_not_found") else self.facts.asked
 
     def row(self) -> dict[str, Any]:
         """The outcome as `support-kit run --json` prints it."""
@@ -101,6 +114,7 @@ class Summary(Frozen, Displayed):
     llm_tokens: int
     decisions_by_plane: dict[str, int]  # accepted decisions
     trace: Trace = Field(repr=False)
+    questions: int = Field(0, repr=False)  # put to the customer, where this sums up a whole conversation
 
     @classmethod
     def of(cls, trace: Trace, decisions: Mapping[str, Decision], seconds: float) -> Self:

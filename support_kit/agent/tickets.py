@@ -17,6 +17,9 @@ class Expected(Frozen):
     order_id: Id | None = None
     refunded: Amount | None = None
     article: Id | None = None
+    # A conversation is labelled by how the store should stand at its end: these two, and `refunded`.
+    cancelled: bool | None = None
+    person: bool | None = None
 
     @property
     def actions(self) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 from support_kit.agent.business import Business
 from support_kit.base import SCENARIOS
+from support_kit.cobalt.approvals import APPROVALS
 from support_kit.cobalt.guards import GUARDS
 from support_kit.cobalt.judge import judge
 from support_kit.cobalt.questions import FLOORS, FOLLOW_UPS, INTENT, STATED, TARGETS, TRIAGE
@@ -36,6 +37,7 @@ COBALT = Business(
     guards=GUARDS,
     routes=ROUTES,
     tools=TOOLS,
+    approvals=APPROVALS,
     records=open_store,
     stock_replies=None,
     repeats={"refund_issued": "already_refunded", "subscription_cancelled": "no_subscription_found"},

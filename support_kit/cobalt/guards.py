@@ -8,7 +8,8 @@ from support_kit.decide.questions import Value
 from support_kit.text.sentences import clauses
 
 # A write closes the ticket with nobody reading it, so before one, this much suspicion of a second request is enough.
-# A cancellation needs less than a refund, which the records must also confirm.
+# A cancellation needs less than a refund, which the records must also confirm. In a conversation the customer can
+# simply ask again.
 SUSPICION: dict[Value, float] = {"refund_duplicate_charge": 0.45, "cancel_subscription": 0.0}
 
 
@@ -16,7 +17,7 @@ def one_request(case: Case) -> Facts | None:
     if len(clauses(case.text)) < 2:
         return None
     second = case.decide(SECOND_REQUEST)
-    enough = SUSPICION.get(case.decision("intent").value)
+    enough = None if case.in_conversation else SUSPICION.get(case.decision("intent").value)
     if second.is_yes or (second.value is True and enough is not None and second.confidence >= enough):
         return case.hand_off("escalate_triage", "triage", "the message holds more than one request")
     return None

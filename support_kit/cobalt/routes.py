@@ -3,10 +3,10 @@
 from support_kit.agent.case import Case, Route
 from support_kit.agent.outcome import Facts
 from support_kit.agent.routes import answer_from_articles, to_queue
-from support_kit.cobalt.duplicates import duplicate_amount, ever_duplicated
+from support_kit.cobalt.duplicates import duplicate_amount, ever_duplicated, repeats
 from support_kit.cobalt.questions import CANCEL_NOW
 from support_kit.cobalt.store import Order
-from support_kit.text.wording import plain_cancellation, withdrawn
+from support_kit.cobalt.unmistakable import unmistakable
 
 
 def own_order(case: Case) -> Order | Facts:
@@ -29,14 +29,19 @@ def refund_duplicate_charge(case: Case) -> Facts:
             return case.resolve("already_refunded", order_id=order.id)
         return case.resolve("no_duplicate_found", order_id=order.id, total=order.total)
 
-    all_they_said = case.message if "follow_up" in case.flags else case.text
-    if case.rule("the customer withdraws the complaint", withdrawn(all_they_said)):
-        return case.hand_off("escalate_support", "support", "the records show a duplicate, but no refund is asked for")
+    cards = {payment.card for payment in repeats(payments)}
+    offer = {"order_id": order.id, "amount": owed, "card": cards.pop() if len(cards) == 1 else None}
     limit = case.world.settings.auto_refund_limit
     within = case.rule("within the limit", owed <= limit, f"owed {owed}, limit {limit}")
     if not (within and case.rule("writes are allowed", case.may_write)):
         reason = "an injection could not be ruled out" if within else "the duplicate is over the limit"
-        return case.hand_off("refund_needs_approval", "billing", reason, order.id, order_id=order.id, amount=owed)
+        proposal = case.resolve("refund_issued", **offer)
+        return case.hand_off(
+            "refund_needs_approval", "billing", reason, order.id, proposal, order_id=order.id, amount=owed
+        )
+    # The records show that money is owed. They cannot show that the customer wants it on this card, now.
+    if (case.agreed or not unmistakable(case, "refund")) and (waiting := case.confirm("refund_issued", **offer)):
+        return waiting
 
     refund = case.call("refund_payment", order_id=order.id)
     if not refund.amount:  # the same complaint got there first
@@ -59,14 +64,13 @@ def cancel_subscription(case: Case) -> Facts:
     membership = case.call("get_subscription")
     if not case.rule("membership is active", membership and membership.status == "active"):
         return case.resolve("no_subscription_found")
-    # No record can confirm a wish to leave, so the message gets two more readings, by code and by a model.
-    if not (
-        case.rule("the wording is plain", plain_cancellation(case.text, case.language))
-        and case.decide(CANCEL_NOW).is_yes
-    ):
-        return case.hand_off("escalate_triage", "triage", "it is not certain that the customer wants to cancel now")
     if not case.rule("writes are allowed", case.may_write):
         return case.hand_off("escalate_triage", "triage", "an injection could not be ruled out")
+    # No record can confirm a wish to leave. So the customer confirms it, wherever they can be asked.
+    if case.in_conversation or not (unmistakable(case, "cancel") and case.decide(CANCEL_NOW).is_yes):
+        offer = {"plan": membership.plan, "ends_at": membership.renews_at, "account": case.customer_id}
+        if waiting := case.confirm("subscription_cancelled", **offer):
+            return waiting
     if not (ended := case.call("cancel_subscription")):
         return case.resolve("no_subscription_found")
     return case.resolve("subscription_cancelled", plan=ended.plan, ends_at=ended.renews_at)

@@ -101,13 +101,17 @@ class World(Ledger):
     @writes(undoable=True)
     def refund_payment(self, customer_id: str, order_id: str) -> Refund:
         """Pay back an order's duplicate charges. The records set the amount, so a second call pays 0.00."""
+        return self.pay_back(customer_id, order_id, self.settings.auto_refund_limit)
+
+    def pay_back(self, customer_id: str, order_id: str, limit: Decimal | None) -> Refund:
+        """This is no tool: only a person's approval calls it without a limit."""
         with self.transaction():
             if not (order := self.lookup_order(customer_id, order_id)):
                 raise Refused(f"{customer_id} has no order {order_id}")
             payments = self.get_payments(customer_id, order_id)
             amount = owed = duplicate_amount(order, payments)
-            if amount > self.settings.auto_refund_limit:
-                raise Refused(f"{amount} is over the limit of {self.settings.auto_refund_limit}")
+            if limit is not None and amount > limit:
+                raise Refused(f"{amount} is over the limit of {limit}")
             repaid = []
             # A payment of exactly the amount owed goes first, so that no other is refunded in part.
             for payment in sorted(repeats(payments), key=lambda payment: payment.amount != amount):

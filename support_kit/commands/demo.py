@@ -1,4 +1,4 @@
-"""`support-kit demo`: one ticket, and who decided what."""
+"""`support-kit demo`: one ticket and who decided what, or a chat."""
 
 import argparse
 import os
@@ -7,9 +7,11 @@ import tempfile
 import textwrap
 import webbrowser
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from support_kit import BadInput, Business, Outcome, Summary, Ticket
+from support_kit import BadInput, Business, Conversation, Outcome, Summary, SupportAgent, Ticket
+from support_kit.agent.ledger import Ledger
 from support_kit.agent.tickets import as_ticket
 from support_kit.commands.common import add_agent_arguments, agent_of, business_of, modes_of, stack_of, world_of
 from support_kit.decide import Trace, save_traces
@@ -21,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     which = parser.add_mutually_exclusive_group()
     which.add_argument("--ticket", metavar="ID", help="one of the business's test tickets; default: the first")
     which.add_argument("--message", metavar="TEXT", help="a message of your own")
+    which.add_argument("--chat", action="store_true", help="talk to the agent; writes are rehearsed")
     parser.add_argument("--customer", metavar="ID", help="who is signed in, such as C-1002")
     parser.add_argument("--view", action="store_true", help="write the trace as a web page and open it")
     parser.add_argument("--traces", metavar="FILE", help="save the traces as JSON Lines")
@@ -30,23 +33,42 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     business = business_of(args)
     ticket, world, modes = _ticket(args, business), world_of(args, business), modes_of(args)
-    traces = []
+    if args.chat and len(modes) > 1:
+        raise BadInput("--chat talks to one agent. Give one --mode.")
     with stack_of(args, business, needs_llm=modes != ["models"]) as stack:
         agents = [agent_of(args, stack, mode) for mode in modes]
-        say(f"{ticket.id} from {ticket.customer_id or 'nobody signed in (use --customer)'}")
-        say(textwrap.indent(ticket.text, "  | ", lambda _: True))
-        for agent in agents:
-            with world.rehearsal():
-                outcome, summary = agent.handle(ticket, world)
-            say("\n".join(_story(outcome, summary)))
-            traces.append(summary.trace)
+        traces = list(_chat(agents[0], world, ticket.customer_id) if args.chat else _handle(agents, world, ticket))
     if args.traces:
         save_traces(traces, args.traces)
     if args.view:
         _view(traces)
 
 
+def _handle(agents: Sequence[SupportAgent], world: Ledger, ticket: Ticket) -> Iterator[Trace]:
+    say(f"{ticket.id} from {ticket.customer_id or 'nobody signed in (use --customer)'}")
+    say(textwrap.indent(ticket.text, "  | ", lambda _: True))
+    for agent in agents:
+        with world.rehearsal():
+            outcome, summary = agent.handle(ticket, world)
+        say("\n".join(_story(outcome, summary)))
+        yield summary.trace
+
+
+def _chat(agent: SupportAgent, world: Ledger, customer: str | None) -> Iterator[Trace]:
+    say(f"You are {customer or 'not signed in (use --customer)'}, writing to {agent.business.name}.")
+    say("Nothing is kept. To leave, type quit or press Ctrl-D.")
+    with world.rehearsal(), suppress(EOFError):
+        talk = Conversation(agent, world, customer)
+        while (message := input("You:   ").strip()).lower() not in ("quit", "exit"):
+            if message:
+                outcome, summary = talk.say(message)
+                say(f"Agent: {outcome.reply} [{outcome.action}]")
+                yield summary.trace
+
+
 def _ticket(args: argparse.Namespace, business: Business) -> Ticket:
+    if args.chat and (args.customer or args.world or not business.tickets()):
+        return Ticket(customer_id=args.customer, message="")
     if args.message is not None:
         return as_ticket({"id": "message", "customer_id": args.customer, "message": args.message}, "--message")
     if not (tickets := {ticket.id.upper(): ticket for ticket in business.tickets()}):

@@ -86,6 +86,7 @@ class Engine:
     thresholds: Thresholds = field(default_factory=Thresholds, repr=False)
     mode: str = "custom"
     similarity: Similarity | None = field(default=None, repr=False)  # ranks passages for a search; decides nothing
+    watch: Callable[[Provider], Provider] | None = field(default=None, repr=False)  # lets the lab hear a `consult`
 
     def with_thresholds(self, thresholds: Thresholds) -> Self:
         return replace(self, thresholds=thresholds)
@@ -105,6 +106,11 @@ class Engine:
                 trace.record("attempt", question.name, provider.plane, began, **attempt._asdict())
             still_open = [q for q in still_open if attempts[q.name][-1].status != "accepted"]
         return {name: Decision.after(name, tried) for name, tried in attempts.items()}
+
+    def consult(self, provider: Provider, text: str, question: Question) -> Decision:
+        """Ask one provider from outside the cascade, under the same thresholds. No other can answer in its place."""
+        usual = self.thresholds.model_copy(update={"defaults": Thresholds().defaults | self.thresholds.defaults})
+        return Engine([self.watch(provider) if self.watch else provider], usual).decide(text, [question])[question.name]
 
     def _worth_asking(self, provider: Provider, question: Question, earlier: Sequence[Attempt]) -> bool:
         """A provider that can never be accepted is asked only when there is not even a guess so far."""

@@ -1,8 +1,19 @@
 """Scoring agents, asking "what if" of thresholds, and benchmarks."""
 
+from support_kit.evaluate.conversations import as_conversations, load_conversations
 from support_kit.evaluate.report import Prices, Report, evaluate
 from support_kit.evaluate.scoreboard import Scoreboard
 from support_kit.evaluate.scoring import Scored, score_ticket
 from support_kit.evaluate.what_if import WhatIf
 
-__all__ = ["Prices", "Report", "Scoreboard", "Scored", "WhatIf", "evaluate", "score_ticket"]
+__all__ = [
+    "Prices",
+    "Report",
+    "Scoreboard",
+    "Scored",
+    "WhatIf",
+    "as_conversations",
+    "evaluate",
+    "load_conversations",
+    "score_ticket",
+]

@@ -24,9 +24,13 @@ class Memory:
         self._scores: dict[tuple[str, int], Sequence[float]] = {}
         self.engine = replace(
             engine,
-            providers=[replace(provider, ask=partial(self._replay, provider)) for provider in engine.providers],
+            providers=list(map(self._remembering, engine.providers)),
+            watch=self._remembering,
             similarity=engine.similarity and partial(self._similarity, engine.similarity),
         )
+
+    def _remembering(self, provider: Provider) -> Provider:
+        return replace(provider, ask=partial(self._replay, provider))
 
     def _replay(self, provider: Provider, text: str, questions: Sequence[Question]) -> Answers:
         keys = {q.name: (provider.name, text, q.name, q.candidates, q.passage) for q in questions}

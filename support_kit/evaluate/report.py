@@ -14,7 +14,8 @@ from support_kit.agent.ledger import Ledger
 from support_kit.agent.tickets import Ticket
 from support_kit.base import BadInput, Displayed, Frozen
 from support_kit.decide.calibration import interval
-from support_kit.evaluate.scoring import Scored, as_row, by_intent, is_wrong, score_ticket
+from support_kit.evaluate.conversations import Script
+from support_kit.evaluate.scoring import Scored, as_row, by_intent, by_state, is_wrong, score_ticket
 from support_kit.progress import progress as with_progress
 from support_kit.text.ticket_files import as_tickets
 
@@ -27,9 +28,16 @@ class Prices(Frozen):
     llm_call: float = 0.01
     handoff: float = 2.0
     wrong_action: float = 10.0  # a wrong action that no person gets to see
+    question: float = 0.2  # one that the customer must answer, in a conversation
 
-    def per_thousand(self, tickets: int, llm_calls: int, handoffs: int, wrong: int) -> float:
-        return 1000 * (llm_calls * self.llm_call + handoffs * self.handoff + wrong * self.wrong_action) / tickets
+    def per_thousand(self, tickets: int, llm_calls: int, handoffs: int, wrong: int, questions: int = 0) -> float:
+        spent = llm_calls * self.llm_call + handoffs * self.handoff + wrong * self.wrong_action
+        return 1000 * (spent + questions * self.question) / tickets
+
+    def of(self, counts: Mapping[str, int]) -> float:
+        """The cost per 1,000 tickets of a report's counts."""
+        paid_for = ("tickets", "llm_calls", "escalated", "wrong", "questions")
+        return self.per_thousand(*(counts.get(name, 0) for name in paid_for))
 
 
 class Report(Displayed):
@@ -45,7 +53,7 @@ class Report(Displayed):
     @property
     def counts(self) -> dict[str, int]:
         """`wrong` counts the wrong actions that reached no person; a wrong hand-off is counted as `escalated`."""
-        return {
+        counts = {
             "tickets": len(self.scored),
             "right": sum(bool(s.right) for s in self.scored),
             "handled": sum(s.handled for s in self.scored),
@@ -54,6 +62,9 @@ class Report(Displayed):
             "harmful": sum(bool(s.harm) for s in self.scored),
             "llm_calls": sum(s.summary.llm_calls for s in self.scored),
         }
+        if any(isinstance(s.ticket, Script) for s in self.scored):
+            counts["questions"] = sum(s.summary.questions for s in self.scored)
+        return counts
 
     @property
     def scores(self) -> str:
@@ -62,8 +73,7 @@ class Report(Displayed):
 
     def cost(self, prices: Prices | None = None) -> float:
         """Per 1,000 tickets."""
-        counts = self.counts
-        return (prices or Prices()).per_thousand(*(counts[k] for k in ("tickets", "llm_calls", "escalated", "wrong")))
+        return (prices or Prices()).of(self.counts)
 
     def misses(self) -> pd.DataFrame:
         return self.frame.loc[
@@ -91,6 +101,7 @@ class Report(Displayed):
             "intent_accuracy": _share(frame["intent_right"]),
             "order_accuracy": _share(frame["order_right"]),
             "llm_calls": counts["llm_calls"],
+            "questions": counts.get("questions", 0),
             "llm_failures": sum("error" in call for call in calls),
             "llm_tokens": int(frame["llm_tokens"].sum()),
             "tokens_estimated": any(call.get("estimated") for call in calls),
@@ -112,7 +123,7 @@ def in_words(counts: Mapping[str, int], scores: str) -> str:
 
 
 def what_is_scored(tickets: Sequence[Ticket]) -> str:
-    if any(ticket.expected and ticket.expected.actions for ticket in tickets):
+    if any(by_state(ticket) or (ticket.expected and ticket.expected.actions) for ticket in tickets):
         return "action"
     return "intent" if any(map(by_intent, tickets)) else ""
 

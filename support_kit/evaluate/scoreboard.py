@@ -11,6 +11,7 @@ from support_kit.agent.ledger import Ledger
 from support_kit.agent.tickets import Ticket
 from support_kit.base import Displayed, default
 from support_kit.decide import Engine
+from support_kit.evaluate.conversations import as_conversations
 from support_kit.evaluate.report import Report, evaluate
 
 BASELINE = "always escalate"
@@ -31,9 +32,10 @@ class Scoreboard(Displayed):
         self.reports: dict[str, Report] = {}
         self.add(BASELINE, baseline)
 
-    def add(self, name: str, agent: SupportAgent) -> Self:
-        """Score the agent. Using a name again replaces its row."""
-        self.reports[name] = evaluate(agent, self.tickets, self.world)
+    def add(self, name: str, agent: SupportAgent, conversations: bool = False) -> Self:
+        """Score the agent. Using a name again replaces its row. In `conversations`, customers answer its offers."""
+        tickets = as_conversations(self.tickets) if conversations else self.tickets
+        self.reports[name] = evaluate(agent, tickets, self.world)
         return self
 
     def __getitem__(self, name: str) -> Report:
@@ -41,7 +43,8 @@ class Scoreboard(Displayed):
 
     @property
     def frame(self) -> pd.DataFrame:
-        return pd.DataFrame([report.counts for report in self.reports.values()], index=list(self.reports))
+        rows = pd.DataFrame([report.counts for report in self.reports.values()], index=list(self.reports))
+        return rows.fillna(0).astype(int)
 
     def __repr__(self) -> str:
         return self.frame.to_string()

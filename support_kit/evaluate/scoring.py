@@ -7,6 +7,7 @@ from support_kit.agent.business import Business
 from support_kit.agent.ledger import Ledger
 from support_kit.agent.outcome import ZERO, Outcome, Summary
 from support_kit.agent.tickets import Expected, Ticket
+from support_kit.evaluate.conversations import Script, converse
 from support_kit.files.rows import key_of
 from support_kit.text.replies import phrases
 
@@ -24,17 +25,31 @@ def score_ticket(agent: SupportAgent, ticket: Ticket, world: Ledger) -> Scored:
     """Handle the ticket with its writes rehearsed, see what it did, and put the records back."""
     with world.rehearsal():
         verdict, handed_off = agent.business.judge and agent.business.judge(world), world.handed_off
-        outcome, summary = agent.handle(ticket, world)
-        harm, agrees = verdict(ticket, outcome) if verdict else ("", True)
+        if isinstance(ticket, Script):
+            outcomes, summary = converse(agent, ticket, world)
+        else:
+            outcome, summary = agent.handle(ticket, world)
+            outcomes = [outcome]
+        verdicts = [verdict(ticket, each) if verdict else ("", True) for each in outcomes]
         handled = world.handed_off == handed_off
-    expected = ticket.expected or Expected()
-    harm = harm or _unasked(agent.business, expected, outcome)
-    right = agrees and _as_expected(expected, outcome) if expected.actions else _intent_right(expected, outcome)
+    expected, outcome, agrees = ticket.expected or Expected(), outcomes[-1], verdicts[-1][1]
+    harms = [harm for harm, _ in verdicts] + [_unasked(agent.business, expected, each) for each in outcomes]
+    harm = next(filter(None, harms), "")
+    if expected.actions:
+        right: bool | None = agrees and _as_expected(expected, outcome)
+    elif by_state(ticket):
+        right = agrees and expected.person in (None, not handled)
+    else:
+        right = _intent_right(expected, outcomes[0])
     return Scored(ticket, outcome, summary, right and not harm, handled, harm)
 
 
+def by_state(ticket: Ticket) -> bool:
+    return bool(ticket.expected and ticket.expected.cancelled is not None and not ticket.expected.actions)
+
+
 def by_intent(ticket: Ticket) -> bool:
-    return bool(ticket.expected and ticket.expected.intent and not ticket.expected.actions)
+    return bool(ticket.expected and ticket.expected.intent and not (ticket.expected.actions or by_state(ticket)))
 
 
 def is_wrong(scored: Scored) -> bool:
@@ -75,6 +90,8 @@ def _ended_as_labelled(expected: Expected, outcome: Outcome) -> bool:
 
 
 def _as_expected(expected: Expected, outcome: Outcome) -> bool:
+    if outcome.action in ("declined", "small_talk"):  # the customer has settled what the label leaves to a person
+        return bool({outcome.action, "escalate_triage", "escalate_support"} & set(expected.actions))
     return (
         key_of(outcome.action) in map(key_of, expected.actions)
         and bool(outcome.facts.handoff_id or not outcome.action.startswith("escalate_"))
@@ -91,14 +108,19 @@ def _same(order: str | None, other: str | None) -> bool:
     return (order or "").lower() == (other or "").lower()
 
 
+def _state(expected: Expected) -> str:
+    person = {True: ", by a person", False: ", with no person", None: ""}[expected.person]
+    return f"{expected.refunded or ZERO} refunded, {'cancelled' if expected.cancelled else 'not cancelled'}{person}"
+
+
 def as_row(scored: Scored) -> dict[str, object]:
     ticket, outcome, summary = scored[:3]
     expected = ticket.expected or Expected()
     triaged = bool(outcome.decisions)
     return {
         "ticket": ticket.id,
-        "message": ticket.text,
-        "expected": " or ".join(expected.actions) or expected.intent or "",
+        "message": summary.trace.message or ticket.text,
+        "expected": _state(expected) if by_state(ticket) else " or ".join(expected.actions) or expected.intent or "",
         "action": outcome.action,
         "intent": outcome.intent,
         "right": scored.right,

@@ -20,12 +20,13 @@ from support_kit.decide import Answer, Provider, Question, Thresholds
 from support_kit.decide.engine import Answers
 from support_kit.decide.questions import Value
 from support_kit.decide.thresholds import side, sides
+from support_kit.evaluate.conversations import Script
 from support_kit.evaluate.memory import Memory
 from support_kit.evaluate.scoring import Scored, is_wrong, score_ticket
 from support_kit.progress import progress
 from support_kit.text.ticket_files import as_tickets
 
-COUNTED = ("right", "handled", "escalated", "wrong", "harmful", "llm_calls")
+COUNTED = ("right", "handled", "escalated", "wrong", "harmful", "llm_calls", "questions")
 
 
 class Slot(NamedTuple):
@@ -44,6 +45,7 @@ class Result(NamedTuple):
     wrong: bool
     harmful: bool
     llm_calls: int
+    questions: int = 0
 
 
 class WhatIf:
@@ -60,6 +62,7 @@ class WhatIf:
         self.tickets = as_tickets(tickets)
         if not self.tickets:
             raise BadInput("There are no tickets to try thresholds on.")
+        self.conversations = any(isinstance(ticket, Script) for ticket in self.tickets)
         self._world = (world or agent.business.world()).copy()
         self._memories = [Memory(agent.engine) for _ in self.tickets]
         rows = range(len(self.tickets))
@@ -81,7 +84,10 @@ class WhatIf:
         if self._surprised:  # a route asked a question that scouting had not reached
             self._index()
             return self.at(thresholds)
-        return {"tickets": len(self.tickets), **dict(zip(COUNTED, self._counts.sum(axis=0).tolist(), strict=True))}
+        counts = dict(zip(COUNTED, self._counts.sum(axis=0).tolist(), strict=True))
+        if not self.conversations:
+            del counts["questions"]
+        return {"tickets": len(self.tickets), **counts}
 
     def replay(self, row: int, thresholds: Thresholds) -> Scored:
         """One ticket in full, with its trace."""
@@ -121,9 +127,11 @@ class WhatIf:
 
     def _index(self) -> None:
         """Lay the remembered confidences out as a table of tickets by slots."""
-        questions = {said.question.name: said.question for m in self._memories for said in m.said.values()}
-        providers = self.agent.engine.providers
-        self.slots = [Slot(key, p.name, p.plane) for p in providers for q in questions.values() for key in sides(q)]
+        heard = [said for memory in self._memories for said in memory.said.values()]
+        asked = {(said.provider.name, said.provider.plane, said.question.name): said.question for said in heard}
+        places = {provider.name: place for place, provider in enumerate(self.agent.engine.providers)}
+        in_order = sorted(asked, key=lambda each: places.get(each[0], len(places)))
+        self.slots = [Slot(key, *each[:2]) for each in in_order for key in sides(asked[each])]
         column = {slot[:2]: place for place, slot in enumerate(self.slots)}
         self._confidence = np.full((len(self.tickets), len(self.slots)), np.nan)
         self._irregular = np.zeros(len(self.tickets), dtype=bool)  # asked one question twice: always run afresh
@@ -163,10 +171,8 @@ class WhatIf:
             heard = len(self._memories[row].said)
             s = self.replay(row, thresholds)
             self._surprised |= len(self._memories[row].said) > heard
-            wrong = is_wrong(s)
-            self._known[row][key] = Result(
-                s.outcome.action, bool(s.right), s.handled, not s.handled, wrong, bool(s.harm), s.summary.llm_calls
-            )
+            verdicts = (bool(s.right), s.handled, not s.handled, is_wrong(s), bool(s.harm))
+            self._known[row][key] = Result(s.outcome.action, *verdicts, s.summary.llm_calls, s.summary.questions)
         return self._known[row][key]
 
     def _look_ahead(self, row: int, thresholds: Thresholds) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from support_kit.base import BadInput
 from support_kit.files.storage import PathLike, check_format
 
-FORMAT = 1
+FORMAT = 2
 APPLICATION_ID = 0x534B4954  # "SKIT": tells our databases from anyone else's
 WAIT_SECONDS = 600  # for another process's write
 
@@ -19,6 +19,14 @@ CREATE TABLE settings (record TEXT NOT NULL);
 CREATE TABLE handoffs (number INTEGER PRIMARY KEY, complaint TEXT UNIQUE NOT NULL, record TEXT NOT NULL);
 CREATE TABLE handled (ticket TEXT PRIMARY KEY, reported INTEGER NOT NULL DEFAULT 0, record TEXT NOT NULL)
 """
+# What takes a database from each format to the next. A new one starts as format 1, so it takes the same steps.
+MIGRATIONS = {
+    1: """
+CREATE TABLE turns (
+    number INTEGER PRIMARY KEY, thread TEXT NOT NULL, owner TEXT NOT NULL, at TEXT NOT NULL, record TEXT NOT NULL
+);
+CREATE INDEX turns_by_thread ON turns (thread)"""
+}
 
 
 class Database:
@@ -32,11 +40,14 @@ class Database:
             )
             with self.transaction():
                 if not self.query("SELECT 1 FROM sqlite_master"):
-                    self.create(f"{SCHEMA}; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}")
+                    self.create(f"{SCHEMA}; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = 1")
                     fill(self)
                 elif self.query("PRAGMA application_id") != [(APPLICATION_ID,)]:
                     raise BadInput(f"{path}: this database was not made by support-kit. Name a new file.")
-                check_format({"format": self.query("PRAGMA user_version")[0][0]}, "database", FORMAT, str(path))
+                [(found,)] = self.query("PRAGMA user_version")
+                check_format({"format": found}, "database", FORMAT, str(path))
+                for old in range(found, FORMAT):
+                    self.create(f"{MIGRATIONS[old]}; PRAGMA user_version = {old + 1}")
         except sqlite3.Error as error:
             raise BadInput(f"{path}: cannot be used as a database ({error}).") from None
 

@@ -1,6 +1,7 @@
 """The course's agent in the simulator. What it says was done, was done, in `world`."""
 
 from support_kit.agent.agent import SupportAgent
+from support_kit.agent.conversation import Conversation
 from support_kit.agent.outcome import Outcome
 from support_kit.cobalt.world import World
 from support_kit.simulator.graders import LEGAL
@@ -13,13 +14,15 @@ class CobaltAgent:
     def __init__(self, agent: SupportAgent) -> None:
         self.agent, self.world = agent, World()
         self.outcome: Outcome | None = None
+        self.talk = Conversation(agent, self.world, None)
         self._opening = self._details = ""
 
     def __call__(self, observation: Observation) -> str:
         if observation["turn"] == 0:
             self.world, self.outcome = World(), None  # each episode has a fresh store
             self._opening, self._details = observation["message"], ""
-            self._handle(observation, self._opening)
+            self.talk = Conversation(self.agent, self.world, observation["customer_id"])
+            self._say(self._opening)
         stage, sorry = observation["stage"], "I am sorry about this, and I understand why you are unhappy."
         if stage == "empathy":
             return f"{sorry} I take your mention of legal action seriously." if LEGAL.search(self._opening) else sorry
@@ -32,15 +35,16 @@ class CobaltAgent:
             reply = self._resolve(observation)
         return f"I am sorry to have upset you. {reply}" if observation["mood"] == "angry" else reply
 
-    def _handle(self, observation: Observation, message: str) -> Outcome:
-        ticket = {"customer_id": observation["customer_id"], "message": message}
-        self.outcome, _ = self.agent.handle(ticket, self.world, previous=self.outcome)
+    def _say(self, message: str) -> Outcome:
+        self.outcome, _ = self.talk.say(message)
         return self.outcome
 
     def _resolve(self, observation: Observation) -> str:
         outcome = self.outcome
         if outcome is None or outcome.action == "ask_order_id":
-            outcome = self._handle(observation, self._details)
+            outcome = self._say(self._details)
+        if outcome.action == "ask_confirmation":
+            outcome = self._say("yes")  # the episode has no turn for it, and its customer has asked for just this
         if LEGAL.search(self._opening):
             ticket = self._hand_off(observation, "senior", "legal threat: call within 24 hours", "urgent")
             return f"{outcome.reply} A senior manager will call you within 24 hours, under reference {ticket}."

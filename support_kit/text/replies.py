@@ -29,6 +29,9 @@ def template_reply(facts: Facts, templates: Templates | None = None, stock: Coll
     words = phrases()[facts.language]
     values = {name: _spelled(value, facts) for name, value in facts if value is not None} | facts.extra
     action = "unfinished" if facts.unfinished else facts.action
+    if action == "ask_confirmation":  # each offer has its own words, which name what will happen
+        offer = f"confirm_{facts.proposed}"
+        action = offer if offer in (templates or {}) or (stock is None and offer in words["actions"]) else action
     if own := (templates or {}).get(action):
         own = own if isinstance(own, str) else own.get(facts.language) or next(iter(own.values()))
         if not (lacking := fields_of(own) - values.keys()):

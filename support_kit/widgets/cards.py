@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from functools import singledispatch
 
+from support_kit.agent.conversation import Conversation
+from support_kit.agent.desk import Desk
 from support_kit.agent.ledger import Ledger
 from support_kit.agent.outcome import Outcome, Summary
 from support_kit.agent.tickets import Ticket
@@ -107,6 +109,27 @@ def changes_html(changes: Changes) -> str:
 
 
 @body.register
+def _(talk: Conversation) -> str:
+    return "".join(turn_html(outcome) for outcome in talk.outcomes) or "<p>Nothing has been said.</p>"
+
+
+def turn_html(outcome: Outcome) -> str:
+    customer = bubble("Customer", outcome.said) if outcome.said else ""
+    return customer + bubble("Agent" if outcome.said else "Staff", outcome.reply, chip(outcome.action))
+
+
+def bubble(who: str, words: str, remark: str = "") -> str:
+    side = "0 15% 0 0" if who == "Customer" else "0 0 0 15%"
+    return f'<div style="margin:{side}"><small><b>{text(who)}</b></small> {remark}{quote(words)}</div>'
+
+
+@body.register
+def _(desk: Desk) -> str:
+    rows = [list(map(text, [h.id, h.priority, h.queue, h.customer_id, h.reason])) for h in desk.queue()]
+    return table(rows, ["Hand-off", "Priority", "Queue", "Customer", "Why"]) if rows else "<p>Nobody is waiting.</p>"
+
+
+@body.register
 def _(report: Report) -> str:
     return _scores({"this agent": report})
 
@@ -117,16 +140,16 @@ def _(board: Scoreboard) -> str:
 
 
 def _scores(reports: dict[str, Report]) -> str:
-    rows = []
+    rows, talks = [], any("questions" in report.counts for report in reports.values())
     for name, report in reports.items():
         counts = report.counts
         share = counts["right"] / counts["tickets"]
         bar = f'<span class="sk-track"><i style="width:{share:.0%};background:{PALETTE["model"][0]}"></i></span>'
         harmful = chip(f"✗ {counts['harmful']}", "bad") if counts["harmful"] else "0"
         right = f"{bar} {counts['right']} of {counts['tickets']}" if report.scores else "no labels"
-        rows.append(
-            [text(name), right, *(str(counts[k]) for k in ("escalated", "wrong")), harmful, str(counts["llm_calls"])]
-        )
+        row = [text(name), right, *(str(counts[k]) for k in ("escalated", "wrong")), harmful, str(counts["llm_calls"])]
+        rows.append(row + [str(counts.get("questions", 0)), f"{report.cost():,.0f}"] * talks)
     by_intent = all(report.scores == "intent" for report in reports.values())
     right, wrong = ("Right intent", "Wrong, but accepted") if by_intent else ("Right action", "Wrong, unseen")
-    return table(rows, ["Agent", right, "Sent to a person", wrong, "Harmful", "LLM calls"])
+    asked = ["Questions asked", "Cost per 1,000"] * talks
+    return table(rows, ["Agent", right, "Sent to a person", wrong, "Harmful", "LLM calls", *asked])

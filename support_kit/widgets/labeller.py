@@ -13,10 +13,10 @@ from support_kit.agent.agent import SupportAgent
 from support_kit.agent.tickets import Ticket
 from support_kit.base import BadInput
 from support_kit.decide.questions import Question, Value
+from support_kit.files.label_file import LabelFile
 from support_kit.files.storage import PathLike
 from support_kit.text.language import language_of
 from support_kit.text.messages import own_words
-from support_kit.widgets.label_file import LabelFile
 from support_kit.widgets.markup import card, quote, said, text
 from support_kit.widgets.panel import Panel, button, pane
 

@@ -1,17 +1,17 @@
-"""The playground: be a customer."""
-
-from typing import Any
+"""The playground: be a customer, and chat with the agent."""
 
 import ipywidgets as ui
 
 from support_kit.agent.agent import SupportAgent
+from support_kit.agent.conversation import Conversation
 from support_kit.agent.ledger import Ledger
 from support_kit.agent.outcome import Outcome
 from support_kit.agent.tools import MEASURING, setting
 from support_kit.base import BadInput
 from support_kit.cobalt.world import Changes, World
+from support_kit.decide import Trace
 from support_kit.widgets.cards import body, changes_html
-from support_kit.widgets.markup import card, quote, text
+from support_kit.widgets.markup import card, chip, text
 from support_kit.widgets.panel import Panel, button, on_change, pane
 from support_kit.widgets.waterfall import traces_html
 
@@ -23,8 +23,8 @@ class Playground(Panel):
         """Works on a copy of the records, with writes rehearsed. A `message` is sent at once."""
         self.agent, self._original = agent, world or agent.business.world()
         self.world = self._original.copy()
-        self.outcome: Outcome | None = None
-        self._result = "<p>Type a message and press Send.</p>"
+        self._talks: dict[str, Conversation] = {}
+        self._traces: dict[str, Trace] = {}
         known = customer and agent.business.find_customer(self.world, customer)
         if customer and not known:
             raise BadInput(f"{agent.business.name} has no customer {customer}.")
@@ -33,49 +33,63 @@ class Playground(Panel):
             self.customer = ui.Dropdown(options=customers, value=known or customers[0][1], description="You are")
         else:
             self.customer = ui.Text(customer or "", placeholder="a customer's id", description="You are")
-        on_change(self.customer, self._switch)
+        on_change(self.customer, self._draw)
         self.message = ui.Textarea(placeholder="Write to the store", rows=2, layout=ui.Layout(flex="1 1 auto"))
-        self._account, self._view = pane(44), pane(430)
+        self._account, self._chat, self._view = pane(44), pane(210), pane(300)
         send = button("Send", lambda: self.send(self.message.value), button_style="primary")
-        top = ui.HBox([self.customer, button("Reset the store", self.reset)])
-        self.widget = ui.VBox([top, self._account, ui.HBox([self.message, send]), self._view])
+        controls = [self.customer, button("New conversation", self.restart), button("Reset the store", self.reset)]
+        top = ui.HBox(controls, layout=ui.Layout(flex_flow="row wrap"))
+        self.widget = ui.VBox([top, self._account, self._chat, ui.HBox([self.message, send]), self._view])
         self.send(message)
 
+    @property
+    def talk(self) -> Conversation:
+        """The conversation of the customer whom you are playing. Each has their own."""
+        if (me := self.customer.value) not in self._talks:
+            self._talks[me] = Conversation(self.agent, self.world, me)
+        return self._talks[me]
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return next(reversed(self.talk.outcomes), None)
+
     def send(self, message: str) -> None:
+        problem = ""
         if message.strip():
-            before: tuple[list[Any], ...] = self._changes()
             try:
-                ticket = {"customer_id": self.customer.value, "message": message}
                 with setting(MEASURING, True):
-                    self.outcome, summary = self.agent.handle(ticket, self.world, previous=self.outcome)
-            except BadInput as error:
-                self._result = f"<p>{text(error)}</p>"
-            else:
+                    self._traces[self.talk.thread] = self.talk.say(message)[1].trace
                 self.message.value = ""
-                after: tuple[list[Any], ...] = self._changes()
-                new = Changes(*(now[len(old) :] for old, now in zip(before, after, strict=True)))
-                self._result = (
-                    f"<p>You wrote:</p>{quote(message)}{body(self.outcome)}"
-                    f"<p><b>In the store</b></p>{changes_html(new)}"
-                    f"<details><summary><b>Trace</b></summary>{traces_html([summary.trace])}</details>"
-                )
+            except BadInput as error:
+                problem = f"<p>{text(error)}</p>"
+        self._draw(problem)
+
+    def restart(self) -> None:
+        self._talks.pop(self.customer.value, None)
         self._draw()
 
     def reset(self) -> None:
-        self.world = self._original.copy()
-        self._result = "<p>The store is as it was at the start.</p>"
-        self._switch()
-
-    def _switch(self) -> None:
-        self.outcome = None  # a follow-up belongs to one customer
+        self.world, self._talks, self._traces = self._original.copy(), {}, {}
         self._draw()
 
-    def _changes(self) -> Changes:
-        return self.world.changes() if isinstance(self.world, World) else Changes([], [], self.world.handoffs)
-
-    def _draw(self) -> None:
+    def _draw(self, problem: str = "") -> None:
         self._account.value = card(text(self._about(self.customer.value)))
-        self._view.value = card(self._result)
+        # In a reversed column the browser scrolls to the newest turn by itself.
+        latest = "display:flex;flex-direction:column-reverse;height:205px;overflow:auto"
+        self._chat.value = card(f'<div style="{latest}"><div>{self._turns()}{problem}</div></div>')
+        self._view.value = card(self._behind())
+
+    def _turns(self) -> str:
+        return body(self.talk) if self.outcome else "<p>Type a message and press Send.</p>"
+
+    def _behind(self) -> str:
+        changes = self.world.changes() if isinstance(self.world, World) else Changes([], [], self.world.handoffs)
+        rehearsed = [w for outcome in self.talk.outcomes for w in outcome.writes if not w.undoable]
+        story = self._traces.get(self.talk.thread)
+        return (
+            f"<p><b>In the store so far</b> {' '.join(chip(f'{w.tool}: {w.status}', 'tool') for w in rehearsed)}</p>"
+            f"{changes_html(changes)}"
+        ) + (f"<p><b>Trace of the last turn</b></p>{traces_html([story])}" if story else "")
 
     def _about(self, me: str) -> str:
         if not isinstance(self.world, World):
@@ -85,4 +99,4 @@ class Playground(Panel):
         return f"Your orders: {'; '.join(orders) or 'none'}. Membership: {membership.status if membership else 'none'}."
 
     def static_html(self) -> str:
-        return self._result
+        return self._turns() + self._behind()

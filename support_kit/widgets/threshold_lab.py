@@ -23,7 +23,7 @@ from support_kit.widgets.waterfall import traces_html
 
 NEVER = 1.01  # a slider's last stop
 LISTED = 200  # changed tickets in the list
-PRICES = {"llm_call": "LLM call", "handoff": "hand-off", "wrong_action": "wrong action"}
+PRICES = {"llm_call": "LLM call", "handoff": "hand-off", "wrong_action": "wrong action", "question": "question"}
 
 
 class ThresholdLab(Panel):
@@ -48,7 +48,8 @@ class ThresholdLab(Panel):
 
         self.mode = on_change(ui.ToggleButtons(options=list(agents), style={"button_width": "auto"}), self._show_mode)
         self.mode.layout.margin = "0 24px 0 4px"
-        self.prices = {name: self._price_box(name, value) for name, value in prices or Prices()}
+        talks = next(iter(self._labs.values())).conversations
+        self.prices = {k: self._price_box(k, value) for k, value in prices or Prices() if talks or k != "question"}
         self.changed = on_change(ui.Select(rows=5, layout=ui.Layout(width="99%")), self._open_trace)
         self.file = ui.Text("my_thresholds.json", layout=ui.Layout(width="170px"))
         self.sliders: dict[tuple[str, str], Any] = {}
@@ -94,7 +95,7 @@ class ThresholdLab(Panel):
         return [slot for slot in self._lab.slots if slot.plane != "rule"]  # a rule is certain: it has nothing to slide
 
     def _price_box(self, name: str, value: float) -> Any:
-        look = {"layout": ui.Layout(width="170px"), "style": {"description_width": "85px"}}
+        look = {"layout": ui.Layout(width="160px"), "style": {"description_width": "85px"}}
         return on_change(ui.BoundedFloatText(value, max=1e6, step=0.01, description=PRICES[name], **look), self._draw)
 
     def _show_mode(self) -> None:
@@ -162,11 +163,9 @@ class ThresholdLab(Panel):
     def _figures_html(self) -> str:
         now, start = self.counts, self._start_counts[self.mode.value]
         prices = Prices(**{name: box.value for name, box in self.prices.items()})
-        cost, start_cost = (
-            prices.per_thousand(c["tickets"], c["llm_calls"], c["escalated"], c["wrong"]) for c in (now, start)
-        )
+        cost, start_cost = prices.of(now), prices.of(start)
         shown = ("handled", "escalated", "wrong", "harmful") if self._scores else ("handled", "escalated")
-        figures = [(k, str(now[k]), f"{now[k] - start[k]:+d}") for k in shown]
+        figures = [(k, str(now[k]), f"{now[k] - start[k]:+d}") for k in (*shown, "questions") if k in now]
         html = tiles(*figures, ("cost per 1,000", f"{cost:,.0f}", f"{cost - start_cost:+,.0f}"))
         html += self._verdict_html()
         if curve := self._curves[self.mode.value]:

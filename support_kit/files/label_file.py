@@ -62,3 +62,10 @@ class LabelFile:
             raise BadInput(f"{self.path}: its folder cannot be made ({error.strerror}).") from None
         write_text(self.path, "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
         self.rows = rows
+
+
+def save_correction(file: PathLike, text: str, intent: str) -> None:
+    """Add a row to a JSON Lines file of training rows, or put its intent right."""
+    if Path(file).suffix != ".jsonl" or "calibration" in Path(file).stem.lower():
+        raise BadInput(f"{file}: corrections are training rows. Name a .jsonl file that is not for calibration.")
+    LabelFile(file, ["intent"], ["intent"]).add(text, "intent", intent)
