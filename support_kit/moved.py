@@ -28,6 +28,11 @@ MOVED = {
     "decide.ahead": "ahead",
     "decide.text": "text.sentences",
 }
+MOVED_NAMES = {  # out of modules that are still there
+    f"support_kit.{module}.{name}": "support_kit.evaluate.trace_files"
+    for module in ("decide", "decide.trace")
+    for name in ("load_traces", "save_traces")
+}
 
 
 def _new_home(module: str) -> str | None:
@@ -38,7 +43,7 @@ def _new_home(module: str) -> str | None:
 def attribute(module: str, name: str) -> Any:
     """The `__getattr__` of a module that is still there: a name that moved out of it, or a submodule not yet loaded."""
     if not name.startswith("_"):
-        if home := _new_home(module):
+        if home := MOVED_NAMES.get(f"{module}.{name}") or _new_home(module):
             return getattr(import_module(home), name)
         if hasattr(sys.modules[module], "__path__") and find_spec(f"{module}.{name}"):
             return import_module(f"{module}.{name}")

@@ -106,7 +106,7 @@ def test_a_rehearsal_and_a_copy_leave_the_store_alone():
 
 @pytest.mark.parametrize(
     ("statement", "cause"),
-    [("PRAGMA user_version = 2", "database format 2 is newer"), ("PRAGMA application_id = 1", "not made by")],
+    [("PRAGMA user_version = 3", "database format 3 is newer"), ("PRAGMA application_id = 1", "not made by")],
 )
 def test_a_newer_or_foreign_database_is_refused_by_name(tmp_path, statement, cause):
     World(db=tmp_path / "s.db").db.close()

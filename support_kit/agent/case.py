@@ -127,11 +127,11 @@ class Case:
         """End the turn with the action `ask_<detail>`. The route runs again with the answer in `details`."""
         return self.resolve(f"ask_{detail}", asked=detail, pattern=pattern, **facts)
 
-    def confirm(self, action: str, **facts: Any) -> Facts | None:
-        """None if the customer has just said yes to this very offer. Else the offer, or a person for a lone message."""
+    def confirm(self, action: str, queue: str = "triage", **facts: Any) -> Facts | None:
+        """None if the customer has just said yes to this very offer. Else the offer, or for a lone message `queue`."""
         if not self.in_conversation:
             reason = "the request is not unmistakable"
-            return self.hand_off("escalate_triage", "triage", reason, proposal=self.resolve(action, **facts))
+            return self.hand_off(f"escalate_{queue}", queue, reason, proposal=self.resolve(action, **facts))
         offer = self.resolve("ask_confirmation", proposed=action, **facts)
         same = self.agreed and self.agreed.model_copy(update={"today": offer.today}) == offer
         return None if self.rule("the customer said yes to this offer", same) else offer

@@ -38,14 +38,6 @@ class Desk(Displayed):
     def approval(self, handoff: Handoff) -> Callable[[Ledger, Handoff], Facts] | None:
         return self.business.approvals.get(handoff.proposal.action if handoff.proposal else handoff.queue)
 
-    def proposal(self, handoff: Handoff) -> str:
-        """What an approval would do, in a line."""
-        if not self.approval(handoff):
-            return ""
-        facts = handoff.proposal or Facts(action=handoff.queue, order_id=handoff.order_id)
-        known = facts.model_dump(exclude_defaults=True, exclude={"action", "language", "today", "extra"}) | facts.extra
-        return f"{facts.action} ({', '.join(f'{name} {value}' for name, value in known.items())})"
-
     def approve(self, handoff_id: str, by: str) -> Handoff:
         """Carry out the proposal, as the records now stand. The hand-off that comes back holds the `reply`."""
         return self._decide(handoff_id, by, "approved")

@@ -40,7 +40,8 @@ def refund_duplicate_charge(case: Case) -> Facts:
             "refund_needs_approval", "billing", reason, order.id, proposal, order_id=order.id, amount=owed
         )
     # The records show that money is owed. They cannot show that the customer wants it on this card, now.
-    if (case.agreed or not unmistakable(case, "refund")) and (waiting := case.confirm("refund_issued", **offer)):
+    at_once = not case.agreed and unmistakable(case, "refund")
+    if not at_once and (waiting := case.confirm("refund_issued", "support", **offer)):
         return waiting
 
     refund = case.call("refund_payment", order_id=order.id)

@@ -8,6 +8,7 @@ from support_kit import BadInput, Desk
 from support_kit.agent.ledger import Handoff
 from support_kit.commands.common import business_of
 from support_kit.terminal import say
+from support_kit.text.replies import proposal_in_words
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -67,5 +68,5 @@ def _in_full(desk: Desk, handoff: Handoff) -> str:
         lines += [f"{handoff.status.capitalize()} by {handoff.by} at {handoff.at:%Y-%m-%d %H:%M} UTC."]
         lines += [f"Reply: {handoff.reply}"]
     else:
-        lines += [f"Proposed: {desk.proposal(handoff) or 'nothing to approve'}"]
+        lines += [f"Proposed: {proposal_in_words(desk, handoff)}"]
     return "\n".join(lines)

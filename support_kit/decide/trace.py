@@ -1,16 +1,17 @@
 """The trace: who decided what, in which order, and how long it took."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
-from support_kit.base import BadInput, Displayed, explain
-from support_kit.files.storage import PathLike, check_format, json_lines, read_text, write_text
+from support_kit import moved
+from support_kit.base import Displayed
 
 FORMAT = 1
 
@@ -101,16 +102,4 @@ def describe(error: Exception) -> str:
     return f"{type(error).__name__}: {error}"
 
 
-def save_traces(traces: Iterable[Trace], path: PathLike) -> None:
-    write_text(path, "".join(trace.model_dump_json(fallback=str) + "\n" for trace in traces))
-
-
-def load_traces(path: PathLike) -> list[Trace]:
-    traces = []
-    for number, row in json_lines(read_text(path), path):
-        check_format(row, "trace", FORMAT, f"{path}, row {number}")
-        try:
-            traces.append(Trace.model_validate(row))
-        except ValidationError as error:
-            raise BadInput(f"{path}, row {number}: {explain(error)}") from None
-    return traces
+__getattr__ = partial(moved.attribute, __name__)

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from support_kit.base import BadInput
-from support_kit.decide.questions import Value
 from support_kit.files.storage import PathLike, json_lines, read_text, write_text
+
+Value = str | bool | None
 
 
 class Step(NamedTuple):

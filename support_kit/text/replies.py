@@ -10,6 +10,8 @@ from string import Formatter
 from typing import Any
 
 from support_kit.agent.business import Templates
+from support_kit.agent.desk import Desk
+from support_kit.agent.ledger import Handoff
 from support_kit.agent.outcome import Facts
 from support_kit.base import SCENARIOS, log
 from support_kit.files.values import SYMBOLS
@@ -68,3 +70,12 @@ def _spelled(value: object, facts: Facts) -> str:
     if isinstance(value, date):
         return str(words["date"].format(day=value.day, month=words["months"][value.month - 1], year=value.year))
     return str(value)
+
+
+def proposal_in_words(desk: Desk, handoff: Handoff) -> str:
+    """For the person at the desk: what an approval would do."""
+    if not desk.approval(handoff):
+        return "nothing to approve"
+    facts = handoff.proposal or Facts(action=handoff.queue, order_id=handoff.order_id)
+    known = facts.model_dump(exclude_defaults=True, exclude={"action", "language", "today", "extra"}) | facts.extra
+    return f"{facts.action} ({', '.join(f'{name} {value}' for name, value in known.items())})"

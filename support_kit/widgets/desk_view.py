@@ -7,6 +7,7 @@ import ipywidgets as ui
 from support_kit.agent.desk import Desk
 from support_kit.base import BadInput
 from support_kit.files.storage import PathLike
+from support_kit.text.replies import proposal_in_words
 from support_kit.widgets.cards import body, bubble
 from support_kit.widgets.markup import card, chip, text
 from support_kit.widgets.panel import Panel, button, on_change, pane
@@ -84,7 +85,7 @@ class DeskView(Panel):
         evidence = "".join(f"<li>{text(each)}</li>" for each in handoff.evidence)
         return (
             f"<p><b>{text(handoff.id)}</b> from {text(handoff.customer_id)} {chip(state)}</p>"
-            f"<p>Proposed: <b>{text(self.desk.proposal(handoff) or 'nothing to approve')}</b></p>"
+            f"<p>Proposed: <b>{text(proposal_in_words(self.desk, handoff))}</b></p>"
             f"{turns}<p><b>Evidence</b></p><ul>{evidence}</ul>"
         )
 
