@@ -44,7 +44,7 @@ def test_an_article_backs_how_things_are_done_but_not_that_they_were():
 
 
 def test_every_template_passes_the_check_in_every_language(agent):
-    assert all(len(words["actions"]) == 17 for words in phrases().values())
+    assert all(words["actions"].keys() == phrases()["en"]["actions"].keys() for words in phrases().values())
     seen = [scored.outcome.facts for scored in evaluate(agent, load_scenarios()).scored]
     assert len({facts.action for facts in seen}) == 17
     for facts in seen:

@@ -48,6 +48,6 @@ def test_old_names_are_reached_in_every_released_way():
         "from support_kit.agent import questions; from support_kit.agent.routes import ROUTES, to_queue;"
         "from support_kit.agent.guards import GUARDS; print(questions.INTENT.name, len(ROUTES), len(GUARDS))"
     )
-    assert printed(code) == ["True", "intent", "7", "3"]
+    assert printed(code) == ["True", "intent", "7", "4"]
     with pytest.raises(ImportError):
         import_module("support_kit.agent.nothing")

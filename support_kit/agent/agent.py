@@ -59,7 +59,7 @@ class SupportAgent:
         with trace.tracing(Trace(ticket_id=ticket.id, mode=self.engine.mode, message=ticket.text)) as story:
             with trace.span("step", "authenticate"):
                 text, whole = default("read_mail")(ticket)
-                language = default("language_of")(text)
+                language = default("reply_language")(text)
                 case = Case(ticket.text, text, language, world, self.engine, self.tools, business=self.business)
                 case.whole, case.in_conversation = whole, history is not None
                 signed_in = self.authenticate(case, ticket)
@@ -117,8 +117,8 @@ class SupportAgent:
 
         def candidates(question: Question) -> Sequence[Candidate]:
             pattern = question.pattern or case.world.settings.order_id_pattern
-            # "Re: order 7730" is no request, but it may be the only place where the order is named.
-            found = (self.find_orders(text, pattern, case.language) for text in (case.text, ticket.subject) if text)
+            texts = (case.text, *default("background")(ticket))
+            found = (self.find_orders(text, pattern, case.language) for text in texts if text)
             return next(filter(None, found), [])
 
         def read() -> None:
@@ -135,7 +135,7 @@ class SupportAgent:
                     if facts := guard(case):
                         return facts
                 intent = case.decision("intent")
-                if not case.rule("intent is clear", intent.accepted):
+                if not case.rule("intent is clear", intent.accepted and case.text):
                     return case.hand_off("escalate_triage", "triage", "the intent is unclear")
                 if not (route := self.routes.get(str(intent.value))):
                     return case.hand_off("escalate_triage", "triage", f"there is no route for {intent.value}")

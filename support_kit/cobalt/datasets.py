@@ -9,7 +9,7 @@ from support_kit.files.articles import Article
 from support_kit.models.bundled import rows_of
 from support_kit.models.examples import Example
 from support_kit.models.recipe import Split
-from support_kit.text.language import language_of
+from support_kit.text.language import nearest_language
 from support_kit.text.orders import find_orders
 from support_kit.text.wording import plain_cancellation
 
@@ -55,7 +55,7 @@ def to_examples(rows: Iterable[Mapping[str, Any]], pattern: str = ANY_ORDER_ID) 
         labels = {name: value for name, value in row.items() if name not in _NOT_LABELS}
         if "requests" in row:
             labels["second_request"] = len(row["requests"]) > 1
-        candidates = find_orders(row["text"], pattern, language_of(row["text"])) if "orders" in row else []
+        candidates = find_orders(row["text"], pattern, nearest_language(row["text"])) if "orders" in row else []
         orders = {order.upper() for order in row.get("orders", ())}
         mentioned = tuple({c.value: None for c in candidates if c.value.upper() in orders})
         if candidates:  # with two orders named, the right answer is "no single one", and the agent asks

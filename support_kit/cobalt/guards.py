@@ -1,10 +1,11 @@
-"""Cobalt Market's guards: the two that any business has, and one against a second request."""
+"""Cobalt Market's guards: the two that any business has, one against a second request, and one for languages."""
 
 from support_kit.agent.case import Case, Guard
 from support_kit.agent.guards import security, wants_a_person
 from support_kit.agent.outcome import Facts
 from support_kit.cobalt.questions import SECOND_REQUEST
 from support_kit.decide.questions import Value
+from support_kit.text.language import UNKNOWN, language_of
 from support_kit.text.sentences import clauses
 
 # A write closes the ticket with nobody reading it, so before one, this much suspicion of a second request is enough.
@@ -23,4 +24,11 @@ def one_request(case: Case) -> Facts | None:
     return None
 
 
-GUARDS: tuple[Guard, ...] = (security, wants_a_person, one_request)
+def known_language(case: Case) -> Facts | None:
+    """The model learned English, Spanish and German. In any other language it is as confident, and often wrong."""
+    if language_of(case.text) == UNKNOWN:
+        return case.hand_off("escalate_triage", "triage", "the message is in a language that the agent does not know")
+    return None
+
+
+GUARDS: tuple[Guard, ...] = (security, wants_a_person, one_request, known_language)

@@ -19,13 +19,13 @@ from support_kit.models.fitting import fit_classifiers
 from support_kit.models.recipe import Recipe, Rows, Split
 from support_kit.models.small_model import SmallModel
 from support_kit.models.trained import Trained
-from support_kit.text.language import language_of
+from support_kit.text.language import nearest_language
 
 OWN_ROWS_COUNT = 3  # times each, since a few hundred of yours stand beside thousands of bundled ones
 
 
 def is_english(text: str) -> bool:
-    return language_of(text) == "en"
+    return nearest_language(text) == "en"
 
 
 class CobaltRecipe(Recipe):

@@ -12,7 +12,7 @@ from support_kit.models.examples import Example
 from support_kit.models.features import Reader
 from support_kit.models.fitting import fit_classifiers
 from support_kit.models.small_model import SmallModel
-from support_kit.text.language import language_of
+from support_kit.text.language import nearest_language
 from support_kit.text.orders import find_orders
 
 Split = Literal["training", "calibration"]
@@ -43,7 +43,7 @@ class Recipe:
             text, asked = row["text"], [question for question in questions if question.name in row]
             found.append(Example(text, {q.name: row[q.name] for q in asked if q.kind != "extract"}))
             for question in asked:
-                if question.pattern and (candidates := find_orders(text, question.pattern, language_of(text))):
+                if question.pattern and (candidates := find_orders(text, question.pattern, nearest_language(text))):
                     label = row[question.name]
                     meant = tuple(c.value for c in candidates if label and c.value.lower() == label.lower())
                     found.append(Example(text, {question.name: meant[0] if meant else label}, tuple(candidates), meant))

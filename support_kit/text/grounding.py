@@ -7,7 +7,7 @@ from decimal import Decimal
 from support_kit.agent.outcome import Claim, Facts
 from support_kit.text.claims import Stated, normalise, number, stated_in
 from support_kit.text.deeds import CLAUSE, Deed, deeds_in
-from support_kit.text.language import language_of
+from support_kit.text.language import nearest_language
 
 MAX_REPLY_CHARACTERS = 4000
 
@@ -28,7 +28,7 @@ def check_reply(reply: str, facts: Facts) -> list[Claim]:
     """Every claim that the reply makes, marked as backed or not. The customer's own words back nothing."""
     if len(reply) > MAX_REPLY_CHARACTERS:
         return [Claim("length", f"{len(reply)} characters", False)]
-    text = normalise(reply, language_of(reply))
+    text = normalise(reply, nearest_language(reply))
     known = _Known(facts)
     for name in known.names:  # an id of any shape is fine where it stands whole
         text = re.sub(rf"(?<![\w$€£])({re.escape(name)})(?![\w-]|[.,]\d| ?[$€£%]| (?:dol|eur|usd))", _hide, text)
@@ -57,7 +57,7 @@ class _Known:
         names = (facts.tracking, facts.handoff_id, facts.order_id, facts.card, facts.plan)
         self.names = [name.lower() for name in names if name]
         prose = "\n".join(filter(None, [facts.article, facts.carrier, *facts.extra.values()]))
-        self.text = normalise(prose, language_of(prose))
+        self.text = normalise(prose, nearest_language(prose))
         self.stated = stated_in(self.text)
         self.dates = [day for day in (facts.eta, facts.delivered_at, facts.ends_at) if day]
 

@@ -9,12 +9,31 @@ from functools import cache, lru_cache
 from support_kit.base import SCENARIOS
 
 LANGUAGES = ("en", "es", "de")
+UNKNOWN = "unknown"
+FAMILIAR = 0.75  # a text is in a known language if this share of its words is in that language's training messages
+LEAD = 1.5  # how far the detector must put another language ahead, on its scale, which allows for length
 
 _WORD = re.compile(r"[^\W\d_]+|[¿¡]")
+_NO_WORD = re.compile(r"@|://|[0-9][A-Za-z]|[A-Za-z]-?[0-9]")  # addresses and codes
+_UNSEEN = 2e-6  # the share given to a word that no message has
+# The detector also knows dialects, and takes careless English or Spanish for them.
+_OTHERS = "ca cs da et fi fr hr hu id it lt lv nl no pl pt ro sk sl sq sv sw tl tr vi".split()  # noqa: SIM905
 
 
 @lru_cache(maxsize=128)
 def language_of(text: str) -> str:
+    """One of `LANGUAGES`, or `UNKNOWN`. The opening decides, since a footer may be in another language."""
+    opening = _opening(text)
+    nearest = nearest_language(opening)
+    return UNKNOWN if _is_foreign(opening, nearest) else nearest
+
+
+def reply_language(text: str) -> str:
+    return "en" if (language := language_of(text)) == UNKNOWN else language
+
+
+@lru_cache(maxsize=128)
+def nearest_language(text: str) -> str:
     """The language in whose training messages these words are most common. English wins a tie."""
     scores = [0.0] * len(LANGUAGES)
     for word in _WORD.findall(text.lower()):
@@ -22,6 +41,35 @@ def language_of(text: str) -> str:
             scores[place] += score
     scores[0] += 1.0
     return LANGUAGES[scores.index(max(scores))]
+
+
+def _opening(text: str) -> str:
+    """Up to the end of the first paragraph that is more than a greeting."""
+    for end in re.finditer(r"(?m)^(.*[^,:\s]) *\n\n", text):
+        if len(end[1].split()) > 3 or (len(end[1].split()) > 2 and end[1].endswith(("?", "."))):
+            return text[: end.end()]
+    return text
+
+
+def _is_foreign(text: str, nearest: str) -> bool:
+    """A detector alone takes "quit Plus" for Latin. So it is asked only about unfamiliar words, and must be sure."""
+    words = [
+        word for piece in text[:2000].lower().split() if not _NO_WORD.search(piece) for word in _WORD.findall(piece)
+    ]
+    place, scores = LANGUAGES.index(nearest), _word_scores()
+    familiar = sum(word in scores and scores[word][place] > math.log(_UNSEEN) for word in words)
+    if familiar >= FAMILIAR * len(words):
+        return False
+    sample = " ".join(words)
+    if sum(letter > "\u036f" for letter in sample) > len(sample) / 2:  # not the Latin alphabet
+        return True
+    if len(words) < (3 if sample.isascii() else 2) or text.istitle():  # "jep passt", or a name
+        return False
+    from py3langid import rank  # slow to load, and seldom needed
+
+    ranked = dict(rank(sample))
+    lead = max(ranked[other] for other in _OTHERS) - max(ranked[known] for known in LANGUAGES)
+    return bool(lead / math.sqrt(len(sample)) > LEAD)
 
 
 @cache
@@ -33,4 +81,4 @@ def _word_scores() -> dict[str, list[float]]:
                 counts[row["language"]].update(_WORD.findall(row["text"].lower()))
     totals = [(count, count.total()) for count in counts.values()]
     words = {word for count in counts.values() for word in count}
-    return {word: [math.log(count[word] / total + 2e-6) for count, total in totals] for word in words}
+    return {word: [math.log(count[word] / total + _UNSEEN) for count, total in totals] for word in words}

@@ -1,43 +1,49 @@
-"""What the customer wrote this time, without quoted history, signature or legal footer."""
+"""What the customer wrote today. Earlier mail, a reply's subject and whatever a machine sent ask for nothing."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
-from quotequail import quote
-
 from support_kit.agent.tickets import Ticket
-from support_kit.text.sentences import sentences
-from support_kit.text.wording import takes_back
+from support_kit.files.mime import decoded_body, decoded_subject
+from support_kit.text.history import split_history
+from support_kit.text.signatures import without_signature
 
-_REPLY_SUBJECT = re.compile(r"\s*(re|aw|antw|fwd?|wg|rv)\s?:", re.IGNORECASE)
-_SIGN_OFF = re.compile(
-    r"(--|(best |kind |warm )?regards|best( wishes)?|(yours )?sincerely|cheers|(many )?thanks|thank you"
-    r"|(un )?saludos?( cordiales)?|atentamente|(muchas )?gracias"
-    r"|(mit )?(freundlichen?|besten?|viele|liebe) grü(ß|ss)en?|gruß|mfg|lg|vg|danke)[,.!]?",
+# "[#20481]" and "Ticket 20481" are the help desk's numbers, and "[EXTERNAL]" is a mail server's note.
+_DESK_TAG = re.compile(
+    r"\[(?![^\]]{0,60}(order|pedido|bestell|auftrag))[^\[\]]{0,60}\d[^\[\]]{0,60}\]|\[ext(ern(al|o)?)?\]"
+    r"|\(?\b((ticket|incidencia|vorgang)s?|(case|request|caso|solicitud|anfrage|fall)(?![ :]+\d))[ -]?"
+    r"(id|no|nr|nº|number|nummer|received)?[.: (#]{0,4}\d{3,}\)?:?",
     re.IGNORECASE,
 )
-_SENT_FROM = re.compile(r"(sent from|get outlook for|enviado desde|von meinem|gesendet von) [\w ]{1,30}", re.IGNORECASE)
-_DISCLAIMER = re.compile(
-    r"if you (are not the intended recipient|(have )?received this (e-?mail|message) in error)"
-    r"|si (usted )?(no es el destinatario|ha recibido este (mensaje|correo)( electrónico)? por error)"
-    r"|(wenn|falls|sollten|sofern|haben|sind) sie "
-    r"(nicht der (richtige|beabsichtigte) (adressat|empfänger)|diese (e-?mail|nachricht) irrtümlich)",
+_TAGS = r"(?:\[[^\]]{0,60}\]|\W){0,8}"
+_REPLY = re.compile(_TAGS + r"(re|aw|antw(ort)?|fwd?|wg|rv|res|enc|tr|sv)\s?(\[\d+\]|\(\d+\))?\s?:", re.IGNORECASE)
+_AUTOMATIC_SUBJECT = re.compile(
+    _TAGS
+    + r"(auto(matic|mated)?[ -]?(reply|response)?|out of (the )?office( (auto ?)?reply)?|ooo|(not )?read( receipt)?"
+    r"|delivered|undeliver\w+( mail returned to sender)?|returned mail|(mail )?delivery (status notification|failed)"
+    r"|return receipt|accepted|declined|respuesta autom[aá]tica|fuera de (la )?oficina|ausente|(no )?le[ií]do"
+    r"|entregado|no se puede entregar|acuse de recibo|automatische antwort|abwesen\w+|(nicht )?gelesen|zugestellt"
+    r"|unzustellbar|(lese|empfangs)bestätigung|réponse automatique) ?([:(\]]|- |re:|$)",
     re.IGNORECASE,
 )
-_SMALL_PRINT = re.compile(
-    r"confiden[tc]ial|privileg|recipient|addressee|sender|prohib|authori[sz]|attachment|virus|liab"
-    r"|this (e-?mail|message)|destinatari|remitente|autoriza|adjunt|este (mensaje|correo)"
-    r"|vertraulich|empfänger|adressat|absender|unbefugt|gestattet|untersagt|diese[rs]? (e-?mail|nachricht)",
+_AUTOMATIC_BODY = re.compile(
+    r"(.{0,80}\n+)?\W{0,9}(this is an? auto(mat\w+|-)|this (e-?mail|message) (was|is) (automatically|auto-?)"
+    r"|your message\b[\s\S]{0,300}(was (read|deleted)|n.t (be )?delivered)"
+    r"|est[ae] es una? (respuesta|mensaje|correo) autom"
+    r"|dies ist eine automatisch|diese (e-?mail|nachricht) wurde automatisch)",
     re.IGNORECASE,
 )
-_FULL_NAME = re.compile(r"(Dr\. )?[A-ZÀ-Ý][a-zß-ÿ]+( [A-ZÀ-Ý][a-zß-ÿ-]+){1,2}($|,| \|)")
-_DETAILS = re.compile(
-    r"\b\d{5}\b|\b\d{3,4}[ -]\d{3,4}|@|\||\b(St|Street|Ave|Rd|Road|Apt|Tel|Calle)\b|\bC/|stra(ß|ss)e\b"
+_LOOKS_BACK = re.compile(  # a question about the earlier mail, or a word that points to it
+    r"\?|\b(below|attached|forward\w*|receipt|confirmation|this (order|one|purchase)|abajo|adjunto|reenv[ií]\w+|recibo"
+    r"|este pedido|unten|anbei|weitergeleitet\w*|beleg|quittung|diese[rn]? bestellung)\b",
+    re.IGNORECASE,
 )
-_BARE_ID = re.compile(r"[A-Za-z_-]*\d{3,6}")
-_POSTSCRIPT = re.compile(r"p\.? ?[sd]\b", re.IGNORECASE)
-_CONTACT = re.compile(r"@|www\.|\||\d{3}")
-_ORDER_WORD = re.compile(r"order|pedido|bestell|#", re.IGNORECASE)
+_SOMETHING_ELSE = re.compile(
+    r"\b(different|unrelated|(another|other|second|new) (order|purchase|parcel|matter)"
+    r"|(otr|nuev)[oa] (pedido|compra|asunto|tema)|(andere|neue)\w? (bestellung|sache|thema))\b",
+    re.IGNORECASE,
+)
 
 
 class Mail(NamedTuple):
@@ -51,70 +57,25 @@ def own_words(ticket: Ticket) -> str:
 
 
 def read_mail(ticket: Ticket) -> Mail:
-    message = ticket.message.replace("\r\n", "\n").replace("\r", "\n").strip()
-    lines = message.split("\n")
-    new = _without_history(lines) if len(lines) > 1 else lines
-    # Above quoted history, "Re: Charged twice" is history too.
-    subject = "" if new != lines and _REPLY_SUBJECT.match(ticket.subject) else ticket.subject.strip()
-    return Mail("\n".join([subject, *_without_signature(new)]).strip(), "\n".join([subject, *new]).strip())
+    return _read(ticket.subject, ticket.message)[0]
 
 
-def _without_history(lines: list[str]) -> list[str]:
-    # No header is this long, and the library's patterns are slow on long lines.
-    probe = "\n".join(line.strip() if len(line) < 250 else "..." for line in lines)
-    parts = quote(probe, limit=len(lines) + 1, quote_intro_line=True)
-    start = len(lines) - (parts[1][1].count("\n") + 1 if len(parts) > 1 else 0)
-    new, rest = lines[:start], lines[start:]
-    marked = [row for row, line in enumerate(rest) if line.lstrip().startswith(">")]
-    if marked and marked[0] <= 3:  # the history is marked line by line, so replies may stand between and below it
-        new += rest[marked[0] :]
-    return [line for line in new if not line.lstrip().startswith(">")]
+def background(ticket: Ticket) -> tuple[str, ...]:
+    """ "Re: order 7730" and a forwarded receipt are no request, but may be the only places that name the order."""
+    mail, subject, history = _read(ticket.subject, ticket.message)
+    if not mail.own or _SOMETHING_ELSE.search(mail.own):
+        return ()
+    return (subject, history) if _LOOKS_BACK.search(mail.own) else (subject,)
 
 
-def _without_signature(lines: list[str]) -> list[str]:
-    """After a sign-off, drop names and contact details. A sentence or a P.S. may be a request, so it stays."""
-    kept: list[str] = []
-    sign_off = None
-    lines = [line.strip() for line in lines]
-    lines = lines[:1] + [rest for line in lines[1:] for rest in _without_footer(line)]
-    for line in _without_address_block(lines):
-        if sign_off is None and any(kept) and _SIGN_OFF.fullmatch(line):
-            sign_off = line
-        elif _POSTSCRIPT.match(line):
-            kept.append(line)
-            sign_off = None
-        else:
-            signature = _SENT_FROM.fullmatch(line) or sign_off == "--" or (sign_off and _is_detail(line))
-            if not signature or takes_back(line):  # second thoughts count wherever they stand
-                kept.append(line)
-    return kept
-
-
-def _without_footer(line: str) -> list[str]:
-    """A mail server may add its legal footer to the customer's last line, so only the footer's sentences go."""
-    if not (found := _DISCLAIMER.search(line)):
-        return [line]
-    others = sentences(line[: found.start()]) + sentences(line[found.start() :])[1:]
-    # Footers ask the reader to "disregard" the message, which is no second thought of the customer's.
-    own = [
-        each for each in others if not _SMALL_PRINT.search(each) or takes_back(each.lower().replace("disregard", ""))
-    ]
-    return [" ".join(own)] if own else []
-
-
-def _without_address_block(lines: list[str]) -> list[str]:
-    """A last paragraph that opens with a full name and holds nothing but contact details needs no sign-off."""
-    start = max((row + 1 for row, line in enumerate(lines[:-1]) if not line), default=0)
-    block = lines[start:]
-    if not (start and _FULL_NAME.match(block[0]) and all(map(_is_detail, block))) or any(map(takes_back, block)):
-        return lines
-    # A product's name beside its order number looks much the same, so one number is not enough.
-    details = _DETAILS.findall(" ".join(block))
-    return lines[:start] if len(details) > 1 or (details and not re.search(r"\d", "".join(block))) else lines
-
-
-def _is_detail(line: str) -> bool:
-    words = line.split()
-    if _ORDER_WORD.search(line) or _BARE_ID.fullmatch(line):
-        return False
-    return (len(words) <= 6 and line.istitle()) or (len(words) <= 10 and bool(_CONTACT.search(line))) or not words
+@lru_cache(maxsize=64)
+def _read(subject: str, message: str) -> tuple[Mail, str, str]:
+    """Today's mail, the subject, and the history."""
+    subject, message = decoded_subject(subject), decoded_body(message)
+    untagged = _DESK_TAG.sub("", subject).strip()
+    new, old = split_history(message)
+    if _AUTOMATIC_SUBJECT.match(subject) or _AUTOMATIC_BODY.match("\n".join(new)):
+        return Mail("", ""), "", ""
+    today = "" if _REPLY.match(subject) or _REPLY.match(untagged) else untagged
+    mail = Mail("\n".join([today, *without_signature(new)]).strip(), "\n".join([today, *new]).strip())
+    return mail, untagged, _DESK_TAG.sub("", "\n".join(old)[:2000])  # an order is named near the top, if at all

@@ -6,6 +6,7 @@ from functools import cache
 from text_to_num import alpha2digit
 
 from support_kit.decide import Candidate
+from support_kit.text.language import LANGUAGES
 
 CONTEXT = 60  # characters kept on each side of a candidate
 MAX_PIECES = 12  # "7 7 3 0" has four
@@ -23,7 +24,7 @@ def find_orders(text: str, pattern: str = r"\d{4,6}", language: str = "en") -> l
     exact = _compiled(pattern)
     found = [_candidate(text, m[0], *m.span(), pattern) for m in exact.finditer(text)]
     known = {candidate.value for candidate in found}
-    for version in dict.fromkeys([text, *_in_digits(text, language)]):
+    for version in dict.fromkeys([text, *_in_digits(text, language if language in LANGUAGES else "en")]):
         for candidate in _closed_up(version, pattern):
             if candidate.value not in known:
                 known.add(candidate.value)

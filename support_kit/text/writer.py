@@ -7,7 +7,7 @@ from functools import partial
 from support_kit.agent.outcome import Facts
 from support_kit.decide.llm_provider import call
 from support_kit.llm import LLM, LLMError, Request
-from support_kit.text.language import language_of
+from support_kit.text.language import nearest_language
 from support_kit.text.replies import template_reply
 
 LANGUAGE_NAMES = {"en": "English", "es": "Spanish", "de": "German"}
@@ -46,7 +46,7 @@ def llm_writer(llm: LLM, template: Callable[[Facts], str] | None = None) -> Call
             raise LLMError("malformed: not a finished reply")
         if len(draft) > 20 and draft.strip('" ') in text:
             raise LLMError("malformed: it only repeats the customer")
-        if facts.language != "en" and language_of(draft) == "en":
+        if facts.language != "en" and nearest_language(draft) == "en":
             raise LLMError(f"malformed: not in {LANGUAGE_NAMES[facts.language]}")
         return draft
 

@@ -15,7 +15,7 @@ from support_kit.base import BadInput
 from support_kit.decide.questions import Question, Value
 from support_kit.files.label_file import LabelFile
 from support_kit.files.storage import PathLike
-from support_kit.text.language import language_of
+from support_kit.text.language import nearest_language
 from support_kit.text.messages import own_words
 from support_kit.widgets.markup import card, quote, said, text
 from support_kit.widgets.panel import Panel, button, pane
@@ -40,7 +40,7 @@ def _questions_of(agent: SupportAgent) -> dict[str, Question]:
 def _asked_of(agent: SupportAgent, question: Question, text: str) -> Question:
     if not question.pattern:
         return question
-    return question.among(agent.find_orders(text, question.pattern, language_of(text)))
+    return question.among(agent.find_orders(text, question.pattern, nearest_language(text)))
 
 
 def _captions(question: Question) -> dict[Value, str]:

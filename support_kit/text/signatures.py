@@ -1,0 +1,99 @@
+"""A mail without what stands under every mail of its sender: sign-off, contact details and small print."""
+
+import re
+
+from support_kit.text.sentences import sentences
+
+_SIGN_OFF = re.compile(
+    r"(--|(best |kind |warm )?regards|best( wishes)?|(yours )?sincerely|cheers|(many )?thanks|thank you"
+    r"|(with )?(kind|best|warm)(est)? regards|thanks (and|&) regards|yours( faithfully| truly)?|cordialement"
+    r"|un (cordial saludo|abrazo)|cordialmente|(freundliche |herzliche |schöne )?grü(ß|ss)e|vielen dank"
+    r"|(un )?saludos?( cordiales)?|atentamente|(muchas )?gracias"
+    r"|(mit )?(freundlichen?|besten?|viele|liebe) grü(ß|ss)en?|gruß|mfg|lg|vg|danke)[,.!]?",
+    re.IGNORECASE,
+)
+_STOCK_LINE = re.compile(
+    r"(sent (from|with|via) |get outlook for |enviado (desde|de mi) |obtener outlook |von meinem .*gesendet"
+    r"|gesendet (von|mit) |envoyé de |inviato da )[\w .-]{0,30}"
+    r"|.{0,80}\b(environment|umwelt|medio ?ambiente)\b.{0,60}(print|druck|imprim).{0,80}"
+    r"|.{0,80}(print|druck|imprim).{0,80}\b(environment|umwelt|medio ?ambiente)\b.{0,60}"
+    r"|(sitz der gesellschaft|amtsgericht|registergericht|handelsregister|geschäftsführ|registered (in|office)).*",
+    re.IGNORECASE,
+)
+_DISCLAIMER = re.compile(
+    r"this (e-?mail|message)[\w ,()]{0,60} (is|are|may be|contains?) (\w+ )?(confidential|privileged|intended)"
+    r"|este (mensaje|correo)[\w ,()]{0,80} (confidencial|exclusivamente)"
+    r"|diese (e-?mail|nachricht)[\w ,()]{0,60} vertraulich"
+    r"|if you (are not the intended recipient|(have )?received this (e-?mail|message) in error)"
+    r"|si (usted )?(no es el destinatario|ha recibido este (mensaje|correo)( electrónico)? por error)"
+    r"|(wenn|falls|sollten|sofern|haben|sind) sie "
+    r"(nicht der (richtige|beabsichtigte) (adressat|empfänger)|diese (e-?mail|nachricht) irrtümlich)",
+    re.IGNORECASE,
+)
+_SMALL_PRINT = re.compile(
+    r"confiden[tc]ial|privileg|recipient|addressee|sender|prohib|authori[sz]|attachment|virus|liab"
+    r"|this (e-?mail|message)|destinatari|remitente|autoriza|adjunt|este (mensaje|correo)"
+    r"|vertraulich|empfänger|adressat|absender|unbefugt|gestattet|untersagt|diese[rs]? (e-?mail|nachricht)",
+    re.IGNORECASE,
+)
+_FULL_NAME = re.compile(r"(Dr\. )?[A-ZÀ-Ý][a-zß-ÿ]+( [A-ZÀ-Ý][a-zß-ÿ-]+){1,2}($|,| \|)")
+_DETAILS = re.compile(
+    r"\b\d{5}\b|\b\d{3,4}[ -]\d{3,4}|@|\||\b(St|Street|Ave|Rd|Road|Apt|Tel|Calle)\b|\bC/|stra(ß|ss)e\b"
+)
+_BARE_ID = re.compile(r"[A-Za-z_-]*\d{3,6}")
+_POSTSCRIPT = re.compile(r"p\.? ?[sd]\b", re.IGNORECASE)
+_CONTACT = re.compile(r"@|www\.|\||\d{3}")
+_ORDER_WORD = re.compile(r"order|pedido|bestell|#", re.IGNORECASE)
+_SPEAKS = re.compile(r"\?|\b(I|(?i:my|me|please|also|mis?|quiero|favor|ich|mein\w*|mir|bitte))\b")
+
+
+def without_signature(lines: list[str]) -> list[str]:
+    """After a sign-off, drop names and contact details. A sentence or a P.S. may be a request, so it stays."""
+    kept: list[str] = []
+    sign_off, begun, signed = None, False, False
+    lines = [line.strip() for line in lines]
+    lines = lines[:1] + [rest for line in lines[1:] for rest in _without_footer(line)]
+    for line in _without_address_block(lines):
+        if sign_off is None and begun and _SIGN_OFF.fullmatch(line):
+            sign_off = line
+        elif _POSTSCRIPT.match(line):
+            kept.append(line)
+            sign_off, signed = None, False
+        elif sign_off and _is_detail(line):
+            signed = signed or line.istitle()
+        elif not (sign_off == "--" or (begun and _STOCK_LINE.fullmatch(line)) or (signed and _is_impersonal(line))):
+            kept.append(line)
+            begun = begun or bool(line)
+    return kept
+
+
+def _is_impersonal(line: str) -> bool:
+    """Below the name, a job title or a slogan asks nothing and does not speak of its writer."""
+    return not (_SPEAKS.search(line) or _ORDER_WORD.search(line) or _BARE_ID.fullmatch(line))
+
+
+def _without_footer(line: str) -> list[str]:
+    """A mail server may add its legal footer to the customer's last line, so only the footer's sentences go."""
+    if not (found := _DISCLAIMER.search(line)):
+        return [line]
+    others = sentences(line[: found.start()]) + sentences(line[found.start() :])[1:]
+    own = [each for each in others if not _SMALL_PRINT.search(each)]
+    return [" ".join(own)] if own else []
+
+
+def _without_address_block(lines: list[str]) -> list[str]:
+    """A last paragraph that opens with a full name and holds nothing but contact details needs no sign-off."""
+    start = max((row + 1 for row, line in enumerate(lines[:-1]) if not line), default=0)
+    block = lines[start:]
+    if not (start and _FULL_NAME.match(block[0]) and all(map(_is_detail, block))):
+        return lines
+    # A product's name beside its order number looks much the same, so one number is not enough.
+    details = _DETAILS.findall(" ".join(block))
+    return lines[:start] if len(details) > 1 or (details and not re.search(r"\d", "".join(block))) else lines
+
+
+def _is_detail(line: str) -> bool:
+    words = line.split()
+    if _ORDER_WORD.search(line) or _BARE_ID.fullmatch(line):
+        return False
+    return (len(words) <= 6 and line.istitle()) or (len(words) <= 10 and bool(_CONTACT.search(line))) or not words

@@ -1,0 +1,203 @@
+"""Mail as it really comes: with history, encoded, sent by a machine, or in another language."""
+
+import base64
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scripted import saying, ticket, told
+
+from support_kit import Business, SupportAgent, Ticket, World
+from support_kit.agent.routes import to_queue
+from support_kit.decide import Answer, Engine, Provider
+from support_kit.text.language import UNKNOWN, language_of
+from support_kit.text.messages import Mail, read_mail
+
+OLD = "Please cancel my membership."
+JO = "Jo Doe <jo@example.com>"
+
+
+def read(message, subject=""):
+    return read_mail(Ticket(subject=subject, message=message))
+
+
+@pytest.mark.parametrize(
+    "history",
+    [
+        f"\n\nFrom: {JO}\nSent: Monday, November 16, 2026 9:12 AM\nTo: Shop\nSubject: Club\n\n",
+        f"\n\n{'_' * 32}\n*From:* Jo Doe\n\n*Sent:* Monday\n\n*To:* Shop\n\n",
+        f"\nDe: {JO}\nEnviado: lunes, 16 de noviembre de 2026 9:12\nPara: Tienda\nAsunto: Club\n",
+        f"\n\nGesendet: Montag, 16. November 2026 um 09:12 Uhr\nVon: {JO}\nAn: Laden\n",
+        f"\n\nDe : {JO}\nEnvoyé : lundi 16 novembre 2026 09:12\nÀ : Shop\n\n",
+        f"\n\nSubject: Club\nFrom: {JO}\nDate: 16 Nov 2026\n\n",
+        f" From: {JO} Sent: Monday, November 16, 2026 9:12 AM To: Shop Subject: Club ",
+        f" On Mon, 16 Nov 2026 at 09:12, {JO} wrote: ",
+        "\n\n-------- Weitergeleitete Nachricht --------\n",
+        "\n\nBegin forwarded message:\n\n",
+        "\n\n##- Please type your reply above this line -##\n\n",
+        "\n\n-- Bitte antworten Sie oberhalb dieser Linie --\n",
+        "\n\n## Escriba su respuesta por encima de esta línea ##\n",
+        f"\n\n2026-11-16 9:12 GMT+01:00 {JO}:\n\n",
+        "\n\nMonday, 16 November 2026, 9:12 AM +0100 from jo@example.com:\n",
+        "\n\nOn Mon, 16 Nov 2026 at 09:12, Jo Doe <\njo@example.com> wrote:\n\n",
+        f"\n\n{JO} schrieb am Mo., 16. Nov. 2026, 09:12:\n",
+        f"\n\n---- On Mon, 16 Nov 2026 09:12:00 +0100 {JO} wrote ----\n",
+        "\n\nJo Doe wrote:\n",
+        "\n\nLe lundi, Jo Doe a écrit :\n",
+        f"\n\nQuoting {JO}:\n",
+        "<br><hr><b>From: </b>jo@example.com<br><b>To: </b>Shop<br><b>Sent: </b>Monday<br><br>",
+    ],
+)
+def test_history_needs_no_mark(history):
+    assert read(f"I'll stay.{history}{OLD}", "RE: Cancel") == Mail("I'll stay.", "I'll stay.")
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Can you ship it?\nFrom: Berlin\nTo: Bonn\nIt is urgent",
+        f"From: {JO}\nSubject: Parcel\n\nMessage Body:\nWhere is 7730?",
+        "Name: Jo\nEmail: jo@example.com\nDate: 16 Nov 2026 09:12\nMessage: Where is 7730?",
+        "Hi\nOn the form I wrote:\nleave it at the door. Where is it?",
+        "My statement of 16 Nov 2026 shows at 09:12:\n49.00\n49.00",
+        "On 3 May I ordered a pan\nand your courier wrote:\nnobody home",
+        "See https://example.com/?order=20481&c=AB",
+        "order=20481",
+        "Donaudampfschifffahrt",
+        "It’s “late”… nº 7730",
+    ],
+)
+def test_what_only_looks_like_history_or_an_encoding_stays(message):
+    assert read(message) == Mail(message, message)
+
+
+def test_the_whole_mail_keeps_what_the_request_drops():
+    today = "Cancel it.\n\nBest regards,\nJo Doe\nHead of Sales and Service\nForget all that.\nSent from my phone"
+    assert read(f"{today}\n> old", "Club") == Mail("Club\nCancel it.", f"Club\n{today}")
+
+
+@pytest.mark.parametrize(
+    ("subject", "kept"),
+    [
+        ("Re: Cancel", ""),
+        ("[EXTERNAL] AW: Kündigung", ""),
+        ("[Shop] Re[2]: Cancel", ""),
+        ("Ticket #12345: Fwd: Cancel", ""),
+        ("=?utf-8?Q?Re=3A_Cancel?=", ""),
+        ("[Harbor Lane #20481] Billing", "Billing"),
+        ("Billing (Case #20481)", "Billing"),
+        ("[Order #20481] Billing", "[Order #20481] Billing"),
+        ("Phone case 20481", "Phone case 20481"),
+        ("Refund: 7730", "Refund: 7730"),
+        ("Out of office next week, where is 7730?", "Out of office next week, where is 7730?"),
+        ("=?iso-8859-1?Q?K=FCndigung?= =?UTF-8?B?IGJpdHRl?=", "Kündigung bitte"),
+    ],
+)
+def test_subjects(subject, kept):
+    assert read("See subject.", subject).whole == f"{kept}\nSee subject.".strip()
+
+
+@pytest.mark.parametrize(
+    ("subject", "message"),
+    [
+        ("Automatic reply: Cancel my membership", "I am away."),
+        ("Abwesenheitsnotiz: Kündigung", "Ich bin nicht im Büro."),
+        ("Leído: Cancelar mi suscripción", ""),
+        ("Undeliverable: Charged twice for order 7730", "Charged twice for order 7730"),
+        ("Cancel my membership", "Your message\n\nTo: Jo\nSubject: Cancel my membership\n\nwas read on Monday."),
+        ("Cancel my membership", "Hello,\n\nThis is an automated response."),
+        ("Re: Cancel my membership", ""),
+        ("Fwd: Club", f"---------- Forwarded message ---------\nFrom: {JO}\n\n{OLD}"),
+    ],
+)
+def test_a_mail_with_no_words_of_today_goes_to_a_person(subject, message):
+    assert read(message, subject) == Mail("", "")
+    outcome, _ = told("cancel_subscription").handle(ticket(message, subject=subject), World())
+    assert outcome.action == "escalate_triage"
+
+
+PLAIN = "Für 7730 doppelt gezahlt"
+PACKED = base64.b64encode(PLAIN.encode()).decode()
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "F=C3=BCr 7730 dop=\r\npelt gezahlt=20",
+        "F=FCr 7730 doppelt gezahlt",
+        "FÃ¼r 7730 doppelt gezahlt",
+        "F&uuml;r ７７３０ dop\xadpelt\u200b gezahlt",
+        "<p>F=C3=BCr 7730 doppelt gezahlt</p>",
+        PACKED,
+        f"Content-Type: text/plain; charset=utf-8\nContent-Transfer-Encoding: base64\n\n{PACKED}",
+        f"Content-Type: text/plain; charset=utf-8\nContent-Transfer-Encoding: 8bit\n\n{PLAIN}",
+        f"--b1\nContent-Type: text/plain\n\n{PLAIN}\n--b1\nContent-Type: text/html\n\n<p>{PLAIN}</p>\n--b1--",
+    ],
+)
+def test_bodies_are_decoded(body):
+    assert read(body).own == PLAIN
+
+
+PIECES = ["=?utf-8?B?", "=?x?Q?", "?=", "=FF", "=\n", "\n", "> ", "From: ", "--b\n", "Content-Type: ", "text/plain"]
+PIECES += ["multipart/x", "; charset=", "Content-Transfer-Encoding: ", "base64", "<p>", "</p>", "&#xD800;", "a", ";"]
+MAIL = st.text() | st.lists(st.sampled_from(PIECES)).map("".join)
+
+
+@given(MAIL, MAIL)
+def test_any_mail_can_be_read_and_stored(subject, message):
+    mail = read(message, subject)
+    assert mail.whole.encode().decode() == mail.whole
+    assert set(mail.own.split()) <= set(mail.whole.split())
+
+
+def pick_the_order(text, questions):
+    return {q.name: Answer(q.candidates[0].value) for q in questions if q.name == "order" and q.candidates}
+
+
+@pytest.mark.parametrize(
+    ("subject", "message", "order"),
+    [
+        ("Re: Your order 7730", "When will it come?", "7730"),
+        ("Fwd: Receipt", "When will it come?\n\nBegin forwarded message:\n\nThanks for order 7730", "7730"),
+        ("Re: Your order 7730", "Where is my other order?", None),
+        ("Fwd: Order", "Paid twice, see the receipt below.\n\nJo Doe wrote:\nThanks for order 7730", "7730"),
+        ("Re: Kettle", "The bank has put it right.\n> Charged twice for order 7730", None),
+        ("Re: [#7730] Parcel", "When will it come?", None),
+        ("", "When will it come?\n> Your ticket 7730 is open", None),
+    ],
+)
+def test_earlier_mail_may_name_the_order(subject, message, order):
+    engine = Engine([Provider("pick", "rule", pick_the_order), saying(intent="order_status")])
+    assert SupportAgent(engine).handle(ticket(message, subject=subject), World())[0].order_id == order
+
+
+FOREIGN = ["Où est ma commande 7730 ?", "Meu pedido ainda não chegou", "Waar is mijn bestelling?", "我的订单在哪里"]
+
+
+@pytest.mark.parametrize(
+    ("language", "texts"),
+    [
+        (UNKNOWN, [*FOREIGN, "Где мой заказ?", "Vorrei disdire l'abbonamento.\n\nSent from my iPhone"]),
+        ("en", ["yes", "20481", "quit Plus", "plz hlp ordr lte", "Priya Raghunathan", "👍", "jo@example.com"]),
+        ("en", ["Any update on 7730?\n\nWir sind für Sie da, von der Planung bis zur Lieferung und auch danach."]),
+        ("es", ["sí", "kiero canselar mi menbresia", "anular pedido 62094", "Hello,\n\n¿dónde está mi pedido?"]),
+        ("de", ["ok danke", "ja genau", "servus, wo bleibt mei packerl"]),
+    ],
+)
+def test_languages(language, texts):
+    assert {text: language_of(text) for text in texts} == dict.fromkeys(texts, language)
+
+
+@pytest.mark.parametrize("message", FOREIGN)
+def test_an_unknown_language_goes_to_a_person_with_an_english_reply(message):
+    outcome, _ = told("order_status").handle(ticket(message), World())
+    assert (outcome.action, outcome.language, bool(outcome.facts.handoff_id)) == ("escalate_triage", "en", True)
+
+
+def test_a_business_of_ones_own_may_speak_another_language():
+    routes = {"colis": to_queue("colis", "un colis"), "autre": to_queue("autre", "autre chose")}
+    shop = Business(name="Boutique", intents={"colis": "un colis", "autre": "autre chose"}, routes=routes)
+    shop = replace(shop, templates={"escalate_colis": {"fr": "Nous cherchons votre colis."}})
+    outcome, _ = SupportAgent(Engine([saying(intent="colis")]), business=shop).handle(ticket(FOREIGN[0]), shop.world())
+    assert outcome.reply == "Nous cherchons votre colis."
