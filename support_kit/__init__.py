@@ -56,6 +56,7 @@ _NAMES = {
     "agent.tools": "Refused writes",
     "base": "BadInput",
     "cobalt.business": "COBALT",
+    "cobalt.tool_agent": "ToolAgent",
     "cobalt.world": "World",
     "decide": "Question Thresholds choose_threshold",
     "files.label_file": "save_correction",

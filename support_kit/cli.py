@@ -18,6 +18,7 @@ COMMANDS = {
     "run": "handle a file of tickets",
     "queue": "list the hand-offs in a database, and approve, reject or close one",
     "calibrate": "choose thresholds from labelled messages",
+    "record": "fill an LLM recording through files of prompts and answers",
     "bench": "measure the agent: support, intents or speed",
     "simulate": "run an agent through the support simulator",
     "play": "serve the simulator and the threshold lab as a web page",

@@ -107,7 +107,9 @@ def test_findings_name_the_rows_needed_the_floor_and_the_missed_yeses():
     yes, no = findings("model", INJECTION, marked, floors={"injection.no": 0.3})
     assert yes.threshold is None and "59 such answers are needed, and there are 10" in yes.note
     assert (no.threshold, no.missed_yeses, no.yeses) == (0.9, 2, 12)
-    assert findings("model", INJECTION, marked, floors={"injection.no": 0.95})[1].threshold == 0.95
+    assert findings("model", INJECTION, marked, floors={"injection.no": 0.95})[1].threshold is None  # no row tests it
+    surer = marked + [Marked("injection", "injection.no", False, 0.99, False)] * 70
+    assert findings("model", INJECTION, surer, floors={"injection.no": 0.95})[1].threshold == 0.95
 
 
 @pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-30], lambda b: b[:300] + b"!" + b[301:]])

@@ -4,19 +4,22 @@ import json
 import math
 import sys
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from scripted import ticket, told
 
-from support_kit import BadInput, SupportStack, Thresholds, World, load_scenarios
+from support_kit import BadInput, Thresholds, World, load_scenarios
 from support_kit.agent.guards import INJECTION, WANTS_HUMAN
-from support_kit.cobalt.datasets import bundled
 from support_kit.cobalt.questions import INTENT, TRIAGE
-from support_kit.decide import Answer
-from support_kit.decide.llm_provider import llm_provider
+from support_kit.cobalt.tool_agent import ToolAgent
+from support_kit.decide import Answer, Engine
+from support_kit.decide.llm_provider import llm_provider, request_for
 from support_kit.evaluate import evaluate
-from support_kit.llm import Completion, CutOff, LLMError, Recorder, Request, from_spec
+from support_kit.files.cache import digest
+from support_kit.llm import CutOff, LLMError, Recorder, Request, from_spec
+from support_kit.llm.recording import key_of
 from support_kit.text.writer import llm_writer
 
 KEY = "sk-test-0123456789abcdef"
@@ -42,6 +45,8 @@ def server(monkeypatch):
                 return
             self.send_response(answer[0])
             self.send_header("Content-Type", "application/json")
+            for header in answer[2].items() if answer[2:] else ():
+                self.send_header(*header)
             self.end_headers()
             self.wfile.write(answer[1] if isinstance(answer[1], bytes) else json.dumps(answer[1]).encode())
 
@@ -64,6 +69,7 @@ def server(monkeypatch):
     [
         ("hang", "timed out"),
         ((429, {}), "HTTP 429"),
+        ((402, {}), "out of credit"),
         ((500, {}), "HTTP 500"),
         ((401, {"error": {"message": f"Incorrect API key: {KEY}"}}), "check OPENAI_API_KEY"),
         (chat(None, refusal="No."), "refused"),
@@ -185,23 +191,79 @@ def test_a_recording_replays_without_the_server_and_abstains_on_other_prompts(se
     assert replay.name.startswith("replay of openai:m")
 
 
-class KnowsIntents:
-    """No probabilities. Right about every intent in the calibration set, and says yes to everything else."""
-
-    name, identity, chat, structured = "fake", "", True, False
-
-    def __init__(self):
-        self.intents = {e.text: e.labels["intent"] for e in bundled("calibration") if "intent" in e.labels}
-
-    def complete(self, request):
-        if INTENT.prompt not in request.prompt:
-            return Completion(text="A")
-        return Completion(text="ABCDEFG"[INTENT.values.index(self.intents[request.prompt.split('"""')[1]])])
+@pytest.mark.parametrize("said", ["Logprobs is not enabled for this model", "LOGPROBS: no"])
+def test_a_refused_option_is_matched_in_any_letter_case(server, said):
+    server.answer = lambda sent: (400, {"error": {"message": said}}) if "logprobs" in sent else chat("A")
+    from_spec("openai:m").complete(Request(prompt="x", choices=("A", "B")))
+    assert len(server.requests) == 2 and server.requests[-1]["temperature"] == 0
 
 
-def test_an_llm_earns_a_threshold_only_where_it_is_measured_right():
-    earned = {f.question: f.threshold for f in SupportStack(KnowsIntents()).llm_findings if f.threshold is not None}
-    assert earned.pop("intent") == 1.0 and not {key for key in earned if not key.startswith("order")}
+def test_an_option_that_the_message_names_is_the_only_one_given_up(server):
+    server.answer = lambda sent: (
+        (400, {"error": {"message": "Temperature: no"}}) if "temperature" in sent else chat("A")
+    )
+    from_spec("openai:m").complete(Request(prompt="x", choices=("A", "B")))
+    assert server.requests[-1]["logprobs"]
+
+
+@pytest.mark.parametrize("thought", [None, "<think>Let me"])
+def test_a_model_that_thinks_first_gets_room_from_then_on(server, thought):
+    server.answer = lambda sent: chat("<think>Hm.</think> B") if sent["max_tokens"] > 900 else chat(thought, "length")
+    provider = llm_provider(from_spec("openai:m"))
+    assert [provider.ask(text, [INJECTION])["injection"] for text in "xy"] == [Answer(False)] * 2
+    assert [sent["max_tokens"] for sent in server.requests] == [5, 4005, 4005]
+
+
+def test_options_reach_the_server_and_endless_reasoning_is_named(server, monkeypatch):
+    plain = from_spec("openai:m")
+    options = {"reasoning_effort": "low", "max_completion_tokens": 50, "temperature": None}
+    monkeypatch.setenv("SUPPORT_KIT_LLM_OPTIONS", json.dumps(options))
+    server.answer = chat("", "length")
+    with pytest.raises(CutOff, match=r"reasoning used up.*reasoning_effort"):
+        (llm := from_spec("openai:m")).complete(Request(prompt="x"))
+    [sent] = server.requests
+    assert {k: sent[k] for k in sent.keys() - {"model", "messages"}} == {k: v for k, v in options.items() if v}
+    assert llm.identity != plain.identity
+
+
+@pytest.mark.parametrize("options", ["low", "[1]", '{"stream": true}'])
+def test_bad_options_are_named(server, monkeypatch, options):
+    monkeypatch.setenv("SUPPORT_KIT_LLM_OPTIONS", options)
+    with pytest.raises(BadInput, match="SUPPORT_KIT_LLM_OPTIONS"):
+        from_spec("openai:m")
+
+
+@pytest.mark.parametrize(
+    ("header", "waits"), [("7", [7]), ("Wed, 21 Oct 2015 07:28:00 GMT", [0]), ("9999", []), ("?", [])]
+)
+def test_a_recorder_honours_retry_after(server, tmp_path, monkeypatch, header, waits):
+    slept = []
+    monkeypatch.setattr("support_kit.llm.base.time.sleep", slept.append)
+    server.answer = lambda sent: (429, {}, {"Retry-After": header}) if len(server.requests) == 1 else chat("Hi")
+    with Recorder(from_spec("openai:m"), tmp_path / "r.jsonl") as llm, suppress(LLMError):
+        llm.complete(Request(prompt="x"))
+    assert slept == waits and len(server.requests) == 1 + len(waits)
+
+
+def test_the_tool_loop_runs_over_http_and_replays(server, tmp_path):
+    def answer(sent):
+        done = {"action": "refund_issued", "reply": "Done.", "order_id": "7730"}
+        first = sent["messages"][-1]["role"] == "user"
+        name, arguments = ("refund_payment", {"order_id": 7730}) if first else ("finish", done)
+        function = {"name": name, "arguments": json.dumps(arguments)}
+        return chat(None, "tool_calls", tool_calls=[{"id": "c1", "type": "function", "function": function}])
+
+    server.answer = answer
+    with Recorder(from_spec("openai:m"), path := tmp_path / "r.jsonl") as llm:
+        live, _ = ToolAgent(Engine([]), llm=llm).handle(ticket(), World())
+    assert (live.action, live.refunded, live.reply) == ("refund_issued", 49, "Done.")
+    assert [m["role"] for m in server.requests[1]["messages"]] == ["system", "user", "assistant", "tool"]
+    assert ToolAgent(Engine([]), llm=from_spec(f"recorded:{path}")).handle(ticket(), World())[0] == live
+
+
+def test_the_keys_of_released_recordings_stand():
+    request = request_for("where is it", INJECTION)
+    assert key_of(request) == digest(request.prompt, "5", "A", "B")
 
 
 @pytest.mark.parametrize("threshold", [0.0, 0.5, 0.9, None])

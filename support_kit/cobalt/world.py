@@ -90,10 +90,11 @@ class World(Ledger):
         return found[0] if len(found) == 1 else None  # an address that two customers share identifies neither
 
     def lookup_order(self, customer_id: str, order_id: str) -> Order | None:
-        """Someone else's order looks exactly like one that does not exist."""
+        """One of the customer's orders. Someone else's looks exactly like one that does not exist."""
         return next(iter(self._find(Order, "orders WHERE id = ? AND customer_id = ?", order_id, customer_id)), None)
 
     def get_payments(self, customer_id: str, order_id: str) -> list[Payment]:
+        """The payments for one of the customer's orders, oldest first."""
         owned = "SELECT id FROM orders WHERE id = ? AND customer_id = ?"
         payments = self._find(Payment, f"payments WHERE order_id = ({owned}) ORDER BY rowid", order_id, customer_id)
         return sorted(payments, key=lambda payment: payment.captured_at.timestamp() if payment.captured_at else 0)
@@ -134,6 +135,7 @@ class World(Ledger):
             return refund
 
     def get_subscription(self, customer_id: str) -> Subscription | None:
+        """The customer's membership, active or not, or None if they never had one."""
         return next(iter(self._find(Subscription, "subscriptions WHERE customer_id = ?", customer_id)), None)
 
     @writes(undoable=True)
@@ -182,12 +184,19 @@ class World(Ledger):
         return f"<World: {self.settings.store}>"
 
 
+def search_kb(
+    world: World, customer_id: str, query: str, language: str = "en", similarity: Similarity | None = None
+) -> Article | None:
+    """The help article most like the query, in the language en, es or de. It may still not answer it."""
+    return world.search_kb(query, language, similarity)
+
+
 TOOLS: dict[str, Tool] = {
     "lookup_order": World.lookup_order,
     "get_payments": World.get_payments,
     "refund_payment": World.refund_payment,
     "get_subscription": World.get_subscription,
     "cancel_subscription": World.cancel_subscription,
-    "search_kb": lambda world, customer_id, **search: world.search_kb(**search),
+    "search_kb": search_kb,
     "create_ticket": World.create_ticket,
 }

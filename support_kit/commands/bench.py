@@ -15,7 +15,7 @@ from support_kit.evaluate.intents import bench_intents
 from support_kit.evaluate.scoreboard import BASELINE, always_escalate
 from support_kit.models.features import Reader
 from support_kit.models.goals import Goals
-from support_kit.models.stack import MODES
+from support_kit.models.stack import CASCADES
 from support_kit.terminal import say
 from support_kit.text.messages import own_words
 
@@ -24,7 +24,7 @@ TRUSTING = "hybrid, LLM trusted anyway"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     kinds = parser.add_subparsers(dest="kind", required=True)
-    support = kinds.add_parser("support", help="the whole agent on labelled tickets; default: in all three modes")
+    support = kinds.add_parser("support", help="the whole agent on labelled tickets; default: in every mode but tools")
     support.add_argument("file", metavar="FILE", nargs="?", help="default: the business's test tickets")
     support.add_argument("--sealed", action="store_true", help="use the sealed tickets")
     support.add_argument("--customer", metavar="ID", help="who is signed in, for a file with no customer column")
@@ -65,7 +65,7 @@ def _support(args: argparse.Namespace) -> None:
             "Add a column expected_action or intent, or use `run`."
         )
     # The recording holds only the bundled tickets, so your own get the LLM modes only when you ask for them.
-    modes = common.modes_of(args) if args.mode or ((args.file or args.business) and not args.llm) else list(MODES)
+    modes = common.modes_of(args) if args.mode or ((args.file or args.business) and not args.llm) else list(CASCADES)
     world, results = common.world_of(args, business), {}
     with common.stack_of(args, business, needs_llm=modes != ["models"]) as stack:
         agents = {mode: common.agent_of(args, stack, mode) for mode in modes}
@@ -104,8 +104,7 @@ def _tables(results: dict[str, dict[str, Any]]) -> str:
             "  that failed": r["llm_failures"],
             "LLM tokens": f"{'about ' * r['tokens_estimated']}{r['llm_tokens']}",
             "LLM cost per 1,000 tickets": "give --price" if r["cost_per_1000"] is None else f"{r['cost_per_1000']:.2f}",
-            "p50 ms": f"{r['p50_ms']:.1f}",
-            "p95 ms": f"{r['p95_ms']:.1f}",
+            **{f"{p} ms": "not recorded" if r[f"{p}_ms"] is None else f"{r[f'{p}_ms']:.1f}" for p in ("p50", "p95")},
             **{f"decided by {plane}": r["decisions_by_plane"].get(plane, 0) for plane in ("rule", "model", "llm")},
             **{
                 f"right, {group} {key} ({row['tickets']})": share(row["right"])

@@ -63,7 +63,7 @@ def _table(found: Sequence[Finding]) -> None:
             f"{missed}"
         )
     if any(f.threshold != f.calibrated for f in found):
-        say("* The floor, which is higher than the calibrated value.")
+        say("* Held up by the floor, and tested where it stands.")
     for f in found:
         if f.note:
             say(f"{f.question} ({f.provider}): {f.note}.")

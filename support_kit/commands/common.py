@@ -26,11 +26,15 @@ def fraction(text: str) -> float:
     return value
 
 
-def add_model_arguments(parser: argparse.ArgumentParser) -> None:
+def add_stack_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--business", metavar="DIR", help="a folder made by `new`; default: Cobalt Market")
     parser.add_argument("--encoder", metavar="DIR", help="a folder with model.onnx and tokenizer.json")
     parser.add_argument("--stack", metavar="FILE", help="your own intents and messages, from SupportStack.save")
-    parser.add_argument("--llm", metavar="SPEC", help="local[:MODEL], openai:MODEL or recorded[:FILE]")
+
+
+def add_model_arguments(parser: argparse.ArgumentParser) -> None:
+    add_stack_arguments(parser)
+    parser.add_argument("--llm", metavar="SPEC", help="local[:MODEL], openai:MODEL, recorded[:large] or recorded:FILE")
     parser.add_argument("--record", metavar="FILE", help="keep the LLM's answers here, to replay with recorded:FILE")
 
 
@@ -40,6 +44,7 @@ def add_agent_arguments(parser: argparse.ArgumentParser, many_modes: bool = Fals
     parser.add_argument("--world", metavar="FILE", help="a store file; default: Cobalt Market")
     parser.add_argument("--thresholds", metavar="FILE", help="as saved by the threshold lab or by calibrate --out")
     parser.add_argument("--plugin", metavar="FILE", help="a Python file whose extend(agent) returns your agent")
+    parser.add_argument("--no-drafts", action="store_true", help="reply from the templates, also with --llm")
     add_model_arguments(parser)
 
 
@@ -88,28 +93,38 @@ def stack_of(args: argparse.Namespace, business: Business, needs_llm: bool = Fal
     if args.record and not args.llm:
         raise BadInput("--record needs --llm, to say which model to record.")
     with ExitStack() as cleanup:
-        llm: LLM | None = from_spec(args.llm or "recorded") if args.llm or needs_llm else None
+        bundled = (
+            "recorded:large" if "mode" in args and "tools" in modes_of(args) else "recorded"
+        )  # flan calls no tools
+        llm: LLM | None = from_spec(args.llm or bundled) if args.llm or needs_llm else None
         if isinstance(llm, Replay):
             warn(f"The LLM is a {llm.name}. It abstains on a prompt that was not recorded; --llm names a live model.")
         if llm and args.record:
             llm = cleanup.enter_context(Recorder(llm, args.record))
-        if args.encoder:
-            from support_kit.models.encoder import load_encoder
+        yield stack_with(llm, args, business)
 
-            load_encoder(args.encoder)  # a folder named on the command line must be right
-        if args.stack:
-            yield SupportStack.load(args.stack, llm, args.encoder, business)
-        else:
-            yield SupportStack(llm, encoder=args.encoder, business=business)
+
+def stack_with(llm: LLM | None, args: argparse.Namespace, business: Business) -> SupportStack:
+    if args.encoder:
+        from support_kit.models.encoder import load_encoder
+
+        load_encoder(args.encoder)  # a folder named on the command line must be right
+    if args.stack:
+        return SupportStack.load(args.stack, llm, args.encoder, business)
+    return SupportStack(llm, encoder=args.encoder, business=business)
 
 
 def agent_of(args: argparse.Namespace, stack: SupportStack, mode: str) -> SupportAgent:
     if args.plugin and not Path(args.plugin).is_file():
         raise BadInput(f"{args.plugin}: no such plugin file.")
     thresholds = Thresholds.load(args.thresholds) if args.thresholds else None
-    agent = stack.agent(mode, thresholds, llm_writes=bool(args.llm))
+    agent = stack.agent(mode, thresholds, llm_writes=bool(args.llm) and not args.no_drafts)
     if mode == "llm":
         warn("Mode llm takes the LLM at its word: its answers have no threshold. Every guard that is code still holds.")
+    if mode == "tools":
+        warn(
+            "In mode tools the LLM chooses the calls and its reply is sent unchecked. Only the tools' own checks hold."
+        )
     if mode == "hybrid":
         table = agent.engine.thresholds.table
         earned = ", ".join(question for question, row in table.items() if row.get("llm") is not None)

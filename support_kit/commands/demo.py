@@ -90,7 +90,8 @@ def _story(outcome: Outcome, summary: Summary) -> Iterator[str]:
     flags = f", flags: {', '.join(outcome.flags)}" if outcome.flags else ""
     yield f"Action: {outcome.action} (priority {outcome.priority}, refunded {outcome.refunded}{flags})"
     yield f"Reply:  {outcome.reply}"
-    yield f"Took {1000 * summary.seconds:.1f} ms and {summary.llm_calls} LLM calls."
+    untimed = any(call.data.get("timed") is False for call in summary.trace.of_kind("llm"))
+    yield f"Took {1000 * summary.seconds:.1f} ms and {summary.llm_calls} LLM calls{' (time not recorded)' * untimed}."
 
 
 def _line(event: Event) -> str:
@@ -110,7 +111,8 @@ def _line(event: Event) -> str:
             arguments = ", ".join(f"{name}={value!r}" for name, value in data["arguments"].items())
             return f"{event.name}({textwrap.shorten(arguments, 70)}){failure}"
         case "llm":
-            return f"call for {event.name}: {data['model']}, {1000 * event.seconds:.0f} ms{failure}"
+            time = f"{1000 * event.seconds:.0f} ms" if data.get("timed", True) else "time not recorded"
+            return f"call for {event.name}: {data['model']}, {time}{failure}"
     return event.name + failure
 
 

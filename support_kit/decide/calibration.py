@@ -28,12 +28,17 @@ def interval(right: int, total: int, risk: float = 0.05) -> tuple[float, float]:
 
 
 def choose_threshold(
-    confidence: Iterable[float], correct: Iterable[bool], target: float = 0.95, risk: float = 0.05
+    confidence: Iterable[float],
+    correct: Iterable[bool],
+    target: float = 0.95,
+    risk: float = 0.05,
+    floor: float = -math.inf,
 ) -> float | None:
     """The loosest threshold shown to give `target` accuracy, wrong with probability `risk` at most; else None.
 
     Thresholds are tried from strict to loose, and the search ends at the first that fails. It can end too late only by
-    passing the first bad threshold it meets, so many tries cost no more risk than one.
+    passing the first bad threshold it meets, so many tries cost no more risk than one. The `floor` is tested like
+    any other threshold, because a model can be worse above it than below.
     """
     scores, right = np.array(list(confidence), dtype=float), np.array(list(correct), dtype=bool)
     if scores.shape != right.shape:
@@ -43,10 +48,11 @@ def choose_threshold(
     strict_first = np.sort(scores)[::-1]
     chosen = None
     for count in counts_to_try(len(scores), target, risk):
-        accepted = scores >= strict_first[count - 1]  # rows of equal confidence stand or fall together
+        threshold = max(float(strict_first[count - 1]), floor)
+        accepted = scores >= threshold  # rows of equal confidence stand or fall together
         if lower_bound(int(right[accepted].sum()), int(accepted.sum()), risk) < target:
             break
-        chosen = float(strict_first[count - 1])
+        chosen = threshold
     return chosen
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import accumulate
 from string import ascii_uppercase
 
 from support_kit.decide import trace
@@ -10,6 +9,7 @@ from support_kit.decide.engine import Answers, Provider
 from support_kit.decide.questions import Abstain, Answer, Question, Value, confidence_of
 from support_kit.llm import LLM, Completion, CutOff, LLMError, Request
 
+NEVER_ASKED = ("unmistakable",)  # it stands between a message and a write, so a message must not talk it round
 _LETTER = re.compile(r"\s*(?:(?i:answer|option):? ?)?[(\"*]{0,2}([A-Z])(?:[).:\"*]|\s*$|\n)")
 
 
@@ -17,7 +17,7 @@ def call(llm: LLM, request: Request, purpose: str) -> Completion:
     """Ask the LLM, and put the call in the trace."""
     with trace.span("llm", purpose, "llm", model=llm.name) as event:
         completion = llm.complete(request)
-        event.update(tokens=completion.used_tokens, estimated=completion.estimated, replayed=completion.replayed)
+        event.update(tokens=completion.used_tokens, **completion.model_dump(include={"estimated", "replayed", "timed"}))
         if completion.replayed:
             trace.add_replayed_time(completion.seconds)
         return completion
@@ -26,7 +26,7 @@ def call(llm: LLM, request: Request, purpose: str) -> Completion:
 def llm_provider(llm: LLM, name: str = "llm") -> Provider:
     def ask(text: str, questions: Sequence[Question]) -> Answers:
         answers: dict[str, Answer | Abstain] = {q.name: Answer(None) for q in questions if q.values == [None]}
-        questions = [question for question in questions if question.name not in answers]
+        questions = [question for question in questions if question.name not in (*answers, *NEVER_ASKED)]
         if llm.structured and len(questions) > 1:
             try:
                 answers |= _ask_together(llm, text, questions)
@@ -72,12 +72,7 @@ def _read(question: Question, completion: Completion, letter: re.Match[str] | No
     options = lettered(question)
     if not letter or letter[1] not in options:
         return None
-    ends = accumulate(len(token.text) for token in completion.tokens)
-    token = next((token for token, end in zip(completion.tokens, ends, strict=True) if end > letter.start(1)), None)
-    shares = dict.fromkeys(options, 0.0)
-    for alternative, probability in token.alternatives.items() if token else ():
-        if (bare := alternative.strip(' \n"():.,*')) in shares:
-            shares[bare] += probability
+    shares = completion.chances(letter.start(1), options)
     if not shares[letter[1]]:
         return Answer(options[letter[1]])  # no probabilities: it sounds certain, and calibration finds out if it is
     return Answer(options[letter[1]], confidence_of(shares[letter[1]] / sum(shares.values()), len(options)))

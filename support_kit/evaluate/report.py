@@ -15,7 +15,7 @@ from support_kit.agent.tickets import Ticket
 from support_kit.base import BadInput, Displayed, Frozen
 from support_kit.decide.calibration import interval
 from support_kit.evaluate.conversations import Script
-from support_kit.evaluate.scoring import Scored, as_row, by_intent, by_state, is_wrong, score_ticket
+from support_kit.evaluate.scoring import Scored, as_row, by_intent, by_state, is_wrong, score_ticket, timed
 from support_kit.progress import progress as with_progress
 from support_kit.text.ticket_files import as_tickets
 
@@ -91,6 +91,7 @@ class Report(Displayed):
         labelled = int(frame["right"].count())
         planes = sum((Counter(s.summary.decisions_by_plane) for s in self.scored), Counter[str]())
         calls = [call.data for s in self.scored for call in s.summary.trace.of_kind("llm")]
+        all_timed = all(timed(s.summary.trace) for s in self.scored)
         return {
             "tickets": counts["tickets"],
             "scores": self.scores,
@@ -105,8 +106,8 @@ class Report(Displayed):
             "llm_failures": sum("error" in call for call in calls),
             "llm_tokens": int(frame["llm_tokens"].sum()),
             "tokens_estimated": any(call.get("estimated") for call in calls),
-            "p50_ms": 1000 * float(frame["seconds"].quantile(0.5)),
-            "p95_ms": 1000 * float(frame["seconds"].quantile(0.95)),
+            "p50_ms": 1000 * float(frame["seconds"].quantile(0.5)) if all_timed else None,
+            "p95_ms": 1000 * float(frame["seconds"].quantile(0.95)) if all_timed else None,
             "decisions_by_plane": dict(planes),
             "by_language": self.by("language").to_dict("index"),
             "by_tag": self.by("tags").to_dict("index"),

@@ -7,6 +7,7 @@ from support_kit.agent.business import Business
 from support_kit.agent.ledger import Ledger
 from support_kit.agent.outcome import ZERO, Outcome, Summary
 from support_kit.agent.tickets import Expected, Ticket
+from support_kit.decide import Trace
 from support_kit.evaluate.conversations import Script, converse
 from support_kit.files.rows import key_of
 from support_kit.text.replies import phrases
@@ -46,6 +47,11 @@ def score_ticket(agent: SupportAgent, ticket: Ticket, world: Ledger) -> Scored:
 
 def by_state(ticket: Ticket) -> bool:
     return bool(ticket.expected and ticket.expected.cancelled is not None and not ticket.expected.actions)
+
+
+def timed(trace: Trace) -> bool:
+    """False if it holds a replayed call whose time was never recorded."""
+    return all(call.data.get("timed", True) for call in trace.of_kind("llm"))
 
 
 def by_intent(ticket: Ticket) -> bool:
@@ -133,5 +139,5 @@ def as_row(scored: Scored) -> dict[str, object]:
         "tags": ticket.tags,
         "llm_calls": summary.llm_calls,
         "llm_tokens": summary.llm_tokens,
-        "seconds": summary.seconds,
+        "seconds": summary.seconds if timed(summary.trace) else float("nan"),
     }

@@ -1,7 +1,7 @@
 """Large language models, named by a short spec."""
 
 from support_kit.base import SCENARIOS, BadInput
-from support_kit.llm.base import LLM, Completion, CutOff, LLMError, Request, Token
+from support_kit.llm.base import LLM, Completion, CutOff, LLMError, Request, Token, ToolCall
 from support_kit.llm.recording import Recorder, Replay
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "Replay",
     "Request",
     "Token",
+    "ToolCall",
     "from_spec",
 ]
 
@@ -21,13 +22,14 @@ DEFAULT_LOCAL = "google/flan-t5-base"
 CHAT_LOCAL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 RECORDING = SCENARIOS / "recordings" / "flan-t5-base.jsonl.gz"
 CHAT_RECORDING = SCENARIOS / "recordings" / "smollm2-135m.jsonl.gz"
+LARGE_RECORDING = SCENARIOS / "recordings" / "large.jsonl.gz"
 
 
 def from_spec(spec: str) -> LLM:
-    """`local`, `local:MODEL`, `openai:MODEL`, `recorded` or `recorded:FILE`."""
+    """`local`, `local:MODEL`, `openai:MODEL`, `recorded`, `recorded:large` or `recorded:FILE`."""
     kind, _, model = spec.strip().partition(":")
     if kind == "recorded":
-        return Replay(model or RECORDING)
+        return Replay({"": RECORDING, "large": LARGE_RECORDING}.get(model, model))
     if kind == "local":
         from support_kit.llm.local import LocalLLM
 
@@ -36,4 +38,6 @@ def from_spec(spec: str) -> LLM:
         from support_kit.llm.openai_api import OpenAILLM
 
         return OpenAILLM(model)
-    raise BadInput(f"Unknown LLM {spec!r}. Use local, local:MODEL, openai:MODEL, recorded or recorded:FILE.")
+    raise BadInput(
+        f"Unknown LLM {spec!r}. Use local, local:MODEL, openai:MODEL, recorded, recorded:large or recorded:FILE."
+    )

@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 from support_kit.base import BadInput
-from support_kit.llm.base import Completion, CutOff, LLMError, Request, Token
+from support_kit.llm.base import Completion, CutOff, Request, Token, Unusable
 
 STRUCTURED_FROM = 1e9  # parameters; smaller models cannot keep to a JSON form and get one question at a time
 
@@ -36,17 +36,19 @@ class LocalLLM:
     def _load(self, transformers: Any, model: str, **where: bool) -> None:
         config = transformers.AutoConfig.from_pretrained(model, **where)
         self._seq2seq = config.is_encoder_decoder
-        self._window = getattr(config, "max_position_embeddings", None) or 1024
+        self._window = getattr(config.get_text_config(), "max_position_embeddings", None) or 1024
         loader = transformers.AutoModelForSeq2SeqLM if self._seq2seq else transformers.AutoModelForCausalLM
         self._tokenizer = transformers.AutoTokenizer.from_pretrained(model, **where)
         self._model = loader.from_pretrained(model, dtype=self._torch.float32, **where).eval()
 
     def complete(self, request: Request) -> Completion:
+        if request.messages:
+            raise Unusable("a model in this process calls no tools; serve it, and name it as openai:MODEL")
         began = time.perf_counter()
         inputs = self._encode(request.prompt)
         length = inputs["input_ids"].shape[1]
         if length + (0 if self._seq2seq else request.max_tokens) > self._window:
-            raise LLMError(f"the prompt has {length} tokens and the model reads {self._window}; it was not cut")
+            raise Unusable(f"the prompt has {length} tokens and the model reads {self._window}; it was not cut")
         with self._torch.inference_mode():
             output = self._model.generate(
                 **inputs,

@@ -1,14 +1,27 @@
 """Any server that speaks OpenAI's Chat Completions: Ollama, llama.cpp, vLLM, OpenRouter or OpenAI."""
 
-import math
+import json
 import os
 import time
+from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import urlsplit
 
 from support_kit.base import BadInput, log
 from support_kit.files.cache import digest
-from support_kit.llm.base import Completion, CutOff, LLMError, Request, Token
+from support_kit.llm.base import Completion, LLMError, Request
+from support_kit.llm.chat_format import (
+    LIMITS,
+    OPTIONS,
+    THINKING,
+    StillThinking,
+    body_of,
+    completion_of,
+    size_of,
+    user_options,
+)
 
 HOSTED = ("api.openai.com", "openrouter.ai")  # these need a key; a server of your own usually does not
 GIVE_UP_AFTER, REST_SECONDS = 5, 30  # failures in a row, and how long the server is then left alone
@@ -18,7 +31,8 @@ OPTIONAL = ("logprobs", "temperature", "max_tokens")  # in the order in which th
 class OpenAILLM:
     chat = structured = True
 
-    def __init__(self, model: str, timeout: float | None = None) -> None:
+    def __init__(self, model: str, timeout: float | None = None, options: Mapping[str, Any] | None = None) -> None:
+        """`options` join each request, such as {"reasoning_effort": "low"}. Default: SUPPORT_KIT_LLM_OPTIONS."""
         try:
             import openai
         except ImportError:
@@ -33,7 +47,9 @@ class OpenAILLM:
             timeout = timeout or float(os.environ.get("SUPPORT_KIT_LLM_TIMEOUT") or 30)
         except ValueError:
             raise BadInput("SUPPORT_KIT_LLM_TIMEOUT must be a number of seconds, such as 30.") from None
-        self.name, self.identity = f"openai:{model}", f"openai:{model}@{digest(address)}"
+        self._options, self._thinking = user_options(options), 0
+        self.name = f"openai:{model}"
+        self.identity = f"{self.name}@{digest(address, json.dumps(self._options, sort_keys=True))}"
         self._model, self._openai = model, openai
         # No retries: a failure has a safe way out, and the customer is waiting.
         self._client = openai.OpenAI(base_url=address, api_key=self._key or "none", timeout=timeout, max_retries=0)
@@ -46,54 +62,48 @@ class OpenAILLM:
             raise LLMError(f"not tried: the last {GIVE_UP_AFTER} calls found no server or timed out")
         began = time.perf_counter()
         try:
-            response = self._send(request)
-            self._failures = 0
-            return self._read(response, request, time.perf_counter() - began)
+            completion = self._answer(request)
         except self._openai.APIError as error:
-            raise LLMError(self._explain(error)) from None  # the server's own words may quote the key
-        except (AttributeError, IndexError, KeyError, TypeError, ValueError):
+            failure = LLMError(self._warn(self._explain(error)))  # the server's own words may quote the key
+            if isinstance(error, self._openai.APIStatusError):
+                failure.busy = error.status_code == 429
+                failure.retry_after = _seconds(error.response.headers.get("retry-after", ""))
+            raise failure from None
+        except ValueError:
             raise LLMError("malformed response") from None
+        if len(self._key) >= 8 and self._key in completion.model_dump_json():
+            raise LLMError("malformed response: it holds the API key")
+        return completion.model_copy(update={"seconds": time.perf_counter() - began})
+
+    def _answer(self, request: Request) -> Completion:
+        """A model that turns out to reason before it answers gets room for that from then on."""
+        had_room = bool(self._thinking or self._options.keys() & LIMITS)
+        try:
+            return completion_of(self._send(request), size_of(request), bool(request.choices))
+        except StillThinking as error:
+            if had_room:
+                self._warn(str(error))
+                raise
+        self._thinking = THINKING
+        return self._answer(request)
 
     def _send(self, request: Request, without: frozenset[str] = frozenset()) -> Any:
         """Servers differ in which options they take. Those given up to get an answer are left out from then on."""
         without |= self._unsupported
-        limit = "max_completion_tokens" if "max_tokens" in without else "max_tokens"
-        options: dict[str, Any] = {limit: request.max_tokens}
-        if "temperature" not in without:
-            options["temperature"] = 0
-        if (request.choices or request.probabilities) and "logprobs" not in without:
-            options |= {"logprobs": True, "top_logprobs": 10}
+        options = dict.fromkeys(without - {"max_tokens"}) | self._options
+        body = body_of(request, self._model, LIMITS["max_tokens" in without], self._thinking, options)
         try:
-            chat: Any = [{"role": "user", "content": request.prompt}]
-            response = self._client.chat.completions.create(model=self._model, messages=chat, **options)
+            response = self._client.post("/chat/completions", body=body, cast_to=object)
         except self._openai.APIStatusError as error:
-            named = "logprobs" if error.param == "top_logprobs" else error.param
-            suspects = [name for name in OPTIONAL if name in options and (name == named or not named)]
+            suspects = [name for name in OPTIONAL if name in body and name not in self._options]
+            named = [name for name in suspects if name in str(error.param or error.message).lower()]
+            suspects = named if named or error.param else suspects
             if error.status_code not in (400, 403, 422) or not suspects:
                 raise
             return self._send(request, without | {suspects[0]})
         self._unsupported |= without  # only now, or one prompt that is too long would cost every option
+        self._failures = 0
         return response
-
-    def _read(self, response: Any, request: Request, seconds: float) -> Completion:
-        choice = response.choices[0]
-        text = choice.message.content
-        if getattr(choice.message, "refusal", None) or choice.finish_reason == "content_filter":
-            raise LLMError("the model refused")
-        if choice.finish_reason == "length" and not request.choices:
-            raise CutOff(f"cut off after {request.max_tokens} tokens")
-        if not isinstance(text, str) or not text.strip():
-            raise LLMError("malformed response: it holds no text")
-        steps = (choice.logprobs and choice.logprobs.content) or ()
-        tokens = [
-            Token(text=step.token, alternatives={a.token: math.exp(min(a.logprob, 0)) for a in step.top_logprobs or ()})
-            for step in steps
-        ]
-        if len(self._key) >= 8 and self._key in text:
-            raise LLMError("malformed response: it holds the API key")
-        counted = getattr(response.usage, "total_tokens", None)
-        used = counted or math.ceil(len(request.prompt + text) / 4)
-        return Completion(text=text, tokens=tuple(tokens), used_tokens=used, estimated=not counted, seconds=seconds)
 
     def _explain(self, error: Exception) -> str:
         status = getattr(error, "status_code", None)
@@ -103,12 +113,26 @@ class OpenAILLM:
             cause = "timed out; raise SUPPORT_KIT_LLM_TIMEOUT" if timed_out else "no server; check OPENAI_BASE_URL"
         else:
             fixes = {
+                400: f"the request was refused; check its length and {OPTIONS}",
                 401: "the key was refused; check OPENAI_API_KEY",
+                402: "the account is out of credit; add some, or use a free model",
                 404: f"the server has no model {self._model}; check its name and OPENAI_BASE_URL",
                 429: "too many requests",
             }
             cause = f"HTTP {status}, {fixes.get(status, 'the server failed')}"
+        return cause
+
+    def _warn(self, cause: str) -> str:
         if cause not in self._told:
             self._told.add(cause)
             log.warning("%s: %s. Going on without its answer.", self.name, cause)
         return cause
+
+
+def _seconds(retry_after: str) -> float | None:
+    """The header holds either a number of seconds or a date."""
+    with suppress(ValueError):
+        return max(0.0, float(retry_after))
+    with suppress(ValueError):
+        return max(0.0, parsedate_to_datetime(retry_after).timestamp() - time.time())
+    return None

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from support_kit.base import BadInput, explain
 from support_kit.files.cache import digest
 from support_kit.files.storage import MAX_FILE_BYTES, PathLike, check_format, json_lines, read_bytes, replacing
-from support_kit.llm.base import LLM, Completion, CutOff, LLMError, Request
+from support_kit.llm.base import LLM, Completion, CutOff, LLMError, NotRecorded, Request, patiently
 
 FORMAT = 1
 SAVE_EVERY = 20  # seconds; a killed run loses no more than this
@@ -22,28 +22,29 @@ SAVE_EVERY = 20  # seconds; a killed run loses no more than this
 Entry = Completion | str  # an answer, or the way the model failed
 
 
-class _CutOffEntry(str):
+class CutOffEntry(str):
     """A failure that is raised again as `CutOff`."""
 
 
 def key_of(request: Request) -> str:
     """Prompts are stored as hashes, so a recording holds no customer's message."""
-    return digest(request.prompt, str(request.max_tokens), *request.choices)
+    conversation = [json.dumps(part, sort_keys=True) for part in (*request.messages, *request.tools)]
+    return digest(request.prompt, str(request.max_tokens), *request.choices, *conversation)
 
 
 class Replay:
     def __init__(self, path: PathLike) -> None:
-        header, self.entries = _read(path)
+        header, self.entries = read_recording(path)
         self.model = str(header.get("model"))
         self.name = f"replay of {self.model}, recorded {header.get('recorded')}"
+        self.name += f" ({header['caveat']})" if header.get("caveat") else ""
         self.identity = f"recorded:{digest(read_bytes(path))}"
         self.chat, self.structured = bool(header.get("chat", True)), bool(header.get("structured"))
 
     def complete(self, request: Request) -> Completion:
-        entry = self.entries.get(key_of(request), "this prompt is not in the recording")
-        if isinstance(entry, str):
-            raise _kind_of(entry)(f"{entry} (replay)")
-        return entry.model_copy(update={"replayed": True})
+        if (entry := self.entries.get(key_of(request))) is None:
+            raise NotRecorded("this prompt is not in the recording (replay)")
+        return replayed(entry, " (replay)")
 
 
 class Recorder:
@@ -58,25 +59,23 @@ class Recorder:
         self._lock, self._saved_at = threading.Lock(), time.monotonic()
         self._new = not self.path.exists()
         if not self._new:
-            header, entries = _read(path)
-            if header.get("model") != llm.name:
+            header, entries = read_recording(path)
+            if llm.name not in (header["model"], f"openai:{header['model']}"):
                 raise BadInput(f"{path}: holds a recording of {header.get('model')}, not {llm.name}. Name a new file.")
             # A time-out may go better next time. An answer that was cut off would be cut off again.
-            self.entries = {k: e for k, e in entries.items() if isinstance(e, Completion | _CutOffEntry)}
+            self.entries = {k: e for k, e in entries.items() if isinstance(e, Completion | CutOffEntry)}
         else:
             self.save()  # a path that cannot be written should fail before any money is spent
 
     def complete(self, request: Request) -> Completion:
         known = self.entries.get(key := key_of(request))
         self._used.add(key)
-        if isinstance(known, str):
-            raise _kind_of(known)(known)
-        if isinstance(known, Completion):
-            return known.model_copy(update={"replayed": True})
+        if isinstance(known, Completion | CutOffEntry):
+            return replayed(known)
         try:
-            self.entries[key] = completion = self.llm.complete(request)
+            self.entries[key] = completion = patiently(self.llm, request)
         except LLMError as error:
-            self.entries[key] = _CutOffEntry(error) if isinstance(error, CutOff) else str(error)
+            self.entries[key] = CutOffEntry(error) if isinstance(error, CutOff) else str(error)
             raise
         if time.monotonic() > self._saved_at + SAVE_EVERY:
             self.save()
@@ -87,12 +86,9 @@ class Recorder:
 
     def save(self) -> None:
         self._saved_at = time.monotonic()
-        header = {"format": FORMAT, "model": self.name, "recorded": str(date.today())}
-        header |= {"chat": self.chat, "structured": self.structured}
-        with self._lock, replacing(self.path) as draft:
-            rows = [header, *({"key": key, **_as_row(entry)} for key, entry in list(self.entries.items()))]
-            data = "".join(json.dumps(row) + "\n" for row in rows).encode()
-            draft.write_bytes(gzip.compress(data, mtime=0) if self.path.suffix == ".gz" else data)
+        header = {"model": self.name, "chat": self.chat, "structured": self.structured}
+        with self._lock:
+            write_recording(self.path, header, self.entries)
 
     def __enter__(self) -> Self:
         return self
@@ -104,13 +100,23 @@ class Recorder:
             self.save()
 
 
-def _kind_of(failure: str) -> type[LLMError]:
-    return CutOff if isinstance(failure, _CutOffEntry) else LLMError
+def replayed(entry: Entry, remark: str = "") -> Completion:
+    if isinstance(entry, str):
+        raise (CutOff if isinstance(entry, CutOffEntry) else LLMError)(entry + remark)
+    return entry.model_copy(update={"replayed": True})
+
+
+def write_recording(path: Path, header: dict[str, Any], entries: dict[str, Entry]) -> None:
+    header = {"format": FORMAT, **header, "recorded": str(date.today())}
+    rows = [header, *({"key": key, **_as_row(entry)} for key, entry in list(entries.items()))]
+    data = "".join(json.dumps(row) + "\n" for row in rows).encode()
+    with replacing(path) as draft:
+        draft.write_bytes(gzip.compress(data, mtime=0) if path.suffix == ".gz" else data)
 
 
 def _as_row(entry: Entry) -> dict[str, Any]:
     if isinstance(entry, str):
-        return {"error": entry, "cut_off": isinstance(entry, _CutOffEntry)}
+        return {"error": entry, "cut_off": isinstance(entry, CutOffEntry)}
     return entry.model_dump(exclude_defaults=True, exclude={"replayed"})
 
 
@@ -119,10 +125,10 @@ def _as_entry(row: dict[str, Any]) -> Entry:
         return Completion.model_validate(row)
     failure = str(row["error"])
     # Format 1 does not require "cut_off". A row without it marks a cut-off by its first words.
-    return _CutOffEntry(failure) if row.get("cut_off", failure.startswith("cut off")) else failure
+    return CutOffEntry(failure) if row.get("cut_off", failure.startswith("cut off")) else failure
 
 
-def _read(path: PathLike) -> tuple[dict[str, Any], dict[str, Entry]]:
+def read_recording(path: PathLike) -> tuple[dict[str, Any], dict[str, Entry]]:
     data = read_bytes(path)
     try:
         if data.startswith(b"\x1f\x8b"):

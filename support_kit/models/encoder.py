@@ -15,6 +15,7 @@ from support_kit.files.cache import digest
 from support_kit.files.storage import PathLike
 
 HUB_NAME = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # other weights would give other thresholds and figures
 FILES = ("onnx/model.onnx", "tokenizer.json")
 WINDOW = 256  # tokens in one pass; a longer text takes several passes, and nothing is cut off
 HOW_TO_GET = (
@@ -130,10 +131,10 @@ def _in_folder(folder: Path, name: str) -> Path:
 def _from_hub(name: str, download: bool) -> Path:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    if isinstance(found := try_to_load_from_cache(HUB_NAME, name), str):
+    if isinstance(found := try_to_load_from_cache(HUB_NAME, name, revision=REVISION), str):
         return Path(found)
     try:
-        return Path(hf_hub_download(HUB_NAME, name, local_files_only=not download))
+        return Path(hf_hub_download(HUB_NAME, name, revision=REVISION, local_files_only=not download))
     except Exception as error:
         raise EncoderUnavailable(
             f"The encoder is not on this machine ({type(error).__name__}). {HOW_TO_GET}"

@@ -36,18 +36,17 @@ class Goals:
             found += findings(provider, question, marked, target or self.targets[question.name], floors=self.floors)
         return found
 
-    def kept_findings(self, provider: str, key: str, measure: Callable[[], Sequence[Marked]]) -> list[Finding]:
-        """The same, from the cache if `key` has been measured before."""
+    def kept_findings(self, key: str, measure: Callable[[], tuple[list[Finding], bool]]) -> list[Finding]:
+        """From the cache if `key` has been measured before. `measure` gives findings, and whether to keep them."""
 
         def find() -> list[dict[str, Any]]:
-            marked = measure()
-            found = [finding.model_dump() for finding in self.findings(provider, marked)]
-            if not marked:
-                raise _NotKept(found)  # a server that is down today should not be distrusted for ever
-            return found
+            found, keep = measure()
+            if not keep:
+                raise _NotKept(found)  # a server that is down or busy today should not be distrusted for ever
+            return [finding.model_dump() for finding in found]
 
         try:
-            rows = remembered(f"findings-{digest(key, repr((self.targets, self.floors)))}", find)
+            rows = remembered(f"certified-{digest(key, repr((self.targets, self.floors)))}", find)
         except _NotKept as unkept:
             rows = unkept.args[0]
         return [Finding.model_validate(row) for row in rows]

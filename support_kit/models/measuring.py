@@ -1,6 +1,7 @@
 """Measuring a provider on labelled examples, and turning what it scored into thresholds."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from support_kit.ahead import read_ahead
@@ -9,6 +10,7 @@ from support_kit.decide.calibration import choose_threshold, rows_needed
 from support_kit.decide.engine import Provider, ask_safely
 from support_kit.decide.questions import Answer, Question, Value
 from support_kit.decide.thresholds import side, sides
+from support_kit.files.cache import digest
 from support_kit.models.examples import Example
 
 
@@ -20,6 +22,7 @@ class Marked(NamedTuple):
     answer: Value
     confidence: float
     truth: Value
+    row: str = ""  # tells the example from every other
 
     @property
     def correct(self) -> bool:
@@ -33,13 +36,17 @@ class Finding(Frozen):
     provider: str
     target: float
     answers: int
-    calibrated: float | None
-    threshold: float | None  # the calibrated value or the floor, whichever is higher
+    calibrated: float | None  # what the threshold would be without a floor
+    threshold: float | None  # the loosest that passed its test, of those at or above the floor
     accepted: int
     accuracy: float | None  # of the accepted answers
     yeses: int | None = None  # in the calibration set
     missed_yeses: int | None = None  # true yeses that were accepted as no
     note: str = ""
+
+
+def row_of(example: Example) -> str:
+    return digest(example.text, example.passage)
 
 
 def mark(provider: Provider, questions: Sequence[Question], examples: Iterable[Example]) -> list[Marked]:
@@ -51,8 +58,14 @@ def mark(provider: Provider, questions: Sequence[Question], examples: Iterable[E
             for question in asked:
                 if isinstance(answer := answers[question.name], Answer):
                     truth = example.labels[question.name]
-                    marked.append(Marked(question.name, side(question, answer.value), *answer, truth))
+                    marked.append(Marked(question.name, side(question, answer.value), *answer, truth, row_of(example)))
     return marked
+
+
+def not_settled(marked: Iterable[Marked], by_rules: Iterable[Marked]) -> list[Marked]:
+    """The answers to what the rules leave open. In the cascade, a model is asked nothing else."""
+    settled = {(each.question, each.row) for each in by_rules if each.confidence == 1}
+    return [each for each in marked if (each.question, each.row) not in settled]
 
 
 def findings(
@@ -66,14 +79,14 @@ def findings(
     found = []
     for key in sides(question):
         rows = [row for row in marked if row.side == key]
-        calibrated = choose_threshold([r.confidence for r in rows], [r.correct for r in rows], target, risk)
-        threshold = None if calibrated is None else max(calibrated, (floors or {}).get(key, 0.0))
+        choose = partial(choose_threshold, [r.confidence for r in rows], [r.correct for r in rows], target, risk)
+        calibrated, threshold = choose(), choose((floors or {}).get(key, 0.0))
         accepted = [row for row in rows if threshold is not None and row.confidence >= threshold]
         right = sum(row.correct for row in accepted)
         note = ""
         if len(rows) < (needed := rows_needed(target, risk)):
             note = f"too few rows: {needed} such answers are needed, and there are {len(rows)}"
-        elif calibrated is None:
+        elif threshold is None:
             note = f"even its most confident answers cannot be shown {target:.0%} right"
         found.append(
             Finding(

@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, cast
 
 from support_kit.agent.agent import SupportAgent
 from support_kit.agent.business import Business
 from support_kit.base import BadInput, default, log
 from support_kit.decide import Engine, Provider, Question, Thresholds, rule_provider
-from support_kit.decide.engine import Answers
+from support_kit.decide.engine import Answers, Similarity
 from support_kit.decide.llm_provider import llm_provider
 from support_kit.files.cache import digest
 from support_kit.files.storage import PathLike
@@ -20,15 +20,16 @@ from support_kit.models.checks import added_rows
 from support_kit.models.encoder import Encoder, EncoderUnavailable, load_encoder
 from support_kit.models.examples import Example
 from support_kit.models.goals import Goals
-from support_kit.models.llm_calibration import mark_llm
-from support_kit.models.measuring import Finding, Marked, threshold_table
+from support_kit.models.llm_calibration import Cascade, measure_llm
+from support_kit.models.measuring import Finding, Marked, mark, not_settled, threshold_table
 from support_kit.models.recipe import Recipe, Rows
 from support_kit.models.small_model import SmallModel
 from support_kit.models.trained import Trained
-from support_kit.text.rules import RULES
+from support_kit.text.rules import RULE_PROVIDER, RULES
 from support_kit.text.writer import llm_writer
 
-MODES = ("models", "hybrid", "llm")
+CASCADES = ("models", "hybrid", "llm")
+MODES = (*CASCADES, "tools")
 
 EncoderChoice = PathLike | Literal[False] | None
 
@@ -64,18 +65,26 @@ class SupportStack:
 
     def engine(self, mode: str = "models", thresholds: Thresholds | None = None) -> Engine:
         """`thresholds` overrides the calibrated ones, entry by entry."""
+        if mode == "tools":
+            raise BadInput('In mode tools the LLM decides without a cascade. Use stack.agent("tools").')
         if mode not in MODES:
             raise BadInput(f"Unknown mode {mode!r}. The modes are {', '.join(MODES)}.")
         providers = [self.rule_provider, self.model_provider] if mode != "llm" else []
         if mode != "models":
             providers.append(self.llm_provider)
         chosen = self.thresholds(mode).merged(thresholds.table if thresholds else {})
-        # Finding the nearest article is a search and not a decision, so all three modes share it.
-        return Engine(providers, chosen, mode, self.model.matcher.similarity if self._own.exists else None)
+        return Engine(providers, chosen, mode, self._similarity)
 
     def agent(
         self, mode: str = "models", thresholds: Thresholds | None = None, llm_writes: bool = False
     ) -> SupportAgent:
+        if mode == "tools":
+            if _owner(self.business):
+                raise BadInput(
+                    f"Mode tools has Cobalt Market's policy as its prompt, so it cannot serve {self.business.name}."
+                )
+            engine = Engine([], mode=mode, similarity=self._similarity)
+            return cast(SupportAgent, default("ToolAgent")(engine, business=self.business, llm=self._need_llm()))
         writer = llm_writer(self._need_llm()) if llm_writes else None
         return SupportAgent(self.engine(mode, thresholds), self.questions, writer=writer, business=self.business)
 
@@ -122,20 +131,20 @@ class SupportStack:
 
     @cached_property
     def marked(self) -> list[Marked]:
-        """The small model's answers on the calibration set, beside the right ones."""
+        """The small model's answers to what the rules leave of the calibration set, beside the right ones."""
         wanted = self.goals.calibrated
-        return [row for part in self._parts for row in part.marked([q for q in part.questions if q in wanted])]
+        rows = [row for part in self._parts for row in part.marked([q for q in part.questions if q in wanted])]
+        return not_settled(rows, self._by_rules)
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return self.goals.kept_findings("model", digest(*(part.key for part in self._parts)), lambda: self.marked)
+        return self.goals.kept_findings(self._key, lambda: (self.goals.findings("model", self.marked), True))
 
     @cached_property
     def llm_findings(self) -> list[Finding]:
         if not (identity := self._need_llm().identity):
-            return self.goals.findings("llm", self._mark_llm())
-        key = digest(identity, repr(self.goals.calibrated), *(part.calibration_key for part in self._parts))
-        return self.goals.kept_findings("llm", key, self._mark_llm)
+            return self._measure_llm()[0]
+        return self.goals.kept_findings(digest(identity, repr(self.goals.calibrated), self._key), self._measure_llm)
 
     def calibrated_on(self, rows: Rows) -> Self:
         """The same stack, with its thresholds taken from these rows."""
@@ -145,7 +154,7 @@ class SupportStack:
     def calibrate(self, target: float | None = None) -> list[Finding]:
         """Findings at any target, for the questions that your calibration rows label, or for all if you gave none."""
         found = self.goals.findings("model", self.marked, target)
-        found += self.goals.findings("llm", self._mark_llm(), target) if self.llm else []
+        found += self._measure_llm(target)[0] if self.llm else []
         wanted = self._recalibrated if self.additions.calibration else self.goals.targets
         return [finding for finding in found if finding.question.partition(".")[0] in wanted]
 
@@ -169,17 +178,34 @@ class SupportStack:
     def __repr__(self) -> str:
         return f"<SupportStack: rules, small model{f', {self.llm.name}' if self.llm else ''}>"
 
+    @property
+    def _similarity(self) -> Similarity | None:
+        """Finding the nearest article is a search and not a decision, so all modes share it."""
+        return self.model.matcher.similarity if self._own.exists else None
+
     def _need_llm(self) -> LLM:
         if self.llm is None:
             raise BadInput('This needs an LLM. Make the stack with one: SupportStack(from_spec("recorded")).')
         return self.llm
 
-    def _mark_llm(self) -> list[Marked]:
+    def _measure_llm(self, target: float | None = None) -> tuple[list[Finding], bool]:
         llm = self._need_llm()
-        as_bundled = self.additions == Additions() and not _owner(self.business)
+        as_bundled = self.additions == Additions() and not _owner(self.business) and self.encoder
         if llm.identity == f"local:{DEFAULT_LOCAL}" and as_bundled:
             llm = from_spec("recorded")  # this very model's answers to the calibration set are in the recording
-        return mark_llm(llm_provider(llm), self.goals.calibrated, self.questions, self.calibration_examples)
+        before = self.goals.findings("model", self.marked, target)
+        cascade = Cascade(self.calibration_examples, self._by_rules, self.marked, before)
+        return measure_llm(llm, cascade, self.goals, self.questions, target)
+
+    @cached_property
+    def _by_rules(self) -> list[Marked]:
+        return mark(self.rule_provider, self.goals.calibrated, self.calibration_examples)
+
+    @cached_property
+    def _key(self) -> str:
+        """Tells these rules, this model and these rows from any others. Your own rules are known by their answers."""
+        rules = "the kit's" if self.business.rules is RULE_PROVIDER else repr(self._by_rules)
+        return digest(rules, *(part.key for part in self._parts))
 
     @cached_property
     def _recalibrated(self) -> set[str]:

@@ -63,7 +63,7 @@ class Trained:
             return mark(self.provider, questions, progress(examples, "Calibrating"))
 
         key = digest(self._model_key, repr([question.name for question in questions]), *self._bytes("calibration"))
-        rows = remembered(f"marked-{key}", lambda: measure(self.recipe.bundled("calibration")))
+        rows = remembered(f"marked-rows-{key}", lambda: measure(self.recipe.bundled("calibration")))
         return measure(self._own) + [row for row in map(Marked._make, rows) if row.question not in self._replaced]
 
     @cached_property

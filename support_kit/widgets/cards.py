@@ -11,6 +11,7 @@ from support_kit.agent.tickets import Ticket
 from support_kit.cobalt.world import Changes, World
 from support_kit.decide import Decision, Thresholds, Trace
 from support_kit.evaluate import Report, Scoreboard
+from support_kit.evaluate.scoring import timed
 from support_kit.widgets.markup import MARKS, PALETTE, card, chip, meter, milliseconds, quote, said, table, text
 from support_kit.widgets.waterfall import traces_html
 
@@ -70,7 +71,8 @@ def _(outcome: Outcome) -> str:
 @body.register
 def _(summary: Summary) -> str:
     planes = " ".join(f"{chip(plane)} {count}" for plane, count in summary.decisions_by_plane.items()) or "none"
-    return f"<p>Decisions: {planes} · LLM calls: {summary.llm_calls} · time: {milliseconds(summary.seconds)}</p>"
+    time = milliseconds(summary.seconds) if timed(summary.trace) else "not recorded"
+    return f"<p>Decisions: {planes or 'none'} · LLM calls: {summary.llm_calls} · time: {time}</p>"
 
 
 @body.register

@@ -8,7 +8,8 @@ import ipywidgets as ui
 from support_kit.base import BadInput
 from support_kit.decide import Trace
 from support_kit.evaluate import Report
-from support_kit.widgets.markup import card
+from support_kit.evaluate.scoring import Scored
+from support_kit.widgets.markup import card, chip, text
 from support_kit.widgets.panel import Panel, on_change, pane
 from support_kit.widgets.waterfall import traces_html
 
@@ -19,7 +20,9 @@ class TraceViewer(Panel):
     def __init__(self, *runs: Trace | Report | Iterable[Trace]) -> None:
         """Each run is a trace, a list of traces or a report. Traces of one ticket are shown beside each other."""
         self._traces: dict[str, list[Trace]] = defaultdict(list)
+        self._marks: dict[int, str] = {}  # only a report knows which action was right
         for run in runs:
+            self._marks |= {id(s.summary.trace): _mark(s) for s in run.scored} if isinstance(run, Report) else {}
             traces = [s.summary.trace for s in run.scored] if isinstance(run, Report) else run
             for trace in [traces] if isinstance(traces, Trace) else traces:
                 self._traces[f"{trace.ticket_id} {trace.message}"].append(trace)
@@ -44,4 +47,16 @@ class TraceViewer(Panel):
         self._view.value = card(self.static_html())
 
     def static_html(self) -> str:
-        return traces_html(self._traces[self.ticket.value]) if self.ticket.value else "<p>No ticket matches.</p>"
+        if not self.ticket.value:
+            return "<p>No ticket matches.</p>"
+        traces = self._traces[self.ticket.value]
+        return traces_html(traces, [self._marks.get(id(trace), "") for trace in traces])
+
+
+def _mark(scored: Scored) -> str:
+    if scored.right is None or not (expected := scored.ticket.expected):
+        return ""
+    if scored.right:
+        return chip("✓ right")
+    label = " or ".join(expected.actions) or expected.intent
+    return f"{chip('✗ ' + (scored.harm or 'wrong'), 'bad')} <small>expected {text(label)}</small>"
