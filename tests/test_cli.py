@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from conftest import DATA
 
-from support_kit import Thresholds
+from support_kit import Thresholds, World
 from support_kit.agent.outcome import ROW
 from support_kit.cli import main
 
@@ -48,6 +48,33 @@ def test_run_gives_every_export_the_result_of_the_clean_one(cli, name):
         ("subscription_cancelled", "0.00", "en"),
     ]
     assert tuple(rows[0]) == ROW
+
+
+THREE = ["refund_issued", "order_status", "subscription_cancelled"]
+ACTIONS = {
+    "desk_customer_id_and_email.csv": THREE,
+    "jira_rich_text.json": THREE,
+    "jira_spanish.csv": THREE,
+    "zendesk_api.json": THREE,
+    "message.eml": THREE[:1],
+}
+
+
+@pytest.mark.parametrize("name", ACTIONS)
+def test_run_reads_each_desks_export(cli, name):
+    assert [row["action"] for row in objects(cli("run", EXPORTS / name, *HARBOR, "--json"))] == ACTIONS[name]
+
+
+def test_a_yes_to_staff_is_no_yes_to_the_agent(cli, tmp_path):
+    rows = objects(cli("run", EXPORTS / "one_row_per_comment.csv", *HARBOR, "--json", "--db", tmp_path / "s.db"))
+    assert len(rows) == 2 and rows[0]["action"] == "ask_confirmation"
+    assert World(db=tmp_path / "s.db").get_subscription("H-1").status == "active"
+
+
+def test_an_empty_message_goes_to_a_person_and_the_run_goes_on(cli, tmp_path):
+    (tmp_path / "t.csv").write_text("customer,message\nC-1002,\nC-1002,Where is order 7731?\n")
+    empty, other = objects(cli("run", tmp_path / "t.csv", "--json"))
+    assert empty["queue"] and other["action"] == "order_status"
 
 
 @pytest.mark.parametrize(("flags", "second"), [([], "already_refunded"), (["--fresh"], "refund_issued")])

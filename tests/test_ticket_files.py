@@ -242,7 +242,7 @@ def test_a_refusal_names_the_file_and_the_cause(save, name, content, cause):
 
 def test_all_bad_rows_are_counted_and_ten_listed(save):
     with pytest.raises(BadInput, match=r"(?s)12 rows.*row 3:.*row 12:[^\n]*\n  and 2 more"):
-        load_tickets(save(HEAD + "1,H,Hi\n" + "2,H,\n" * 12))
+        load_tickets(save(HEAD + "1,H,Hi\n" + "2,H,a,b\n" * 12))
 
 
 def test_size_limits(save, monkeypatch):

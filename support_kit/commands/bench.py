@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from support_kit import BadInput, SupportAgent, SupportStack, load_labelled, load_scenarios, load_tickets
+from support_kit import BadInput, SupportAgent, SupportStack, load_labelled, load_scenarios
 from support_kit.commands import common
 from support_kit.evaluate import evaluate, speed
 from support_kit.evaluate.intents import bench_intents
@@ -56,7 +56,7 @@ def _support(args: argparse.Namespace) -> None:
     if args.sealed and args.business:
         raise BadInput("--sealed names Cobalt Market's tickets, so it does not go with --business.")
     if args.file:
-        tickets = load_tickets(args.file, common.columns_of(args), args.customer)
+        tickets = common.tickets_of(args, business)
     else:
         tickets = load_scenarios(sealed=True) if args.sealed else business.tickets()
     if not any(ticket.expected and (ticket.expected.actions or ticket.expected.intent) for ticket in tickets):

@@ -7,10 +7,11 @@ import traceback
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import cast
 
-from support_kit import BadInput, Business, SupportAgent, SupportStack, Thresholds
+from support_kit import BadInput, Business, SupportAgent, SupportStack, Thresholds, Ticket, load_tickets
 from support_kit.agent.ledger import Ledger
 from support_kit.base import default
 from support_kit.decide.thresholds import sides
@@ -56,6 +57,13 @@ def columns_of(args: argparse.Namespace) -> dict[str, str]:
     if bad := [pair for pair in args.column if "=" not in pair]:
         raise BadInput(f"--column takes FIELD=NAME, such as message=Body, not {bad[0]!r}.")
     return dict(pair.split("=", 1) for pair in args.column)
+
+
+def tickets_of(args: argparse.Namespace, business: Business) -> list[Ticket]:
+    """The file's tickets, with the customer read from the column that the store knows. No database is made for it."""
+    db = getattr(args, "db", None)
+    world = world_of(args, business, db if db and Path(db).is_file() else None)
+    return load_tickets(args.file, columns_of(args), args.customer, partial(business.find_customer, world))
 
 
 def modes_of(args: argparse.Namespace) -> list[str]:

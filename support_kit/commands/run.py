@@ -6,7 +6,7 @@ from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
-from support_kit import BadInput, load_tickets
+from support_kit import BadInput
 from support_kit.commands import common
 from support_kit.evaluate.batch import handling
 from support_kit.files.output import writing_rows
@@ -15,7 +15,9 @@ from support_kit.terminal import say, warn
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="CSV, TSV, xlsx, JSON or JSON Lines")
+    parser.add_argument(
+        "file", metavar="FILE", help="CSV, TSV, xlsx, JSON, JSON Lines, .eml, a folder of .eml, or an mbox"
+    )
     parser.add_argument("--db", metavar="FILE", help="keep the store in this SQLite file; a rerun carries on")
     parser.add_argument("--fresh", action="store_true", help="change nothing: writes are undone or rehearsed")
     parser.add_argument("--customer", metavar="ID", help="who is signed in, for a file with no customer column")
@@ -26,13 +28,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    tickets = load_tickets(args.file, common.columns_of(args), args.customer)
     if args.out and Path(args.out).resolve() in [Path(f).resolve() for f in (args.file, args.world, args.db) if f]:
         raise BadInput(f"{args.out}: --out would replace a file that this run reads. Name another.")
     [mode] = common.modes_of(args)
     business = common.business_of(args)
-    if args.world:
-        common.world_of(args, business)  # a bad store file is named before any training
+    tickets = common.tickets_of(args, business)  # a bad file is named before any training
     actions: Counter[str] = Counter()
     errors: Counter[str] = Counter()
     not_made = 0

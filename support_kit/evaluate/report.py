@@ -141,9 +141,9 @@ def evaluate(
     progress: str | None = None,
 ) -> Report:
     """Score every ticket against a copy of the records, with its writes rehearsed. An executor changes no result."""
-    if not (queue := as_tickets(tickets)):
-        raise BadInput("There are no tickets to evaluate.")
     world = world or agent.business.world()
+    if not (queue := as_tickets(tickets, lambda sender: agent.business.find_customer(world, sender))):
+        raise BadInput("There are no tickets to evaluate.")
     results: Iterable[Scored]
     if executor is None:
         scratch = world.copy()

@@ -59,11 +59,11 @@ class WhatIf:
     ) -> None:
         """Replies come from the templates here: thresholds change what is done, not how it is worded."""
         self.agent = agent.replacing(writer=None)
-        self.tickets = as_tickets(tickets)
+        self._world = (world or agent.business.world()).copy()
+        self.tickets = as_tickets(tickets, lambda sender: agent.business.find_customer(self._world, sender))
         if not self.tickets:
             raise BadInput("There are no tickets to try thresholds on.")
         self.conversations = any(isinstance(ticket, Script) for ticket in self.tickets)
-        self._world = (world or agent.business.world()).copy()
         self._memories = [Memory(agent.engine) for _ in self.tickets]
         rows = range(len(self.tickets))
         for row in progress(rows, "Asking the models"):

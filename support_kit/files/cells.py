@@ -16,6 +16,9 @@ _ADDRESS = re.compile(r"[<(](?:mailto:)?([^\s<>()@]{1,200}@[^\s<>()@]{1,200})[>)
 def to_text(value: object) -> str:
     if value is None:
         return ""
+    if isinstance(value, dict):
+        inside = ", ".join(map(str, value))[:80]
+        raise ValueError(f"expected text, not an object of: {inside}. Give --column the dotted path to the text.")
     if isinstance(value, bool) or not isinstance(value, str | int | float | date | time):
         raise ValueError(f"expected text, not {str(value)[:40]}.")
     text = value if isinstance(value, str) else str(value).removesuffix(".0")
@@ -24,10 +27,23 @@ def to_text(value: object) -> str:
 
 
 def to_message(value: object, limit: int) -> str:
-    text = plain_text(to_text(value))
+    is_rich = isinstance(value, dict) and value.get("type") == "doc"
+    text = to_text(_rich_text(value)) if is_rich else plain_text(to_text(value))
     if len(text) > limit:
         raise ValueError(f"{len(text):,} characters is over the limit of {limit:,}.")
     return unicodedata.normalize("NFC", text)
+
+
+def _rich_text(node: object) -> str:
+    """Jira keeps a text as a tree of paragraphs, lists and quotes."""
+    if not isinstance(node, dict) or not isinstance(inside := node.get("content", []), list):
+        raise ValueError(f"expected a part of a rich text, not {str(node)[:40]}.")
+    if "content" not in node:
+        shown = attrs if isinstance(attrs := node.get("attrs"), dict) else {}  # a mention, an emoji or a link
+        text = node.get("text") or shown.get("text") or shown.get("url") or ""
+        return "\n" if node.get("type") == "hardBreak" else str(text)
+    lines = "".join(map(_rich_text, inside)).splitlines()
+    return "".join(f"> {line}\n" if node.get("type") == "blockquote" else f"{line}\n" for line in lines)
 
 
 def to_address(value: object) -> str:

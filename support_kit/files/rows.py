@@ -12,12 +12,14 @@ from support_kit.base import BadInput
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 20_000
 HEADER_WITHIN = 50  # rows
+MAX_DEPTH = 6  # names in a dotted path
 
 
 class Row(NamedTuple):
     number: int  # as a spreadsheet or an editor shows it
     cells: Mapping[str, Any]  # by `key_of` the column's name
     fault: str = ""
+    messages: Sequence[Mapping[str, Any]] = ()  # the cells of each, where a ticket lists them
 
 
 @dataclass(frozen=True)
@@ -76,8 +78,8 @@ def header_of(cells: Iterable[object], where: str) -> list[str]:
 def by_key(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     """Nested objects are spread out, so `{"expected": {"action": ...}}` has the column `expected_action`."""
     cells: dict[str, Any] = {}
-    for key, value in _spread(pairs):
-        if is_blank(earlier := cells.get(key)):
+    for name, value in dotted(pairs):
+        if is_blank(earlier := cells.get(key := key_of(name))):
             cells[key] = value
         elif isinstance(earlier, Repeated):
             earlier.extend(() if is_blank(value) else [value])
@@ -86,12 +88,14 @@ def by_key(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     return cells
 
 
-def _spread(pairs: Iterable[tuple[str, Any]], prefix: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
+def dotted(pairs: Iterable[tuple[Any, Any]], prefix: str = "", depth: int = 1) -> Iterator[tuple[str, Any]]:
+    """Each value with its path, such as `via.source.from.address`. A list of one object is opened too: `to[].name`."""
     for name, value in pairs:
-        key = prefix + key_of(name)
-        yield key, value
-        if isinstance(value, dict) and depth < 3:
-            yield from _spread(((str(inner), item) for inner, item in value.items()), key, depth + 1)
+        yield (path := f"{prefix}{name}"), value
+        if isinstance(value, list) and len(value) == 1:
+            path, value = f"{path}[]", value[0]
+        if isinstance(value, dict) and depth < MAX_DEPTH:
+            yield from dotted(value.items(), f"{path}.", depth + 1)
 
 
 def holds_data(cells: Sequence[object], header: Sequence[str]) -> bool:

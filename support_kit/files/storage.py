@@ -18,6 +18,8 @@ PathLike = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 200_000_000
 MAX_NESTING = 50
+MAX_BRACKETS = 3_000_000
+MAX_COMMAS = 15_000_000
 
 
 def is_path(source: object) -> TypeIs[PathLike]:
@@ -40,7 +42,15 @@ def read_text(path: PathLike) -> str:
     return decode(read_bytes(path), path)
 
 
+def check_size(text: str, where: str) -> None:
+    """Three bytes of JSON can become an object of 64, so the objects are counted before any is made."""
+    if text.count("{") + text.count("[") > MAX_BRACKETS or text.count(",") > MAX_COMMAS:
+        limits = f"{MAX_BRACKETS:,} opening brackets or {MAX_COMMAS:,} commas"
+        raise BadInput(f"{where}: more JSON than the limit of {limits}. Split the file.")
+
+
 def parse_json(text: str, where: str) -> Any:
+    check_size(text, where)
     try:
         value = json.loads(text, object_pairs_hook=_without_repeats)
     except RecursionError:

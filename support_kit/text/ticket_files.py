@@ -14,12 +14,24 @@ from support_kit.files.cells import to_address, to_boolean, to_ids, to_list, to_
 from support_kit.files.rows import Row, is_blank, key_of, refuse_faults
 from support_kit.files.tables import Source
 from support_kit.files.values import to_id, to_label
-from support_kit.text.columns import LABELLED_NAMES, TICKET_NAMES, YES_NO, missing, open_table, picked, read_cell
+from support_kit.text.columns import (
+    LABELLED_NAMES,
+    THREAD_NAMES,
+    TICKET_NAMES,
+    YES_NO,
+    missing,
+    open_table,
+    picked,
+    read_cell,
+)
 from support_kit.text.replies import phrases
+from support_kit.text.senders import Knows, matching_columns
+from support_kit.text.threads import customers_messages
 
 T = TypeVar("T")
 
 _LANGUAGES = {"english": "en", "spanish": "es", "espanol": "es", "german": "de", "deutsch": "de"}
+_ONLY_AUTHORS = {"author", "autor", "authoremail"}  # these name the customer for want of anything better
 _EXPECTED = ("intent", "order_id", "refunded", "article")
 _NEVER_LABELS = {
     key_of(name)
@@ -44,25 +56,43 @@ def load_scenarios(sealed: bool = False) -> list[Ticket]:
     return load_tickets(SCENARIOS / ("sealed_tickets.jsonl" if sealed else "tickets.jsonl"))
 
 
-def load_tickets(source: Source, columns: Mapping[str, str] | None = None, customer: str | None = None) -> list[Ticket]:
-    """`columns` maps our fields to the file's columns. `customer` signs in a file that has no customer column."""
-    table, fields = open_table(source, TICKET_NAMES, columns)
-    if "customer_id" in fields and customer is not None:
+def load_tickets(
+    source: Source, columns: Mapping[str, str] | None = None, customer: str | None = None, knows: Knows | None = None
+) -> list[Ticket]:
+    """`columns` maps our fields to the file's columns. `customer` signs in a file that has no customer column.
+
+    With `knows`, such as `world.find_customer`, the customer is read from the column that matches the store.
+    """
+    table, fields = open_table(source, {**TICKET_NAMES, **THREAD_NAMES}, columns)
+    rows = list(table.rows)
+    owners = [key for key in fields.get("customer_id", ()) if key not in fields.get("author", ())]
+    fields["owner"] = [*owners, *fields.get("owner", ())]
+    if customer is not None and set(fields.get("customer_id", ())) <= _ONLY_AUTHORS:
+        fields.pop("customer_id", None)
+    elif customer is not None:
         log.warning("%s names its own customers, so --customer is not used.", table.where)
         customer = None
-    elif "customer_id" not in fields and customer is None and table.has_header:
+    elif "customer_id" not in fields and table.has_header:
         fix = "Name one with --column customer_id=NAME, or sign every ticket in with --customer ID."
         raise missing(table, "no column says who the customer is", fix)
-    rows = [picked(row, fields) for row in table.rows]
-    ignored = _not_labels(rows, fields, named={key_of(column) for column in (columns or {}).values()})
-    tickets = _read_all(table.where, rows, partial(_ticket, customer=customer, ignored=ignored))
+    if "customer_id" in fields and knows:
+        fields["customer_id"] = matching_columns(table, rows, fields["customer_id"], knows)
+    if not (own := customers_messages(table.where, rows, fields, knows)) and rows:
+        raise BadInput(f"{table.where}: none of its messages is a customer's.")
+    ignored = _not_labels(own, fields, named={key_of(column) for column in (columns or {}).values()})
+    tickets = _read_all(table.where, own, partial(_ticket, customer=customer, ignored=ignored))
+    empty = [str(row.number) for row, ticket in zip(own, tickets, strict=True) if not ticket.text]
+    if len(empty) == len(tickets):
+        raise missing(table, "every message is empty", "Name the column of the text with --column message=NAME.")
+    if empty:
+        log.warning("%s: tickets with no text: %d, the first in row %s.", table.where, len(empty), empty[0])
     return _with_ids(tickets)
 
 
-def as_tickets(tickets: Any) -> list[Ticket]:
+def as_tickets(tickets: Any, knows: Knows | None = None) -> list[Ticket]:
     """Tickets as they are given, or those of a file or a DataFrame."""
     is_table = isinstance(tickets, str | PathLike) or hasattr(tickets, "columns")
-    return load_tickets(tickets) if is_table else [as_ticket(ticket) for ticket in tickets]
+    return load_tickets(tickets, knows=knows) if is_table else [as_ticket(ticket) for ticket in tickets]
 
 
 class Labelled(dict[str, Any]):
@@ -128,6 +158,8 @@ def _ticket(row: Row, customer: str | None, ignored: set[str]) -> Ticket:
             "language": _optional(row, "language", _language),
             "expected": {field: value for field, value in expected.items() if not is_blank(value)} or None,
             "tags": _optional(row, "tags", to_list) or (),
+            "thread": _optional(row, "thread", to_text),
+            "after_staff": bool(_optional(row, "after_staff", to_boolean)),
         }
     )
 
@@ -146,15 +178,14 @@ def _labelled(row: Row) -> dict[str, Any]:
         labels["orders"] = read_cell(row, "orders", to_ids)
     if language := _optional(row, "language", _language):
         labels["language"] = language
-    return {"text": "\n".join(_subject_and_message(row)).strip(), **labels}
+    if not (text := "\n".join(_subject_and_message(row)).strip()):
+        raise ValueError("the message is missing or empty. Fill it in or delete the row.")
+    return {"text": text, **labels}
 
 
 def _subject_and_message(row: Row) -> tuple[str, str]:
     read = partial(to_message, limit=MAX_MESSAGE_CHARACTERS)
-    subject, message = read_cell(row, "subject", read), read_cell(row, "message", read)
-    if not subject and not message:
-        raise ValueError("the message is missing or empty. Fill it in or delete the row.")
-    return subject, message
+    return read_cell(row, "subject", read), read_cell(row, "message", read)
 
 
 def _optional(row: Row, field: str, reader: Callable[[Any], T]) -> T | None:
@@ -179,7 +210,7 @@ def _actions(value: object) -> list[str]:
 
 def _not_labels(rows: Sequence[Row], fields: Mapping[str, list[str]], named: set[str]) -> set[str]:
     """A bare `Action` column and its neighbours are labels only if it holds an action that the agent can take."""
-    doubtful = {_DOUBTFUL[keys[0]] for keys in fields.values() if keys[0] in _DOUBTFUL and keys[0] not in named}
+    doubtful = {_DOUBTFUL[keys[0]] for keys in fields.values() if keys and keys[0] in _DOUBTFUL.keys() - named}
     actions = (action for row in rows for action in _optional(row, "action", _actions) or ())
     return set() if "action" in doubtful and any(one in phrases()["en"]["actions"] for one in actions) else doubtful
 
