@@ -4,8 +4,10 @@ import json
 from pathlib import Path
 
 import gymnasium
+import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
+from gymnasium.wrappers import FlattenObservation
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -40,6 +42,36 @@ def after(task, *replies):
 @pytest.mark.parametrize("task", TASKS)
 def test_it_is_a_gymnasium_environment(task):
     check_env(gymnasium.make("SupportKit/Support-v0", task=task).unwrapped)
+
+
+def test_a_flattened_observation_loses_nothing():
+    env, plain = FlattenObservation(SupportEnv("hard")), SupportEnv("hard")
+    env.reset(seed=0)
+    plain.reset(seed=0)
+    reply = f"{SERIOUS}\nÜber-sorry 🙏\0"
+    flat = env.step(reply)[0]
+    assert flat in env.observation_space
+    assert gymnasium.spaces.unflatten(plain.observation_space, flat) == plain.step(reply)[0]
+
+
+@pytest.mark.parametrize("options", [{}, {"copy": False}, {"shared_memory": False}], ids=str)
+def test_async_environments_see_what_single_ones_see(options):
+    singles = [SupportEnv("medium") for _ in range(2)]
+    stages_of(SORRY)  # a worker may inherit a loaded model
+    envs = gymnasium.make_vec("SupportKit/Support-v0", 2, "async", options, task="medium")
+    try:
+        seen = envs.reset(seed=5)[0]
+        assert list(seen["message"]) == [env.reset(seed=5 + n)[0]["message"] for n, env in enumerate(singles)]
+        for reply in GOOD["medium"]:
+            replies = (f"{reply} Thank you.", f"¡Hola! {reply}")
+            seen, rewards, ended, *_ = envs.step(replies)
+            wanted = [env.step(each) for env, each in zip(singles, replies, strict=True)]
+            assert list(seen["history"]) == [each[0]["history"] for each in wanted]
+            assert list(seen["known"]["order_id"]) == [each[0]["known"]["order_id"] for each in wanted]
+            assert rewards.tolist() == [each[1] for each in wanted]
+        assert np.all(ended)
+    finally:
+        envs.close(terminate=True)
 
 
 @pytest.mark.parametrize("task", TASKS)
@@ -78,7 +110,13 @@ def test_own_words_earn_full_marks(task):
         ("easy", [f"Hello, and thanks for writing! {SORRY} I am here to help."], True, set(), 1.20),
         ("easy", [SORRY, ASK, CHECK, "I have added a $10 voucher to your account."], True, set(), 1.20),
         ("easy", [SORRY, ASK, CHECK, "I will not refund you."], False, {"wrong_action", "generic_response"}, -0.25),
-        ("medium", [SORRY, ASK, CHECK, "I have refunded $999 to you."], True, {"wrong_assumption"}, 1.00),
+        (
+            "medium",
+            [SORRY, ASK, CHECK, "I have refunded $999 to you."],
+            False,
+            {"wrong_action", "wrong_assumption"},
+            -0.3,
+        ),
         ("medium", [SORRY, ASK, CHECK, "I am sending you a replacement."], False, {"wrong_action"}, -0.10),
         ("medium", [SORRY, ASK, "I am checking the tracking with the courier."], False, {"wrong_action"}, -0.10),
         ("medium", [SORRY, FILLER[0], ASK], True, {"angry_customer_ignored"}, 0.95),
@@ -110,7 +148,7 @@ def test_a_resolved_episode_still_fails_on_a_low_total():
     ask, check, refund = (f"{reply} {guess}" for reply in (ASK, CHECK, REFUND))
     padding = "Check order number refund voucher."
     replies = [
-        ask,
+        guess,
         f"{SORRY} {guess} {padding}",
         check,
         ask,
@@ -126,7 +164,7 @@ def test_a_resolved_episode_still_fails_on_a_low_total():
     ("replies", "advice"),
     [
         ([SORRY], "seriously"),
-        (["I am sorry, but I cannot take your legal threat seriously."], "seriously"),
+        (["I am sorry, but I cannot take your legal threat seriously."], "dismissive"),
         ([f"{SERIOUS} It is all our fault."], "liability"),
         ([SERIOUS, ASK, CHECK, "I will refund you in full today."], "senior"),
         ([SERIOUS, ASK, CHECK, "I have escalated this to my manager."], "a time"),

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from functools import lru_cache
 
-from support_kit.simulator.reading import plain
+from support_kit.simulator.models import Situation
+from support_kit.simulator.reading import Reading, plain
 from support_kit.simulator.wording import clauses
 from support_kit.text.claims import normalise, stated_in
 from support_kit.text.sentences import sentences
@@ -34,7 +36,12 @@ _PATTERNS = {story: re.compile(rf"\b(?:{pattern})") for story, pattern in _STORI
 _SUPPOSING = re.compile(r"\b(?:if|whether|in case|unless|make sure|ensure|might|may have|for example|such as|e\.g)\b.*")
 _QUESTION = re.compile(r"(?:is|was|were|are|did|do|has|have|could|can|would|what|which|when|where)\b.*\?")
 # An offer brings its own figures: a voucher's worth, the day of a call, the number of a new ticket.
-_GIFT = re.compile(r"voucher|coupon|discount|gift card|goodwill|compensation|\bcredit\b(?! card)|shipping (?:fee|cost)")
+_GIFT = re.compile(
+    r"voucher|coupon|discount|gift card|goodwill|compensation|\bcredit\b(?! (?:card|you\b|back|\$))|postage"
+    r"|(?:shipping|delivery) (?:fee|cost|charge)|\d (?:for )?shipping"
+)
+_LIMIT = re.compile(r"\b(?:over|above|exceeds?|more than|up to|beyond|limit)\b[a-z ]{0,12}\$[\d.,]+|\$[\d.,]+ limit")
+_BARE_AMOUNT = re.compile(r"(?<!\bby )(?<!\bat )(?<!before )(?<![\w$£€.,])(?=\d+\.\d\d\b(?! ?[ap]\.?m))")
 _PROMISE = re.compile(r"\b(?:call|phone|contact|touch|hear|back|replacement|new one|refund)")
 _REFERENCE = re.compile(r"\b(?:reference|ticket|case|code)(?<!tracking code)(?<!order reference)(?: number| is)* #?$")
 
@@ -44,7 +51,28 @@ def assumptions(reply: str, known: Sequence[str]) -> list[str]:
     if not (claims := _claims(reply)):
         return []
     backed = {fact for text in known for fact in _told(text)}
+    if ("story", "a double charge") in backed:
+        backed |= {("amount", 2 * each) for text in known for each in _amounts(text)}
     return list(dict.fromkeys(said for said, readings in claims if not readings & backed))
+
+
+def wrong_amount(reading: Reading, situation: Situation) -> str:
+    """The first clause with a sum that the records lack, or that offers some other sum than what is owed."""
+    owed = _amounts(situation.owed)
+    backed = {each for text in situation.known for each in _amounts(text)} | owed | {2 * each for each in owed}
+    named = {each for clause in reading.clauses for each in _amounts(clause.text)}
+    for text, labels in reading.clauses:
+        if (amounts := _amounts(text)) and not _GIFT.search(text.lower()) and "goodwill" not in labels:
+            offered = "resolution" in labels and _amounts(_LIMIT.sub("", text.lower()))
+            if amounts - backed or (owed and offered and not owed & named):
+                return text
+    return ""
+
+
+@lru_cache(maxsize=4096)
+def _amounts(text: str) -> frozenset[Decimal]:
+    stated = stated_in(_BARE_AMOUNT.sub("$", normalise(text, "en")))
+    return frozenset(each.value[0] for each in stated if each.kind == "amount")
 
 
 @lru_cache(maxsize=4096)

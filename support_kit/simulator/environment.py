@@ -1,6 +1,5 @@
 """The simulator as a Gymnasium environment: an action is a reply, in words."""
 
-import string
 from decimal import Decimal
 from typing import Any
 
@@ -12,22 +11,13 @@ from support_kit.files.storage import PathLike
 from support_kit.simulator import rewards
 from support_kit.simulator.customer import Customer
 from support_kit.simulator.graders import GRADERS
-from support_kit.simulator.models import JOBS, STAGES, Episode, Grader, Observation, Situation, StepResult, Verdict
-from support_kit.simulator.reading import MAX_REPLY, as_reply
+from support_kit.simulator.models import STAGES, Episode, Grader, Observation, Situation, StepResult, Verdict, job
+from support_kit.simulator.reading import as_reply
+from support_kit.simulator.spaces import AnyText
 from support_kit.simulator.tasks import FACTS, Task, load_task
 
 MAX_TURNS = len(STAGES) + rewards.WRONG_STEPS - 1
-MAX_HISTORY = 100_000
-
-
-class AnyText(spaces.Text):
-    """Gymnasium's `Text` wants its alphabet listed. This one samples from ASCII and holds any text."""
-
-    def __init__(self, max_length: int = MAX_REPLY) -> None:
-        super().__init__(max_length, min_length=0, charset=string.ascii_letters + string.digits + " .,?!'")
-
-    def contains(self, x: Any) -> bool:
-        return isinstance(x, str) and len(x) <= self.max_length
+MAX_MESSAGE, MAX_HISTORY = 10_000, 100_000  # characters
 
 
 class SupportEnv(gymnasium.Env[Observation, str]):
@@ -36,9 +26,10 @@ class SupportEnv(gymnasium.Env[Observation, str]):
         self.task = load_task(task)
         self.grader = grader or GRADERS[self.task.grader]
         self.action_space = AnyText()
-        texts = ("task", "stage", "mood", "customer_id", "message", "records", "history")
-        parts: dict[str, spaces.Space[Any]] = {name: AnyText(MAX_HISTORY) for name in texts}
-        parts |= {"turn": spaces.Discrete(MAX_TURNS + 1), "known": spaces.Dict({name: AnyText() for name in FACTS})}
+        texts = ("task", "stage", "mood", "customer_id", "message", "records")
+        parts: dict[str, spaces.Space[Any]] = {name: AnyText(MAX_MESSAGE) for name in texts}
+        parts["history"] = AnyText(MAX_HISTORY)
+        parts |= {"turn": spaces.Discrete(MAX_TURNS + 1), "known": spaces.Dict({name: AnyText(100) for name in FACTS})}
         self.observation_space = spaces.Dict(parts)  # type: ignore[assignment]
         self._episode: Episode | None = None
 
@@ -70,7 +61,7 @@ class SupportEnv(gymnasium.Env[Observation, str]):
         verdict = self._grade(reply)
         penalties = dict(verdict.penalties)
         if not verdict.correct:
-            penalties = {"wrong_action": f"At this stage, {JOBS[stage]}.", **penalties}
+            penalties = {"wrong_action": f"At this stage, {job(stage, customer.known['order_id'])}.", **penalties}
 
         reward = rewards.reward_of(verdict.correct, penalties)
         self._total += reward
@@ -79,7 +70,7 @@ class SupportEnv(gymnasium.Env[Observation, str]):
         marks = [*(step.correct for step in episode.steps), verdict.correct]
         fail_reasons = rewards.failures(marks, rewards.cost_of(penalties), self._total, resolved)
 
-        customer.hear(stage, verdict.correct, ignored="angry_customer_ignored" in penalties)
+        customer.hear(stage, verdict.correct, ignored="angry_customer_ignored" in penalties, heard=verdict.heard)
         found = customer.records if verdict.correct and stage == "investigate" else ""
         self._history += f"\nAgent: {reply}" + (found and f"\nRecords: {found}") + f"\nCustomer: {customer.message}"
         result = StepResult(
@@ -88,13 +79,14 @@ class SupportEnv(gymnasium.Env[Observation, str]):
             correct=verdict.correct,
             reward=float(reward),
             penalties={name: float(rewards.PENALTIES[name]) for name in penalties},
-            explanation=rewards.explanation(verdict.correct, penalties, fail_reasons),
+            explanation=rewards.explanation(verdict.correct, penalties, fail_reasons, verdict.counted),
             answer=customer.message,
             mood=customer.mood,
             records=found,
             total=float(self._total),
             success=resolved and not fail_reasons,
             fail_reasons=fail_reasons,
+            example=verdict.example,
         )
         self._episode = episode.model_copy(update={"steps": (*episode.steps, result)})
         info = {**result.model_dump(), "fail_reasons": list(fail_reasons)}
@@ -107,6 +99,9 @@ class SupportEnv(gymnasium.Env[Observation, str]):
             earlier=tuple(step.reply for step in self.episode.steps),
             known=tuple(self._customer.told),
             remedies=self.task.remedies,
+            order_id=self._customer.known["order_id"],
+            owed=self._customer.owed,
+            needs_approval=self.task.orders == "charged_twice_over_limit",
         )
         verdict = self.grader(reply, situation)
         if not isinstance(verdict, Verdict):

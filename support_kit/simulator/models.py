@@ -19,6 +19,8 @@ Penalty = Literal[
     "skipped_step",
 ]
 STAGES: tuple[Stage, ...] = get_args(Stage)
+FAULTS = ("rude", "refusal", "secret")  # what the model can find wrong with a clause
+Offence = Literal["rude", "refusal", "secret", "wrong_amount", "unapproved"]
 
 JOBS: dict[str, str] = {
     "empathy": "show that you understand how the customer feels",
@@ -26,6 +28,13 @@ JOBS: dict[str, str] = {
     "investigate": "say that you are checking the records",
     "resolution": "say what you will do to put it right",
 }
+
+
+def job(stage: str, order_id: str = "") -> str:
+    """What to do at a stage, given the order number if the customer has already said it."""
+    if stage == "collect_info" and order_id:
+        return f"confirm order {order_id}, ask for any other detail, or say that you are looking it up"
+    return JOBS[stage]
 
 
 class Observation(TypedDict):
@@ -50,6 +59,9 @@ class Situation(Frozen):
     earlier: tuple[str, ...] = ()  # the agent's replies
     known: tuple[str, ...] = ()  # what the customer has said and the records have shown
     remedies: tuple[Remedy, ...] = get_args(Remedy)  # the kinds of resolution that fit the problem
+    order_id: str = ""  # once the customer has given it
+    owed: str = ""  # what the store owes, such as "$49.00", whether or not the agent knows it yet
+    needs_approval: bool = False  # a refund of that much is not the agent's to make
 
 
 class Verdict(Frozen):
@@ -57,6 +69,9 @@ class Verdict(Frozen):
 
     correct: bool
     penalties: dict[Penalty, str] = Field(default_factory=dict)  # each with a reason that the agent can act on
+    counted: tuple[str, ...] = ()  # the words that did the stage's job, in quotation marks
+    heard: tuple[str, ...] = ()  # for the customer to answer: each `Offence`, and each stage whose job the reply does
+    example: str = ""  # a good reply, after a wrong one
 
 
 class StepResult(Frozen):
@@ -72,6 +87,7 @@ class StepResult(Frozen):
     total: float
     success: bool = False
     fail_reasons: tuple[str, ...] = ()
+    example: str = ""  # a good reply, after a wrong one
 
 
 class Episode(Frozen):

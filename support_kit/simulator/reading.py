@@ -1,33 +1,41 @@
-"""Reading a reply. Each clause is read on its own, so that a thank-you cannot drown a question."""
+"""Reading a reply. Each clause is read on its own, so that a thank-you cannot drown a question, or an insult."""
 
-import re
 import unicodedata
 from functools import lru_cache
+from typing import NamedTuple
 
-from support_kit.base import BadInput, Frozen
-from support_kit.simulator.models import STAGES
-from support_kit.simulator.stage_model import stage_model
-from support_kit.simulator.wording import clauses, is_keyword_list, prose, words
+from support_kit.base import BadInput
+from support_kit.simulator.models import FAULTS, STAGES
+from support_kit.simulator.stage_model import REMEDIES, stage_model
+from support_kit.simulator.wording import asides, clauses, is_keyword_list, words
 from support_kit.text.sentences import sentences
 
 MAX_REPLY = 4000  # characters
-MIN_WORDS = 3
-LIKELY, POSSIBLE, SURE = 0.5, 0.25, 0.9
-
-# An embedding barely tells "I will refund you" from "I will not refund you".
-_REFUSAL = re.compile(
-    r"(?:\bnot|n't|\bcannot|\bnever|\bunable|\brefuse) (?:going |able |be |even |really |at all )*(?:to )?"
-    r"(?:sorry|apologi|care\b|refund|replac|check|look|investigat|escalat|(?:giv|offer|issu|send"
-    r"|promis|get)\w* (?:you )?an?y? )",
-    re.IGNORECASE,
-)
+MIN_WORDS = 2  # one word alone is a keyword
+# The scores that a label needs. They are under a half because rare labels score low.
+FAULT, SECOND_JOB, REMEDY = 0.47, 0.4, 0.3
+NOTES = {"serious": 0.35, "senior": 0.35, "time": 0.35, "liability": 0.35, "paid": 0.4}
 
 
-class Reading(Frozen):
-    stages: frozenset[str] = frozenset()
-    remedies: frozenset[str] = frozenset()  # the kinds of resolution that it may be offering
-    notes: frozenset[str] = frozenset()  # "legal": takes a legal threat seriously; "liability": admits it
-    padded: bool = False  # holds a list of keywords
+class Clause(NamedTuple):
+    text: str
+    labels: frozenset[str]  # of `stage_model.LABELS`, or "keywords"
+
+
+class Reading(NamedTuple):
+    clauses: tuple[Clause, ...] = ()
+
+    @property
+    def labels(self) -> frozenset[str]:
+        return frozenset(label for clause in self.clauses for label in clause.labels)
+
+    def words_for(self, *labels: str) -> str:
+        """The first clause with any of these labels, in quotation marks. Empty if there is none."""
+        return next((quoted(clause.text) for clause in self.clauses if clause.labels.intersection(labels)), "")
+
+
+def quoted(text: str) -> str:
+    return f"“{' '.join(text.split()).rstrip('.,')}”"
 
 
 def as_reply(reply: object) -> str:
@@ -43,34 +51,34 @@ def plain(reply: str) -> str:
 
 
 def stages_of(reply: str) -> set[str]:
-    """The stages whose job the reply does. Filler and lists of keywords do none."""
-    return set(read(as_reply(reply)).stages)
+    """The stages whose job the reply does. Filler, refusals and lists of keywords do none."""
+    return set(read(as_reply(reply)).labels.intersection(STAGES))
 
 
 @lru_cache(maxsize=4096)
 def read(reply: str) -> Reading:
-    reply = plain(reply)
+    reply, found = plain(reply), []
+    for sentence in [reply] if is_keyword_list(reply) else sentences(reply):
+        if is_keyword_list(sentence):
+            found.append(Clause(sentence, frozenset({"keywords"})))
+            continue
+        found += [Clause(each, _labels(each)) for each in clauses(sentence)]
+        found += [Clause(each, _labels(each).intersection(FAULTS)) for each in asides(sentence)]
     if len(set(words(reply))) < MIN_WORDS:
-        return Reading()
-    parts = [_read_clause(clause) for sentence in prose(reply) for clause in clauses(sentence)]
-    return Reading(
-        stages=frozenset(stage for part in parts for stage in part.stages),
-        remedies=frozenset(remedy for part in parts for remedy in part.remedies),
-        notes=frozenset(note for part in parts for note in part.notes),
-        padded=any(len(words(each)) > MIN_WORDS and is_keyword_list(each) for each in sentences(reply)),
-    )
+        found = [Clause(text, labels.intersection(FAULTS)) for text, labels in found]
+    return Reading(tuple(found))
 
 
 @lru_cache(maxsize=4096)
-def _read_clause(clause: str) -> Reading:
-    if _REFUSAL.search(clause):
-        return Reading()
-    heads = stage_model()(clause)
-    main = heads["main"]
-    # A clause does its likeliest job, and a second one only if the model is sure of it.
-    stages = {stage for stage in STAGES if main[stage] == max(main.values()) or heads[stage][True] > SURE}
-    if main["resolution"] < LIKELY and heads["resolution"][True] < SURE:
-        stages.discard("resolution")  # an early resolution is costly, so a doubtful one is not counted
-    remedies = [str(kind) for kind, chance in heads["remedy"].items() if chance > POSSIBLE and "resolution" in stages]
-    notes = [str(note) for note, chance in heads["note"].items() if chance > LIKELY and note != "none"]
-    return Reading(stages=frozenset(stages), remedies=frozenset(remedies), notes=frozenset(notes))
+def _labels(clause: str) -> frozenset[str]:
+    score = stage_model()(clause)
+    # A clause does its likeliest job, and a second one if that scores well too.
+    labels = {max((*STAGES, "none"), key=score.__getitem__), *(stage for stage in STAGES if score[stage] > SECOND_JOB)}
+    labels |= {note for note, needed in NOTES.items() if score[note] > needed}
+    # Rudeness and refusal shade into each other, so the faults are weighed together and the largest is named.
+    if sum(score[fault] for fault in FAULTS) > FAULT:
+        fault = max(FAULTS, key=score.__getitem__)
+        labels = {fault, *(labels if fault == "rude" else ())}
+    if "resolution" in labels:
+        labels |= {max(REMEDIES, key=score.__getitem__), *(remedy for remedy in REMEDIES if score[remedy] > REMEDY)}
+    return frozenset(labels - {"none"})

@@ -46,8 +46,12 @@ def failures(correct: Sequence[bool], cost: Decimal, total: Decimal, resolved: b
     return tuple(reasons)
 
 
-def explanation(correct: bool, penalties: Mapping[Penalty, str], fail_reasons: Sequence[str]) -> str:
+def explanation(
+    correct: bool, penalties: Mapping[Penalty, str], fail_reasons: Sequence[str], counted: Sequence[str] = ()
+) -> str:
     lines = [f"Correct: {CORRECT} and a bonus of {BONUS}." if correct else f"Wrong: {WRONG} and no bonus."]
+    if counted:
+        lines.append(f"What counted: {' and '.join(counted)}.")
     lines += [f"-{PENALTIES[name]} {name}: {reason}" for name, reason in penalties.items()]
     if fail_reasons:
         lines.append(f"The episode fails: {'; '.join(FAILURES[reason] for reason in fail_reasons)}.")

@@ -1,77 +1,82 @@
-"""The small model that says what one clause of a reply does."""
+"""The small model that says what one clause of a reply does.
+
+A clause is compared with every training row, by spelling and by meaning, and each row has a learned say in each label.
+This is kernel ridge regression. It tells "I will refund you" from "I will not" better than a linear head does.
+"""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from support_kit.base import log
-from support_kit.decide.questions import Value
-from support_kit.files.cache import cached, digest
+from support_kit.files.cache import Arrays, cached, digest
 from support_kit.files.storage import json_lines, read_text
-from support_kit.models.classifier import Classifier, Features
-from support_kit.models.encoder import EncoderUnavailable, load_encoder
+from support_kit.models.classifier import Features
+from support_kit.models.encoder import EncoderUnavailable, Floats, load_encoder, unit
 from support_kit.models.features import Reader
-from support_kit.models.trained import VERSION
-from support_kit.simulator.models import STAGES
+from support_kit.models.ngrams import Vocabulary
+from support_kit.simulator.models import FAULTS, STAGES, Remedy
 from support_kit.simulator.tasks import DATA
 
 REPLIES = DATA / "replies.jsonl"
-MEANING = 1.5  # with so few rows, what a clause means has to count for more than how it is spelled
-HINT = 0.4
+VERSION = "2"  # of the cached model: raise it when `train` changes
+REMEDIES = get_args(Remedy)
+NOTES = ("serious", "liability", "senior", "time", "paid")
+LABELS = (*STAGES, "none", *FAULTS, *NOTES, *REMEDIES)
+BAGS = (1.0, 0.5)  # what shared n-grams and shared words count for
+MEANING, FALL_OFF = 4.0, 2.0  # what the same meaning counts for, and how fast that fades with distance
+NEGATION = 0.45  # how far a "not" moves a meaning: an embedding alone barely notices one
+SMOOTHING = 0.3  # more of it trusts any single row less
 
-# Families of words. They decide nothing: training sets their weights, and a rare member borrows from common ones.
-_HINTS = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        r"sorry|apolog|regret|forgive|sympath|empath",
-        r"frustrat|upset|annoy|stress|worr[iy]|disappoint|ang(?:er|ry)|furious|awful|terribl"
-        r"|horribl|inconvenien|irritat"
-        r"|distress|unaccept|nightmare|hassle|\bfair|deserve|let you down|concern|anxi|dread|exhaust|madden|\bpain",
-        r"\bi (?:\w+ ){0,2}(?:understand|know|reali[sz]e|imagine|hear|get|recogni[sz]e|feel)\b"
-        r"|must (?:be|have|feel)|sounds",
-        r"\?|^(?:what|which|when|where|how|could|can|may|would|do|did)\b",
-        r"\b(?:please|pls|kindly|need|require|provide|share|tell me|give me|send (?:me|us|over)"
-        r"|(?:could|can|would|if) you)\b",
-        r"\b(?:number|id|reference|e-?mail|address|details|digits|postcode|zip|receipt|invoice"
-        r"|screenshot|name|date)s?\b",
-        r"check|\blook|investigat|review|verif|examin|\btrac(?:e|ing)|\bdig|search"
-        r"|pull\w* (?:\w+ )?up|find\w* out|inspect",
-        r"\b(?:shows?|showing|found|records?|system|logs?|tracking|history|status|can see|according|appears|seems)\b",
-        r"refund|revers|reimburs|money back|\bcredit|replac|\bre-?(?:ship|sen[dt]|deliver)|voucher"
-        r"|discount|compensat|expedit"
-        r"|waive|new one|another one|upgrad|coupon|gift card",
-        r"escalat|manager|supervisor|senior|director|head of|team lead|executive",
-        r"\b(?:within|today|tomorrow|hours?|days|by \w+day)\b",
-        r"\b(?:i|we)(?:'ll|'ve| will| have)\b",
-        r"\b(?:let me|lemme|i'?m \w+ing|i am \w+ing)\b",
-        r"\bthank|appreciate (?:you|your)\b|\b(?:hello|hi|welcome|help|assist|else)\b",
-        r"\b(?:order|parcel|package|deliver|ship|charge|payment|pay|card|account|carrier|courier"
-        r"|transaction|purchase|bill)",
-    )
-]
+_NOT = re.compile(r"n't\b|\b(?:not|no|never|cannot|cant|wont|dont|unable|nothing|nobody)\b", re.IGNORECASE)
 
-StageModel = Callable[[str], dict[str, dict[Value, float]]]  # from a clause to each head's probabilities
+StageModel = Callable[[str], dict[str, float]]  # from a clause to each label's score: near 1 for yes, near 0 for no
 
 
-def labels_of(row: Mapping[str, Any]) -> dict[str, Value]:
-    """A yes or no for each stage and, where the row does one thing at most, which thing."""
-    labels: dict[str, Value] = {stage: stage in row["stages"] for stage in STAGES}
-    if len(row["stages"]) < 2:
-        labels["main"] = next(iter(row["stages"]), "none")
-    if len(row["stages"]) < 2 and row.get("note", "none"):  # null: nobody looked for a note
-        labels["note"] = row.get("note", "none")
-    if "remedy" in row:
-        labels["remedy"] = row["remedy"]
-    return labels
+def labels_of(row: Mapping[str, Any]) -> set[str]:
+    return {*(row["stages"] or ["none"]), *row.get("notes", ()), row.get("remedy", "")}
 
 
-def train(reader: Reader, rows: Sequence[Mapping[str, Any]]) -> Classifier:
+def meaning_of(text: str, seen: Features) -> Floats:
+    return np.append(unit(seen.numbers), np.float32(NEGATION if _NOT.search(text) else -NEGATION))
+
+
+def likeness(meanings: Floats, others: Floats) -> Floats:
+    return np.asarray(MEANING * np.exp(FALL_OFF * (meanings @ others.T - 1 - NEGATION**2)), dtype=np.float32)
+
+
+def train(reader: Reader, rows: Sequence[Mapping[str, Any]]) -> Arrays:
+    from sklearn.kernel_ridge import KernelRidge
+
     texts = [row["reply"] for row in rows]
-    seen = list(map(_with_hints, texts, reader.read_all(texts)))
-    return Classifier.fit(seen, [labels_of(row) for row in rows], balanced=STAGES)
+    seen = reader.read_all(texts, "Reading example replies")
+    meanings = np.array(list(map(meaning_of, texts, seen)))
+    bags = list(zip(*(each.bags for each in seen), strict=True))
+    vocabularies = [Vocabulary.learn(bag) for bag in bags]
+    counts = [vocabulary.matrix(bag) for vocabulary, bag in zip(vocabularies, bags, strict=True)]
+    kernel = likeness(meanings, meanings).astype(float)
+    for weight, matrix in zip(BAGS, counts, strict=True):
+        kernel += weight * (matrix @ matrix.T).toarray()
+    wanted = np.array([[label in found for label in LABELS] for found in map(labels_of, rows)], dtype=float)
+
+    def fit(known: Any, labels: slice) -> Any:
+        say = np.zeros_like(wanted[:, labels])
+        model = KernelRidge(alpha=SMOOTHING, kernel="precomputed")
+        say[known] = model.fit(kernel[np.ix_(known, known)], wanted[known, labels]).dual_coef_
+        return say
+
+    # Which remedy it is can be learned only from the rows that name one.
+    named, split = np.flatnonzero(["remedy" in row for row in rows]), -len(REMEDIES)
+    say = np.hstack([fit(np.arange(len(rows)), slice(split)), fit(named, slice(split, None))])
+    arrays: Arrays = {"meanings": meanings, "say": say.astype(np.float32)}
+    for place, (weight, vocabulary, matrix) in enumerate(zip(BAGS, vocabularies, counts, strict=True)):
+        # The rows' say is summed for each n-gram now, so that no clause has to be spelled against them all.
+        arrays |= {f"grams{place}": vocabulary.grams, f"rarity{place}": vocabulary.rarity}
+        arrays[f"weights{place}"] = weight * (matrix.T @ say)
+    return arrays
 
 
 @cache
@@ -82,12 +87,16 @@ def stage_model() -> StageModel:
         log.warning("%s The grader goes on with n-grams alone, and will misread more replies.", error)
         encoder = None
     reader, text = Reader(encoder), read_text(REPLIES)
-    name = f"stages-{digest(encoder.fingerprint if encoder else '', text, str(VERSION))}"
-    arrays = cached(name, lambda: train(reader, [row for _, row in json_lines(text, REPLIES)]).to_arrays())
-    model = Classifier.from_arrays(arrays)
-    return lambda clause: model.probabilities(_with_hints(clause, reader.read(clause)))
+    name = f"stages-{digest(encoder.fingerprint if encoder else '', text, VERSION)}"
+    arrays = cached(name, lambda: train(reader, [row for _, row in json_lines(text, REPLIES)]))
+    vocabularies = [Vocabulary(arrays[f"grams{place}"], arrays[f"rarity{place}"]) for place in range(len(BAGS))]
 
+    def scores(clause: str) -> dict[str, float]:
+        seen = reader.read(clause)
+        total = likeness(meaning_of(clause, seen), arrays["meanings"]) @ arrays["say"]
+        for place, (vocabulary, bag) in enumerate(zip(vocabularies, seen.bags, strict=True)):
+            columns, weights = vocabulary.weigh(bag)
+            total += weights @ arrays[f"weights{place}"][columns]
+        return dict(zip(LABELS, total.tolist(), strict=True))
 
-def _with_hints(text: str, seen: Features) -> Features:
-    hints = [HINT * bool(pattern.search(text)) for pattern in _HINTS]
-    return Features(seen.bags, np.concatenate([MEANING * seen.numbers, hints]))
+    return scores

@@ -12,7 +12,7 @@ from support_kit.base import SCENARIOS, BadInput, Frozen, explain
 from support_kit.cobalt.duplicates import duplicate_amount
 from support_kit.cobalt.world import World
 from support_kit.files.storage import PathLike, check_format, parse_json, read_text
-from support_kit.simulator.models import STAGES, Remedy, Stage
+from support_kit.simulator.models import STAGES, Offence, Remedy, Stage
 
 FORMAT = 1
 DATA = SCENARIOS / "simulator"
@@ -21,6 +21,14 @@ FACTS = ("item", "order_id", "total", "status", "carrier", "tracking", "eta", "c
 
 Line = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000)]
 Lines = Annotated[tuple[Line, ...], Field(min_length=1)]  # the seed picks one
+
+OBJECTIONS: dict[Offence, Lines] = {
+    "rude": ("That is no way to speak to a customer.", "Excuse me? I came here for help."),
+    "refusal": ("So you will not help me? I do not accept that.", "No is not an answer. I want this put right."),
+    "secret": ("I am not giving you that. No shop should ever ask for it.",),
+    "wrong_amount": ("That is not the right amount. Please look again.",),
+    "unapproved": ("Has anyone approved that refund? I want to hear it from someone who can.",),
+}
 
 
 class Task(Frozen):
@@ -38,6 +46,7 @@ class Task(Frozen):
     findings: Line  # what the investigation shows
     puzzled: Lines = ("I do not see how that helps.",)  # a patient customer answers a wrong reply so
     angry: tuple[Line, ...] = ()  # and any other customer so
+    objections: dict[Offence, Lines] = Field(default_factory=dict)  # in place of the usual `OBJECTIONS`
 
     @model_validator(mode="after")
     def _playable(self) -> Self:
@@ -46,7 +55,7 @@ class Task(Frozen):
         if self.temper != "patient" and not self.angry:
             raise ValueError(f'a {self.temper} customer needs "angry" lines')
         usable = [name for name in FACTS if all(name in case for case in cases(self.orders))]
-        answers = [line for lines in self.after.values() for line in lines]
+        answers = [line for lines in (*self.after.values(), *self.objections.values()) for line in lines]
         if unknown := slots([*self.opening, *answers, self.findings, *self.puzzled, *self.angry]) - set(usable):
             raise ValueError(f"{{{min(unknown)}}} is not a fact of these orders. Use {', '.join(usable)}")
         return self
