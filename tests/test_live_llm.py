@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from servers import free_port, serving
@@ -59,3 +60,18 @@ def test_a_real_openai_compatible_server(tmp_path, monkeypatch):
             errors = [call.data.get("error", "") for call in summary.trace.of_kind("llm")]
             assert errors and all(not error or "cut off" in error for error in errors)
             assert is_grounded(outcome.reply, outcome.facts)
+        # So small a model never manages a call. The server must still take the tools, and the error that goes back.
+        agent = SupportStack(llm).agent("tools").replacing(policy=lambda case: "Be brief.", max_steps=2)
+        outcome, summary = agent.handle(load_scenarios()[0], world := World())
+        errors = [call.data.get("error", "") for call in summary.trace.of_kind("llm")]
+        assert errors and all(not error or "cut off" in error for error in errors)
+        assert outcome.action == "escalate_triage" and len(world.handoffs) == 1
+
+
+def test_a_multimodal_models_context_length_is_its_text_models(tmp_path, monkeypatch):
+    import transformers
+
+    transformers.Gemma3Config(text_config={"max_position_embeddings": 4321}).save_pretrained(tmp_path)
+    for loader in (transformers.AutoTokenizer, transformers.AutoModelForCausalLM):
+        monkeypatch.setattr(loader, "from_pretrained", lambda *_, **__: Mock(chat_template=None))
+    assert from_spec(f"local:{tmp_path}")._window == 4321

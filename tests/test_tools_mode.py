@@ -156,7 +156,10 @@ def answer_file(prompts, answers):
         if "tools" in body:
             name, arguments = ("get_subscription", {}) if len(body["messages"]) == 2 else finish("ask_order_id")
             message = {"tool_calls": [{"id": "c", "function": {"name": name, "arguments": json.dumps(arguments)}}]}
-        response = {"status_code": 200, "body": {"choices": [{"message": message, "finish_reason": "stop"}]}}
+        response = {
+            "status_code": "200" if rows else 200,
+            "body": {"choices": [{"message": message, "finish_reason": "stop"}]},
+        }
         rows.append({"custom_id": row["custom_id"], "response": response, "error": None})
     answers.write_text("".join(json.dumps(row) + "\n" for row in rows))
     return len(rows)

@@ -87,7 +87,7 @@ class BatchRecorder:
 
 def _body(row: Mapping[str, Any]) -> Any:
     response = row["response"] if isinstance(row.get("response"), dict) else {}
-    if response and response.get("status_code", 200) == 200:
+    if response and str(response.get("status_code", 200)) == "200":
         return response.get("body")
     error = row.get("error") or (isinstance(body := response.get("body"), dict) and body.get("error"))
     cause = (error.get("param") or error.get("code")) if isinstance(error, dict) else None
