@@ -6,6 +6,25 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.front_matter import front_matter_plugin
 
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(front_matter_plugin)
+_REPLY_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable("reference")
+
+
+def words_of(markdown: str) -> str:
+    """All that a message says, without its marks. Nothing is hidden: comments, code and addresses stay."""
+    pieces = []
+    for block in _REPLY_PARSER.parse(markdown):
+        if block.type == "list_item_open" and len(block.info) > 1:  # "49. " may be more than an item's number
+            pieces.append(f"{block.info} ")
+        for token in block.children or [block]:
+            address = "".join(f" ({value}) " for name, value in token.attrs.items() if name in ("href", "src", "title"))
+            pieces.append("\n" if token.type.endswith("break") else token.content + address)
+        if block.type == "fence":
+            pieces.append(block.info)
+        if block.type in ("td_close", "th_close"):
+            pieces.append(": ")
+        elif block.type in ("paragraph_close", "heading_close", "tr_close", "fence"):
+            pieces.append("\n")
+    return "".join(pieces).strip()
 
 
 def title_and_text(markdown: str) -> tuple[str, str]:

@@ -55,19 +55,21 @@ CURRENCIES = {
 }
 
 _NUMBER = r"(?<![\d.,])(?:\d{1,3}(?:[.,]\d{3}){1,4}|\d{1,15})(?:[.,]\d{1,2})?(?!\d)"
-_CURRENCY = "|".join(CURRENCIES.values())
+CURRENCY = "|".join(CURRENCIES.values())
 _MONTH = "|".join(sorted(MONTHS, key=len, reverse=True))
 _DAY = r"(?<![\d.,])(\d\d?)(?:st|nd|rd|th|o|\.)?"
 _YEAR = r"(?:[.,]? (?:del? )?(20\d\d)\b)?"
 _ONE = r"(?:within|in|about|takes?|for|en|de|tarda|innerhalb|binnen|dauert|braucht|etwa) (?:an?|un[ao]?|ein\w{0,2})"
 _FEW = r"a few|a couple of|several|next few|coming|un[oa]s(?: poc[oa]s)?|poc[oa]s|(?:un|1) par de|vari[oa]s|proxim[oa]s"
 _FEW += r"|paar|wenige[nr]?|einige[nr]?|nachsten|halbe[nr]?|half an?|media|a matter of|cuestion de|within"
+_SOME_DAY = re.compile(r"\b(?:(within|in|about|takes?|for|just|only|en|de|tarda|solo) )?(?:one day|un día)\b", re.I)
 
 
 def normalise(text: str, language: str) -> str:
     """Lower case, no accents, and number words as digits."""
     text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("–", "-").replace("‑", "-")
     text = re.sub(r"\b[Aa] (?=hundred|thousand)", "one ", re.sub(r"[^\S\n]+", " ", text))
+    text = _SOME_DAY.sub(lambda found: found[0] if found[1] else "sometime", text)
     text = text.replace("centavo", "cent")  # or it is read as "hundredth"
     text = unicodedata.normalize("NFKD", alpha2digit(text, language, threshold=0).casefold())
     return "".join(letter for letter in text if unicodedata.category(letter) not in ("Mn", "Cf") and letter != "*")
@@ -112,12 +114,12 @@ _PATTERNS: list[tuple[str, str, Callable[..., Any]]] = [
     ("date", rf"\b({_MONTH})\.? (?:the )?{_DAY}\b{_YEAR}", lambda m, d, y: _dates((y, MONTHS[m], d))),
     (
         "amount",
-        rf"({_NUMBER}) ?({_CURRENCY})(?![a-z\d])(?: (?:and|con|y|und) (\d\d?) (?:{CURRENCIES['cents']})\b)?",
+        rf"({_NUMBER}) ?({CURRENCY})(?![a-z\d])(?: (?:and|con|y|und) (\d\d?) (?:{CURRENCIES['cents']})\b)?",
         _money,
     ),
     (
         "amount",
-        rf"(?<![a-z])({_CURRENCY}) ?({_NUMBER})(?: ?({_CURRENCY})(?![a-z]))?",
+        rf"(?<![a-z])({CURRENCY}) ?({_NUMBER})(?: ?({CURRENCY})(?![a-z]))?",
         lambda c, n, c2: _money(n, c2 or c),
     ),
     ("date", r"(?<![\d.,])(\d\d?)\.(0?[1-9]|1[0-2])\.(?!\d)", lambda d, m: _dates((None, m, d))),
@@ -145,7 +147,7 @@ _PATTERNS: list[tuple[str, str, Callable[..., Any]]] = [
         "relative",
         r"\b(tomorrow|tonight|overnight|yesterday|(?<!la )manana|ayer|(?<!guten )(?:uber)?morgen|gestern|christmas"
         r"|navidad"
-        r"|weihnachten|(?:this|next|end of the) (?:week|month|year)|(?:this|next|by the|before the) weekend"
+        r"|weihnachten|(?:this|next|last|end of the) (?:week|month|year)|(?:this|next|by the|before the) weekend"
         r"|(?:esta|proxima) semana|semana que viene|proximo mes|fin(?:al|ales)? del? (?:mes|ano|semana)"
         r"|(?:este|proximo) (?:mes|ano)|esta (?:tarde|noche)"
         r"|(?:later|by|end of|before the end of the) (?:to)?day|this (?:afternoon|evening)|(?:noch|bis) heute"

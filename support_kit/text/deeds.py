@@ -1,85 +1,172 @@
-"""Finding claims that something was done, or will be. The patterns read normalised text."""
+"""What a reply says was done, or will be. A deed that is mentioned counts as claimed, unless it plainly is not."""
 
 import re
+import textwrap
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import cache
+from typing import Any, Literal, NamedTuple
 
-_MONEY = r"(?:money|amount|funds|payment|charge|dinero|importe|cargo|geld|betrag|\d)"
-_GAP = r"[^.!?]{0,60}?"
-_ISSUED = r"issued|processed|sent|made|approved|initiated|complete|gone through|on its way|arranged|applied"
-_HECHO = r"emitid|procesad|realizad|aprobad|tramitad|enviad|hecho|efectuad|en camino|completad"
-_GEMACHT = r"veranlasst|erfolgt|unterwegs|angewiesen|ausgefuhrt|genehmigt|freigegeben|durchgefuhrt|abgeschlossen"
+import yaml
 
-DEEDS = {
-    "refund": rf"refunded|reimbursed|repaid|reversed|credited|(?:will|'ll|am|are|'re|'m) (?:refund|reimburs)\w*"
-    rf"|refund\b{_GAP}\b(?:{_ISSUED})|(?:{_ISSUED}|receive|get)\b{_GAP}\brefund"
-    rf"|(?:sent|paid|put|given|gone|heading|way|coming|going|wired|transferred)\b{_GAP}\bback"
-    rf"(?! to you (?:about|with|soon|shortly|under))|{_MONEY}{_GAP}\b(?:returned|back (?:on|in|to) your)"
-    rf"|returned{_GAP}{_MONEY}"
-    rf"|(?:reembols|reintegr|abon)(?:ad[oa]s?|amos|aremos|ara|e)|devuelt[oa]s?|devolv(?:imos|eremos|i)"
-    rf"|(?:reembolso|devolucion del? (?:dinero|importe|cargo|\d)){_GAP}(?:{_HECHO})\w*|(?:{_HECHO})\w*{_GAP}reembolso"
-    rf"|\w*erstatte[tn]?|gutgeschrieben|zuruck(?:ge(?:bucht|zahlt|gangen)|uberwiesen)|uberwiesen|ruckgangig gemacht"
-    rf"|(?:\w*erstattung|ruckzahlung|gutschrift){_GAP}(?:{_GEMACHT})|{_MONEY}{_GAP}(?:wieder auf|zuruck auf)",
-    "cancel": rf"cancell?ed|terminated|(?:will|'ll) cancel|(?:membership|subscription|plan)\b{_GAP}\b(?:ended|closed"
-    r"|stopped)"
-    rf"|(?:ended|closed|stopped) your|cancellation{_GAP}(?:confirmed|{_ISSUED})|(?:cancel|anul)(?:ad[oa]s?|amos|aremos)"
-    rf"|(?:dado|dada|dimos) de baja|(?:baja|cancelacion){_GAP}(?:confirmad|{_HECHO})\w*|gekundigt|storniert|beendet"
-    rf"|kundigung{_GAP}(?:bestatigt|{_GEMACHT})",
-    "deliver": r"(?:was|were|been|is|as|'ve|have|has) (?:\w+ )?delivered|(?<!to have )arrived|delivered (?:it|your)"
-    r"|(?:ha|han|sido|fue|como|esta|hemos) (?:entregad|llegad)[oa]s?|entrego|llego|angekommen|eingetroffen"
-    rf"|(?:wurde|ist|als|bereits|schon|hat|haben)\b{_GAP}\b(?:zugestellt|(?:aus)?geliefert)(?! werden)",
-    "ship": r"shipped|dispatched|despachad[oa]|(?:pedido|paquete)[^.!?]{0,25}enviado|verschickt|versendet|versandt",
-    "gift": r"replacement|replaced|voucher|coupon|discount|store credit|gift card|compensation|goodwill|free month"
-    r"|upgraded|expedited|waived|(?:return|shipping|prepaid) label|reemplazo|sustitu\w+|repuesto|cupon|descuento"
-    r"|un vale"
-    r"|compensacion|etiqueta|mes gratis|ersatz\w*|\w*gutschein\w*|rabatt\w*|guthaben|entschadigung|\w*(?:etikett|label)"
-    r"|(?:new|another) one|(?:uno|una|articulo|producto) nuev[oa]",
-    "change": r"(?:updated|changed|reset|deleted|blocked|paused) your|(?:address|password|account)[^.!?]{0,20}"
-    r"(?:updated|changed|reset|deleted)|(?:sent|e-?mailed) you|(?:actualizado|cambiado|restablecido|eliminado) (?:tu"
-    r"|su)"
-    rf"|(?:adresse|passwort|konto){_GAP}(?:geandert|aktualisiert|zuruckgesetzt|geloscht)"
-    rf"|(?:pick-?up|collection|recogida|abholung){_GAP}(?:scheduled|booked|arranged|programada|gebucht|beauftragt)"
-    rf"|(?:scheduled|booked|arranged|programado){_GAP}(?:pick-?up|collection|recogida|courier)",
-    "follow_up": r"(?:will|'ll|shall|to) (?:\w+ )?(?:get back|follow up|be in touch|contact you|call you|e-?mail you"
-    r"|reach out to you|write to you|ring you|phone you|keep you|let you know|update you)|hear (?:back )?from (?:us"
-    r"|them|our|a)"
-    r"|escalated|forwarded|(?:opened|created|raised|logged) an? (?:\w+ )?(?:ticket|case)"
-    rf"|passed{_GAP}(?:team|colleague|specialist)|(?:team|colleague|specialist|manager|someone){_GAP}(?:will|'ll)"
-    r"|(?:pondra|pondran|pondremos) en contacto|(?:contact|llam|comunic|respond|escrib|avis|inform|revis)[aei]r(?:an?"
-    r"|emos|e)"
-    r"|tendras? noticias|escalado|abierto una?|melde[nt]? (?:sich|uns|mich)(?! (?:gern|bitte|einfach|jederzeit))"
-    rf"|(?:wird|werden) (?:sich|uns){_GAP}melden|weitergeleitet|(?:ruft|rufen|kontaktiert) (?:sie|dich)|horen von uns"
-    rf"|(?:gebe|geben wir|sage|sagen wir) (?:ihnen|dir){_GAP}bescheid|auf dem laufenden|mantendre\w*|keep an eye",
-}
-_COMPILED = {deed: re.compile(rf"\b(?:{pattern})\b") for deed, pattern in DEEDS.items()}
+from support_kit.agent.outcome import Facts
+from support_kit.base import SCENARIOS
+from support_kit.text.claims import MONTHS, WEEKDAYS
+from support_kit.text.sentences import fold, sentences
 
-CLAUSE = re.compile(r"(?:[^.,;:!?\n]|[.,](?=\d)|(?<=\d)\.(?= [a-z]{3,9} 20))+")
-_TURN = re.compile(r"\b(?:but|so|and|pero|y|asi que|aber|sondern|und)\b| - |—")
-_POLITE = re.compile(
-    r"no (?:worries|problem|need to \w+|te preocupes|se preocupe)|(?:don't|do not|not to) worry|keine sorge"
+REACH = 6  # a "not" denies a mention within this many words
+LONGEST = 400  # a sentence of more characters is read in pieces
+OTHER = "other act"
+
+_NO_BREAK = re.compile(  # the marks in "Monday, 23. November", "49,00" and "Nr. 7730" end nothing
+    rf"(?<=\d)\.(?= (?:{'|'.join(MONTHS)}|märz)\b)|(?<=\d)[.,](?=\d)|\b(nr|ref|{'|'.join(WEEKDAYS)})[.,]", re.IGNORECASE
 )
-_NOT = re.compile(
-    r"\b(?:not|no(?!\.? ?\d)|nothing|never|neither|nor|cannot|unable|without|ni|nada|ningun\w?|sin|nichts?|kein\w{0,2}"
-    r"|weder)\b|n't"
+_CLAUSE_END = re.compile(
+    r"[,;()!?]|\.(?!\w)| [-–] |—|\b(?:but|so|because|which|pero|asi que|porque|aber|sondern|denn)\b"
 )
-_CONDITION = re.compile(
-    r"\b(?:once|before|until|after|if|when|needs?|requires?|must|awaiting|waiting|pending|yet to|una vez|1 vez|antes"
-    r"|cuando"
-    r"|necesita|requiere|debe|pendiente|tiene que|sobald|bevor|erst|muss|wenn|falls|kann|konnen|noch)\b"
+_AND = re.compile(r"\b(?:and|y|und|that|que|as|since|for you)\b|:")
+_MAIN_CLAUSE = re.compile(r"\b(?:and|y|und|ive|weve|we will|well|ill|youll|you will)\b|:")  # ends an "if" with no comma
+_NOT_AFTER = re.compile(
+    r"^nothing|\b(?:(?:is|was|has|have|will|can|are|were) ?(?:not|nt)|cannot|wont|nichts?|no (?:se|ha|esta))\b"
 )
 
 
 class Deed(NamedTuple):
     name: str
     words: str
-    denied: bool  # "has not been refunded"
-    conditional: bool  # "once it is approved, it will be refunded"
+    stance: Literal["claimed", "denied", "supposed"]
+    clause: str
+    sentence: str
 
 
-def deeds_in(text: str) -> Iterator[Deed]:
-    for sentence in re.split(r"(?<=[a-z)][.!?])\s|\n|(?<=\d{3}[.!?])\s", _POLITE.sub("", text)):
-        conditional = bool(_CONDITION.search(sentence))
-        for clause in (piece for stretch in CLAUSE.findall(sentence) for piece in _TURN.split(stretch)):
-            for name, pattern in _COMPILED.items():
-                if found := pattern.search(clause.replace(".", "")):
-                    yield Deed(name, found[0], bool(_NOT.search(clause)), conditional)
+@cache
+def wordings() -> dict[str, Any]:
+    found: dict[str, Any] = yaml.safe_load((SCENARIOS / "deeds.yaml").read_bytes())
+    return found
+
+
+@cache
+def wording(*path: str) -> re.Pattern[str]:
+    """An entry of deeds.yaml as one pattern. An entry may name another, as `{negations}`."""
+    entry: Any = wordings()
+    for key in path:
+        entry = entry[key]
+    named = wordings() | wordings()["deeds"]
+    either = "|".join("|".join(named[each[1:-1]]) if each.startswith("{") else each for each in entry)
+    return re.compile(rf"(?<!\w)(?:{either})(?!\w)".replace("…", r"\b[^,]{0,60}?(?<!\w)"))
+
+
+def folded_sentences(text: str) -> list[str]:
+    closed_up = _NO_BREAK.sub(lambda mark: mark[1] or "", text)
+    pieces = (piece for each in sentences(closed_up) for piece in textwrap.wrap(each, LONGEST, break_on_hyphens=False))
+    return [wording("idioms").sub("", fold(piece).replace("'", "")) for piece in pieces]
+
+
+def clauses_of(sentence: str) -> list[str]:
+    return [clause for piece in _CLAUSE_END.split(sentence) if (clause := piece.strip())]
+
+
+def deeds_in(text: str, language: str) -> Iterator[Deed]:
+    patterns = {name: wording("deeds", name) for name in wordings()["deeds"]} | {OTHER: wording("acts", language)}
+    for sentence in folded_sentences(text):
+        for clause in clauses_of(sentence):
+            for name, pattern in patterns.items():
+                for found in pattern.finditer(clause):
+                    words = found[found.lastindex or 0] if name == OTHER else found[0]
+                    yield Deed(name, words, _stance(found), clause, sentence)
+
+
+def _stance(found: re.Match[str]) -> Literal["claimed", "denied", "supposed"]:
+    """Only words next to the mention count. An "if" or a "no" elsewhere in the sentence excuses nothing."""
+    lead = found.string[max(0, found.start() - 120) : found.start()]
+    # "Not" reaches across an "or": "I have not changed your plan or issued a refund".
+    before = " ".join(_AND.split(lead.replace("nada que", "nada"))[-1].split()[-REACH * (1 + (" or " in lead)) :])
+    after = " ".join(_AND.split(found.string[found.end() : found.end() + 120])[0].split()[:REACH])
+    if wording("suppositions").search(_MAIN_CLAUSE.split(lead)[-1]):
+        return "supposed"
+    accomplished = re.search(r"\b(?:ive|weve|(?:i|we) have|hemos)\b", before) and "ed" in found[0]
+    if wording("negations").search(f"{before} {found[0]}") or (_NOT_AFTER.search(after) and not accomplished):
+        return "denied"
+    wished = any(wish.end() == len(before) for wish in wording("wishes").finditer(before))
+    asked = wording("requests").match(after) or wording("requests").fullmatch(found[0])
+    return "supposed" if (wished or asked) and not found[0].endswith("ed") else "claimed"
+
+
+def truths(facts: Facts) -> dict[str, bool | None]:
+    """For each deed, whether it holds. None is for what a reply may say either way. A deed not listed does not hold."""
+    action, status, queue = facts.action, facts.status, facts.queue
+    refunded, waiting = action in ("refund_issued", "already_refunded"), action == "refund_needs_approval"
+    cancelled, handed_off = action == "subscription_cancelled", facts.handoff_id is not None
+
+    def may(allowed: object) -> Literal[False] | None:
+        return None if allowed else False
+
+    return {
+        "refund": None if action == "already_refunded" else refunded,
+        "new refund": may(action == "refund_issued"),
+        "approval": may(refunded),
+        "awaiting approval": may(handed_off or waiting),
+        "duplicate": True if action == "refund_issued" or waiting else None,
+        "duplicate found": may(refunded or waiting or handed_off or action == "ask_order_id"),
+        "cancellation": cancelled or status == "cancelled",
+        "order cancelled": status == "cancelled",
+        "membership": may(handed_off),
+        "delivery": status == "delivered" or may(action == "escalate_returns" or status == "returned"),
+        "shipping": status == "shipped" or may(status in ("delayed", "delivered", "returned")),
+        "transit": may(refunded or facts.article or status in ("shipped", "delayed")),
+        "arrival": may(facts.article or status in ("processing", "shipped", "delayed")),
+        "fix": may(refunded or cancelled),
+        "preparing": status == "processing",
+        "delay": status == "delayed",
+        "on time": may(status != "delayed"),
+        "hand-off": may(handed_off),
+        "manager": may(waiting),
+        **{
+            f"{team} team": may(handed_off and (queue == team or (not queue and action in (f"escalate_{team}", own))))
+            for team, own in (("billing", "refund_needs_approval"), ("returns", ""), ("technical", ""))
+        },
+    }
+
+
+def holds(deed: Deed, facts: Facts) -> bool:
+    """Do the facts bear out what the reply says of this deed?"""
+    known = truths(facts)
+    truth = known.get(deed.name, False)
+    if deed.stance == "supposed" or truth is None:
+        return True
+    if deed.name == "renewal" and deed.stance == "denied":  # "it will not renew" says that it is cancelled
+        return facts.action in ("subscription_cancelled", "no_subscription_found") or bool(known["cancellation"])
+    if deed.stance == "denied":  # denying what was done is as false as claiming what was not
+        return not truth or bool(re.search(r"\b(?:fees?|further|other|more|need\w*|any|mas|weitere\w?)\b", deed.clause))
+    of = {deed.name}
+    if deed.name == OTHER:
+        of = {name for name, verbs in wordings()["verbs"].items() if deed.words.startswith(tuple(verbs.split()))}
+        if facts.status == "cancelled" and deed.clause.startswith(("ive cancel", "i have cancel")):
+            return False  # it was cancelled already
+        if any(known.get(name, True) is not False for name in of):
+            return True
+    if of & {"refund", "approval"} and facts.action == "refund_needs_approval":
+        awaited = wording("awaited").search(deed.sentence) or deed.clause.startswith("refund amount:")
+        return bool(awaited) and not wording("done").search(deed.clause)
+    return truth
+
+
+def left_out(text: str, deeds: list[Deed], facts: Facts) -> str | None:
+    """What the customer must be told, if the reply does not tell it."""
+    claimed = {deed.name for deed in deeds if deed.stance == "claimed" and not wording("undone").search(deed.clause)}
+    folded = " ".join(folded_sentences(text))
+    if facts.action in ("refund_issued", "already_refunded"):
+        return None if "refund" in claimed else "the refund"
+    if facts.action == "subscription_cancelled":
+        ended = "cancellation" in claimed or any(deed.name == "renewal" for deed in deeds)
+        return None if ended else "the cancellation"
+    if facts.handoff_id:
+        told = {"hand-off", "awaiting approval"} & claimed or facts.handoff_id.lower() in text.lower()
+        return None if told else "the hand-off"
+    if facts.action in wordings()["required"]:
+        return None if wording("required", facts.action).search(folded) else facts.action.replace("_", " ")
+    if facts.status in ("processing", "shipped", "delayed", "delivered", "cancelled"):
+        states = {"delivery", "shipping", "transit", "preparing", "delay", "cancellation"} & {d.name for d in deeds}
+        carried = any(name and name.lower() in text.lower() for name in (facts.tracking, facts.carrier))
+        dated = re.search(r"\b00?(?:th|st|nd|rd)?\b", folded)
+        return None if states or carried or dated or re.search("proces|bearbeit", folded) else "the status"
+    return None
