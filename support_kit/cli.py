@@ -4,8 +4,11 @@ import argparse
 import io
 import logging
 import os
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 
 from support_kit.base import BadInput
@@ -43,12 +46,31 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")  # a terminal that lacks a letter is no reason to stop
     logging.basicConfig(format="%(message)s")
     try:
-        return int(args.run(args) or 0)
+        if sys.stdout is None:  # Python would drop what is printed, and a payout would count as reported
+            raise BadInput("standard output is closed, so nothing was done.")
+        with _tidy_when_terminated():
+            return int(args.run(args) or 0)
     except BadInput as error:
         warn(f"support-kit: {error}")
         return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error
+        try:
+            sys.stdout.flush()
+        except OSError:
+            cause = f"standard output cannot be written ({cause})"
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would complain again as it exits
+        with suppress(OSError):
+            warn(f"support-kit: stopped early: {cause}.")
+        return 141 if isinstance(error, BrokenPipeError) else 2
+
+
+@contextmanager
+def _tidy_when_terminated() -> Iterator[None]:
+    """SIGTERM ends the command as Ctrl-C does: transactions are undone, and temporary files removed."""
+    with ExitStack() as restore:
+        if threading.current_thread() is threading.main_thread():
+            restore.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, lambda *_: sys.exit(143)))
+        yield

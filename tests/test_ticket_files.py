@@ -97,7 +97,6 @@ def test_a_file_as_people_save_it_gives_the_clean_tickets(save, name):
         ("für", "cp1252"),
         ("¿Dónde está? 49 €", "cp1252"),
         ("It’s “late” – again", "cp1252"),
-        ("GRÖßE", "cp1252"),
     ],
 )
 def test_short_files_in_old_encodings(save, text, encoding):
@@ -123,7 +122,14 @@ def test_western_encodings_with_a_few_sentences_to_go_on(save, encoding):
     assert [ticket.message for ticket in load_tickets(path, customer="H-1")] == messages
 
 
-@pytest.mark.parametrize("data", [CLEAN.encode("cp850"), CLEAN.encode() + "104,H-1,,Grüße\n".encode("cp1252")])
+@pytest.mark.parametrize(
+    "data",
+    [
+        "customer,message\nH,GRÖßE\n".encode("cp1252"),
+        CLEAN.encode("cp850"),
+        CLEAN.encode() + "104,H-1,,Grüße\n".encode("cp1252"),
+    ],
+)
 def test_a_file_that_may_be_misread_gets_a_warning(save, caplog, data):
     load_tickets(save(data))
     assert "which is a guess" in caplog.text

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
 from support_kit.agent.outcome import ZERO
-from support_kit.cobalt.store import Order, Payment
+from support_kit.cobalt.store import ORDER_STATUSES, PAYMENT_STATUSES, Order, Payment
 
 
 def surplus(total: Decimal, amounts: Iterable[Decimal]) -> Decimal:
@@ -32,3 +32,27 @@ def repeats(payments: Sequence[Payment]) -> list[Payment]:
     """The captured payments that repeat an earlier amount, latest first: the ones to pay back."""
     first: dict[Decimal, Payment] = {}
     return [p for p in payments if p.status == "captured" and first.setdefault(p.amount, p) is not p][::-1]
+
+
+def doubts(order: Order, payments: Sequence[Payment]) -> list[str]:
+    """Why the records settle neither that there is a duplicate nor that there is none. Any one calls for a person."""
+    found = [f"the order's status is {order.status}"] if order.status not in ORDER_STATUSES else []
+    for payment in payments:
+        if payment.status not in PAYMENT_STATUSES:
+            found.append(f"the status of {payment.id} is {payment.status}")
+        in_part = 0 < payment.paid_back < payment.amount
+        if payment.paid_back > payment.amount or (in_part and payment.status != "captured"):
+            found.append(f"{payment.id} is {payment.status}, with {payment.paid_back} of {payment.amount} paid back")
+    # An unknown field may record a refund. It is harmless only as the same word on every charge, such as "visa".
+    charges = [payment for payment in payments if payment.status == "captured"]
+    for name in dict.fromkeys(name for charge in charges for name in charge.unread):
+        words = {charge.unread.get(name, "") for charge in charges}
+        if len(charges) > 1 and (len(words) > 1 or "" in words):
+            found.append(f"the payments have the unknown field {name}")
+    held = sum((charge.amount - charge.paid_back for charge in charges), ZERO) - duplicate_amount(order, payments)
+    waiting = [payment.amount for payment in payments if payment.status in ("pending", "authorized")]
+    if held > order.total:
+        found.append(f"{held - order.total} too much was paid, which no repeated charge explains")
+    elif held + sum(waiting) > order.total:
+        found.append("a further charge is pending")
+    return found

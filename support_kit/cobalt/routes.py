@@ -3,9 +3,9 @@
 from support_kit.agent.case import Case, Route
 from support_kit.agent.outcome import Facts
 from support_kit.agent.routes import answer_from_articles, to_queue
-from support_kit.cobalt.duplicates import duplicate_amount, ever_duplicated, repeats
+from support_kit.cobalt.duplicates import doubts, duplicate_amount, ever_duplicated, repeats
 from support_kit.cobalt.questions import CANCEL_NOW
-from support_kit.cobalt.store import Order
+from support_kit.cobalt.store import MEMBERSHIP_STATUSES, ORDER_STATUSES, Order
 from support_kit.cobalt.unmistakable import unmistakable
 
 
@@ -18,12 +18,19 @@ def own_order(case: Case) -> Order | Facts:
     return order or case.resolve("order_not_found", order_id=case.order_id)
 
 
+def unclear_records(case: Case, reason: str) -> Facts:
+    case.rule("the records are clear", False, reason)
+    return case.hand_off("escalate_support", "support", reason)
+
+
 def refund_duplicate_charge(case: Case) -> Facts:
     if not isinstance(order := own_order(case), Order):
         return order
     payments = case.call("get_payments", order_id=order.id)
     owed = duplicate_amount(order, payments)
     listed = ", ".join(f"{payment.id} {payment.amount} {payment.status}" for payment in payments)
+    if unclear := doubts(order, payments):
+        return unclear_records(case, f"{'; '.join(unclear)} (total {order.total}; payments {listed})")
     if not case.rule("records show a duplicate", owed, f"total {order.total}; payments {listed}"):
         if case.rule("a duplicate was paid back", ever_duplicated(order, payments)):
             return case.resolve("already_refunded", order_id=order.id)
@@ -53,6 +60,8 @@ def refund_duplicate_charge(case: Case) -> Facts:
 def order_status(case: Case) -> Facts:
     if not isinstance(order := own_order(case), Order):
         return order
+    if order.status not in ORDER_STATUSES:
+        return unclear_records(case, f"the order's status is {order.status}")
     if order.status in ("delivered", "cancelled", "returned"):
         return case.resolve("order_status", order_id=order.id, status=order.status, delivered_at=order.delivered_at)
     return case.resolve("order_status", order_id=order.id, **order.model_dump(include=_SHIPPING))
@@ -63,6 +72,8 @@ _SHIPPING = {"status", "carrier", "tracking", "eta"}
 
 def cancel_subscription(case: Case) -> Facts:
     membership = case.call("get_subscription")
+    if membership and membership.status not in MEMBERSHIP_STATUSES:
+        return unclear_records(case, f"the membership's status is {membership.status}")
     if not case.rule("membership is active", membership and membership.status == "active"):
         return case.resolve("no_subscription_found")
     if not case.rule("writes are allowed", case.may_write):

@@ -5,18 +5,47 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, StringConstraints, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
-from support_kit.base import BadInput, explain
+from support_kit.base import BadInput, explain, log
 from support_kit.files.articles import Article
+from support_kit.files.cache import digest
 from support_kit.files.records import Record
 from support_kit.files.rows import key_of
 from support_kit.files.storage import PathLike, check_format, parse_json, read_text
-from support_kit.files.values import Amount, Day, Id, Label, Moment, to_label
+from support_kit.files.values import SYMBOLS, Amount, Day, Id, Label, Moment, to_id
 
 FORMAT = 1
+
+# The statuses that the agent can act on. A record with any other is kept, and its case goes to a person.
+ORDER_STATUSES = ("processing", "shipped", "delayed", "delivered", "cancelled", "returned")
+PAYMENT_STATUSES = ("captured", "refunded", "failed", "pending", "authorized", "voided")
+MEMBERSHIP_STATUSES = ("active", "cancelled", "expired")
+
+_CURRENCY = ("currency", "currencycode")
+_NOTHING = re.compile(r"[\W0]*|false|no|none|null", re.IGNORECASE)
+_FIGURE_OR_YES = re.compile(r"\W*\d[\W\d]*|true|yes", re.IGNORECASE)
+
+
+def _last_four(card: object) -> str | None:
+    """Of `Visa 4111 1111 1111 4274, 12/27` only 4274 is kept, so nothing can show more."""
+    text = re.sub(r"\b\d\d?/\d{2,4}\b|[\s-]", "", str(to_id(card)))
+    found = re.search(r"(\d{4})(?![*•xX]{2})\D*$", text.zfill(4) if text.isdigit() else text)
+    return found[1] if found else None
+
+
+Card = Annotated[str | None, BeforeValidator(_last_four)]
+Status = Annotated[Label, AfterValidator(lambda status: "cancelled" if status == "canceled" else status)]
 
 
 class Customer(Record):
@@ -30,7 +59,7 @@ class Order(Record):
     customer_id: Id
     items: Annotated[tuple[str, ...], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)] = ()
     total: Amount
-    status: Label
+    status: Status
     placed_at: Day | None = None
     delivered_at: Day | None = None
     carrier: str | None = None
@@ -43,19 +72,30 @@ class Payment(Record):
     id: Id
     order_id: Id
     amount: Amount
-    card: Id | None = None
-    status: Annotated[
-        Literal["captured", "refunded", "failed", "pending", "authorized", "voided"], BeforeValidator(to_label)
-    ]
+    card: Card = None
+    status: Status
     captured_at: Moment | None = None
     paid_back: Amount = Decimal("0.00")  # the part of a captured payment that has been refunded
+    # The file's fields that the kit does not know. Of a text, a digest is kept, to compare it with other payments'.
+    unread: dict[str, str] = Field(default={}, repr=False, exclude_if=lambda unread: not unread)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _note_unread(cls, data: Any) -> Any:
+        if not isinstance(data, dict) or not (
+            names := [name for name in cls.unknown(data) if key_of(name) not in _CURRENCY]
+        ):
+            return data
+        said = {name: data[name] for name in names if data[name] and not _NOTHING.fullmatch(str(data[name]))}
+        is_word = {name: isinstance(value, str) and not _FIGURE_OR_YES.fullmatch(value) for name, value in said.items()}
+        return {**data, "unread": {name: digest(said[name]) if word else "" for name, word in is_word.items()}}
 
 
 class Subscription(Record):
     customer_id: Id
     plan: str
     price: Amount | None = None
-    status: Label
+    status: Status
     renews_at: Day | None = None
 
 
@@ -95,6 +135,9 @@ class Store(Settings):
         _known("orders", "customer", (order.customer_id for order in self.orders), customers)
         _known("payments", "order", (payment.order_id for payment in self.payments), orders)
         _known("subscriptions", "customer", (member.customer_id for member in self.subscriptions), customers)
+        for row, payment in enumerate(self.payments, start=1):
+            if payment.paid_back > payment.amount:
+                raise ValueError(f"payments, row {row}: paid_back, {payment.paid_back}, is more than the amount")
         for row, order in enumerate(self.orders, start=1):
             if not re.fullmatch(self.order_id_pattern, order.id, re.IGNORECASE):
                 raise ValueError(
@@ -102,6 +145,11 @@ class Store(Settings):
                     f"({self.order_id_pattern}), so no message could name it"
                 )
         return self
+
+
+_TABLES: dict[str, type[Record]] = {
+    "customers": Customer, "orders": Order, "payments": Payment, "subscriptions": Subscription, "articles": Article
+}  # fmt: skip
 
 
 def _unique(table: str, column: str, ids: Iterable[str]) -> set[str]:
@@ -126,9 +174,27 @@ def parse_store(document: Any, where: PathLike = "the store") -> Store:
     check_format({"format": FORMAT, **settings}, "store", FORMAT, where)
     try:
         currency = str(settings.get("currency") or "USD").strip().upper()
-        return Store.model_validate(document, context={"currency": currency})
+        store = Store.model_validate(document, context={"currency": currency})
     except ValidationError as error:
         raise BadInput(f"{where}: {explain(error)}") from None
+    if unknown := _unknown_fields(document, currency, where):
+        log.warning("%s: these fields are unknown, and are not read: %s.", where, ", ".join(unknown)[:600])
+    return store
+
+
+def _unknown_fields(document: dict[Any, Any], currency: str, where: PathLike) -> list[str]:
+    """Any record may state its currency, which must be the store's."""
+    unknown = [name for name in Store.unknown(document) if key_of(name) != "format"]
+    for table, rows in document.items():
+        if kind := _TABLES.get(key_of(str(table))):
+            records = (pair for pair in enumerate(rows or (), start=1) if isinstance(pair[1], dict))
+            for row, name, value in ((row, name, one[name]) for row, one in records for name in kind.unknown(one)):
+                if key_of(name) not in _CURRENCY:
+                    unknown.append(f"{table}.{name}")
+                elif str(value).strip().upper() not in (currency, SYMBOLS.get(currency)):
+                    cause = f"{str(value)[:20]!r} is not the store's currency, {currency}"
+                    raise BadInput(f"{where}: {table}, row {row}, {name}: {cause}")
+    return list(dict.fromkeys(unknown))
 
 
 def load_store(path: PathLike) -> Store:

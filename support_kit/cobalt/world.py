@@ -7,8 +7,18 @@ from typing import NamedTuple, Self
 from support_kit.agent.ledger import Handoff, Ledger
 from support_kit.agent.tools import Refused, Tool, writes
 from support_kit.base import SCENARIOS, Frozen
-from support_kit.cobalt.duplicates import duplicate_amount, repeats
-from support_kit.cobalt.store import Customer, Order, Payment, Settings, Store, Subscription, load_store
+from support_kit.cobalt.duplicates import doubts, duplicate_amount, repeats
+from support_kit.cobalt.store import (
+    MEMBERSHIP_STATUSES,
+    Card,
+    Customer,
+    Order,
+    Payment,
+    Settings,
+    Store,
+    Subscription,
+    load_store,
+)
 from support_kit.decide.engine import Similarity
 from support_kit.files.articles import Article, nearest
 from support_kit.files.database import Database
@@ -33,7 +43,7 @@ class Refund(Frozen):
     order_id: str
     amount: Decimal
     payment_ids: tuple[str, ...] = ()
-    card: str | None = None
+    card: Card = None
 
 
 class Changes(NamedTuple):
@@ -62,7 +72,8 @@ class World(Ledger):
     def _fill(self, db: Database, business: str | None) -> None:
         store = self._store or cobalt_market()
         db.create(SCHEMA)
-        db.query("INSERT INTO settings VALUES (?)", store.model_dump_json(include=set(Settings.model_fields)))
+        settings = set(Settings.model_fields) - ({"today"} - store.model_fields_set)  # unless stated, today moves on
+        db.query("INSERT INTO settings VALUES (?)", store.model_dump_json(include=settings))
         for table, columns in [
             ("customers", ["id", "email"]),
             ("orders", ["id", "customer_id"]),
@@ -90,8 +101,13 @@ class World(Ledger):
         return found[0] if len(found) == 1 else None  # an address that two customers share identifies neither
 
     def lookup_order(self, customer_id: str, order_id: str) -> Order | None:
-        """One of the customer's orders. Someone else's looks exactly like one that does not exist."""
-        return next(iter(self._find(Order, "orders WHERE id = ? AND customer_id = ?", order_id, customer_id)), None)
+        """One of the customer's orders. Someone else's looks exactly like one that does not exist.
+
+        An `eta` that has passed is left out.
+        """
+        order = next(iter(self._find(Order, "orders WHERE id = ? AND customer_id = ?", order_id, customer_id)), None)
+        is_late = order and order.eta and order.eta < self.settings.today
+        return order.model_copy(update={"eta": None}) if order and is_late else order
 
     def get_payments(self, customer_id: str, order_id: str) -> list[Payment]:
         """The payments for one of the customer's orders, oldest first."""
@@ -111,6 +127,8 @@ class World(Ledger):
                 raise Refused(f"{customer_id} has no order {order_id}")
             payments = self.get_payments(customer_id, order_id)
             amount = owed = duplicate_amount(order, payments)
+            if amount and (unclear := doubts(order, payments)):
+                raise Refused(f"the records need a person: {'; '.join(unclear)}")
             if limit is not None and amount > limit:
                 raise Refused(f"{amount} is over the limit of {limit}")
             repaid = []
@@ -143,6 +161,8 @@ class World(Ledger):
         """End the customer's membership and return it, or return None if none is active."""
         with self.transaction():
             membership = self.get_subscription(customer_id)
+            if membership and membership.status not in MEMBERSHIP_STATUSES:
+                raise Refused(f"the records need a person: the membership's status is {membership.status}")
             if not membership or membership.status != "active":
                 return None
             ended = membership.model_copy(update={"status": "cancelled"})

@@ -1,6 +1,7 @@
 """`support-kit run`: a file of tickets, in order, against one store."""
 
 import argparse
+import copy
 import json
 from collections import Counter
 from contextlib import ExitStack
@@ -41,13 +42,15 @@ def run(args: argparse.Namespace) -> None:
         agent = common.agent_of(args, stack, mode)
         # The database comes last, so that bad input leaves none behind. Nor does --fresh make one.
         world = common.world_of(args, business, None if args.fresh and not Path(args.db or "").is_file() else args.db)
+        if args.fresh:
+            world.db = copy.deepcopy(world.db)  # in memory, so the file may be read-only
         with handling(agent, tickets, world, args.fresh) as outcomes:
             for outcome in progress(outcomes, "Handling tickets", len(tickets)):
                 actions[outcome.action] += 1
                 errors[outcome.error] += 1
                 not_made += sum(write.status in ("rehearsed", "skipped") for write in outcome.writes)
                 if write:
-                    write(outcome.row())
+                    write(outcome.row() | {"refunded": outcome.refunded})  # a number, where the format has numbers
                 if args.json:
                     say(json.dumps(outcome.row()))
                 elif not write:

@@ -29,7 +29,14 @@ CREATE INDEX turns_by_thread ON turns (thread)"""
 }
 
 
+# Faults of the disk, as opposed to mistakes in the SQL.
+_DISK = ("SQLITE_FULL", "SQLITE_READONLY", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_CORRUPT", "SQLITE_BUSY")
+
+
 class Database:
+    _depth = 0  # of open transactions
+    _fault = ""
+
     def __init__(self, path: PathLike | None, fill: Callable[["Database"], None]) -> None:
         """Open the database at `path`, or one in memory. Only a new one is given to `fill`."""
         self.path = path
@@ -52,8 +59,17 @@ class Database:
             raise BadInput(f"{path}: cannot be used as a database ({error}).") from None
 
     def query(self, sql: str, *values: object) -> list[Any]:
+        """After a fault of the disk nothing more is done in that transaction, as SQLite may have ended it."""
         with self._lock:
-            return self._db.execute(sql, values).fetchall()
+            if not (self._fault and self._depth):
+                try:
+                    self._fault = ""
+                    return self._db.execute(sql, values).fetchall()
+                except sqlite3.DatabaseError as error:
+                    if not getattr(error, "sqlite_errorname", "").startswith(_DISK):
+                        raise
+                    self._fault = f"{self.path}: the database cannot be used ({error}). What was saved before is kept."
+            raise BadInput(self._fault)
 
     def query_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         with self._lock:
@@ -68,14 +84,16 @@ class Database:
         """All of the block's writes happen, or none. Other threads and processes wait their turn. Blocks may nest."""
         with self._lock:
             nested = self._db.in_transaction
-            self._db.execute("SAVEPOINT block" if nested else "BEGIN IMMEDIATE")
+            self.query("SAVEPOINT block" if nested else "BEGIN IMMEDIATE")
+            self._depth += 1
             kept = False
             try:
                 yield
                 if keep:
-                    self._db.execute("RELEASE block" if nested else "COMMIT")
+                    self.query("RELEASE block" if nested else "COMMIT")
                     kept = True
             finally:
+                self._depth -= 1
                 if not kept and self._db.in_transaction:
                     for statement in ("ROLLBACK TO block", "RELEASE block") if nested else ("ROLLBACK",):
                         self._db.execute(statement)

@@ -4,14 +4,15 @@ import csv
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from decimal import Decimal
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 from support_kit.base import BadInput
-from support_kit.files.storage import PathLike, replacing
+from support_kit.files.storage import PathLike, replacing, writing
 from support_kit.files.workbooks import MAX_CELL_CHARACTERS
 
 Write = Callable[[Mapping[str, Any]], None]
@@ -19,7 +20,8 @@ Write = Callable[[Mapping[str, Any]], None]
 MAX_SHEET_ROWS = 1_048_576  # Excel's own limit
 
 _FORMULA = re.compile(r"\s*[=+\-@]")
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# XML cannot hold these, and a terminal that shows the file would obey them.
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 class _DoesNotFit(Exception):
@@ -32,27 +34,26 @@ def writing_rows(path: PathLike) -> Iterator[Write]:
     writer = _WRITERS.get(Path(path).suffix.lower())
     if writer is None:
         raise BadInput(f"{path}: cannot tell which format to write. End the name in one of {', '.join(_WRITERS)}.")
-    callers_error = None
-    try:
-        with replacing(path) as draft, writer(draft) as write:
-            try:
-                yield partial(_write, write, path)
-            except OSError as error:
-                callers_error = error
-                raise
-    except OSError as error:
-        if error is callers_error:  # a closed pipe, say, which is no fault of this file
+    with replacing(path) as draft:
+        file = ExitStack()
+        try:
+            with writing(path):
+                write = file.enter_context(writer(draft))
+            yield partial(_write, write, path)
+        except BaseException:
+            with suppress(Exception):  # the first error is the one to report
+                file.close()
             raise
-        raise BadInput(f"{path}: cannot be written ({error.strerror}).") from None
+        with writing(path):
+            file.close()
 
 
 def _write(write: Write, path: PathLike, row: Mapping[str, Any]) -> None:
     try:
-        write(row)
+        with writing(path):
+            write(row)
     except _DoesNotFit as error:
         raise BadInput(f"{path}: {error} Write .jsonl instead.") from None
-    except OSError as error:
-        raise BadInput(f"{path}: cannot be written ({error.strerror}).") from None
 
 
 @contextmanager
@@ -89,23 +90,43 @@ def _workbook(draft: Path) -> Iterator[Write]:
     room = iter(range(MAX_SHEET_ROWS))
 
     def cell(value: object) -> object:
+        if isinstance(value, Decimal):
+            amount = WriteOnlyCell(sheet, value)
+            amount.number_format = "0.00"
+            return amount
         if not isinstance(value, str):
             return value
         if len(value) >= MAX_CELL_CHARACTERS:
             raise _DoesNotFit(f"a text of {len(value):,} characters does not fit in an Excel cell.")
-        text = WriteOnlyCell(sheet, _NOT_XML.sub("\ufffd", value))
+        text = WriteOnlyCell(sheet, value)
         text.data_type = "s"  # openpyxl takes text that begins with = for a formula
         return text
 
     def append(cells: list[object]) -> None:
         if next(room, None) is None:
             raise _DoesNotFit(f"an Excel sheet holds only {MAX_SHEET_ROWS:,} rows.")
-        sheet.append([cell(value) for value in cells])
+        row = [cell(value) for value in cells]
+        with _spooling(sheet):
+            sheet.append(row)
 
     try:
         yield _under_header(append)
     finally:
-        book.save(draft)  # after a failure too, because saving is what removes openpyxl's temporary file
+        with _spooling(sheet):
+            sheet.close()
+            book.save(whole := BytesIO())  # after a failure too, as saving is what removes openpyxl's temporary file
+    draft.write_bytes(whole.getbuffer())
+
+
+@contextmanager
+def _spooling(sheet: Any) -> Iterator[None]:
+    """openpyxl keeps the rows in a temporary file. Its XML library has errors of its own for a full disk."""
+    try:
+        yield
+    except Exception as error:
+        with suppress(Exception):  # left open, it would fail again, with a traceback, as Python exits
+            sheet._writer.close()
+        raise OSError(0, f"{error}, in the folder for temporary files") from None
 
 
 def _under_header(append: Callable[[list[object]], object]) -> Write:
@@ -114,7 +135,7 @@ def _under_header(append: Callable[[list[object]], object]) -> Write:
     def write(row: Mapping[str, Any]) -> None:
         if not columns:
             columns.extend(row)
-            append(list(columns))
+            append(list(map(_flat, columns)))
         if late := [name for name in row if name not in columns]:
             raise _DoesNotFit(f"the column {late[0]!r} was not in the first row.")
         append([_flat(row.get(name)) for name in columns])
@@ -123,11 +144,11 @@ def _under_header(append: Callable[[list[object]], object]) -> Write:
 
 
 def _flat(value: object) -> object:
-    if value is None or isinstance(value, str | int | float | Decimal):
+    if value is None or isinstance(value, int | float | Decimal):
         return value
     if isinstance(value, list | tuple):
-        return ", ".join(map(str, value))
-    return _as_json(value) if isinstance(value, Mapping) else str(value)
+        value = ", ".join(map(str, value))
+    return _CONTROL.sub("\ufffd", _as_json(value) if isinstance(value, Mapping) else str(value))
 
 
 def _guarded(value: object) -> object:

@@ -18,6 +18,12 @@ class Record(Frozen):
         fields = _fields_by_key(cls)
         return {fields.get(key_of(str(key)), key): value for key, value in data.items() if not is_blank(value)}
 
+    @classmethod
+    def unknown(cls, data: dict[Any, Any]) -> list[str]:
+        """The filled fields that this record has no place for."""
+        fields = _fields_by_key(cls)
+        return [key for key in data if isinstance(key, str) and key_of(key) not in fields and not is_blank(data[key])]
+
 
 @cache
 def _fields_by_key(record: type[Record]) -> dict[str, str]:

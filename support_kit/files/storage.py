@@ -5,7 +5,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -111,23 +111,29 @@ def replacing(path: PathLike) -> Iterator[Path]:
     if target.exists() and not target.is_file():
         raise BadInput(f"{path}: cannot be written (it is not a regular file).")
     try:
-        draft.touch()
-    except OSError as error:
-        raise BadInput(f"{path}: cannot be written ({error.strerror}).") from None
-    try:
+        with writing(path):
+            draft.touch()
         yield draft
-        try:
+        with writing(path):
             with draft.open("rb+") as file:
                 os.fsync(file.fileno())
             if target.exists():
                 shutil.copymode(target, draft)  # a private file stays private
+        with writing(path, " Is it open elsewhere?"):
             draft.replace(target)
-        except OSError as error:
-            raise BadInput(f"{path}: cannot be written ({error.strerror}). Is it open elsewhere?") from None
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):  # it was moved, or could not be made
+            draft.unlink()
+
+
+@contextmanager
+def writing(path: PathLike, hint: str = "") -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise BadInput(f"{path}: cannot be written ({error.strerror}).{hint}") from None
 
 
 def write_text(path: PathLike, text: str) -> None:
-    with replacing(path) as draft:
+    with replacing(path) as draft, writing(path):
         draft.write_text(text, encoding="utf-8", newline="\n")
