@@ -154,6 +154,20 @@ def test_threads_keep_their_places_and_read_back_as_written(load):
     assert load("\n".join(ticket.model_dump_json() for ticket in tickets)) == tickets
 
 
+@pytest.mark.parametrize(
+    ("later", "earlier", "order"),
+    [("46340.375", "46339.5", "AB"), ("14.11.2026", "13.11.2026", "AB"), ("03/11/2026", "02/11/2026", "BA")],
+)
+def test_a_thread_is_put_in_order_or_it_is_said_that_it_was_not(load, caplog, later, earlier, order):
+    tickets = load(f"thread,customer,date,text\n7,H-1,{later},B\n7,H-1,{earlier},A\n")
+    assert "".join(ticket.message for ticket in tickets) == order and ("unclear" in caplog.text) == (order == "BA")
+
+
+def test_a_comment_above_a_document_is_one_fault(load):
+    with pytest.raises(BadInput, match=r"a\.json: not valid JSON .*line 1, column 1"):
+        load("// exported today\n" + json.dumps({"tickets": [ZENDESK]}, indent=1), "a.json")
+
+
 def test_authors_that_cannot_be_told_apart(load, caplog):
     export = f"Ticket ID,Email,Author,Side,Comment\n7,{JO},Jo,customer,{ASK}\n7,{JO},Sam,agent,{OFFER}\n"
     with pytest.raises(BadInput, match="row 2: nothing says which messages the customer wrote"):

@@ -67,7 +67,7 @@ def _is_json_lines(text: str) -> bool:
     first, second = next(lines, ""), next(lines, "")
     if not second or first.startswith("["):
         return False
-    return (first.startswith("{") and first.endswith("}")) or (second.startswith("{") and not first.endswith("["))
+    return not first.endswith("[") and any(line.startswith("{") and line.endswith("}") for line in (first, second))
 
 
 def _tickets_in(document: Any, where: str, known: Collection[str], named: Collection[str]) -> list[Any]:

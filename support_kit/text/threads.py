@@ -50,7 +50,8 @@ class Message:
 
 def customers_messages(where: str, rows: Sequence[Row], fields: Fields, knows: Knows | None) -> list[Row]:
     """The rows with our field names, less staff's. A thread's stand in the order they were sent."""
-    threads = [(_in_order(_with_comments(thread)), places) for thread, places in _threads(rows, fields)]
+    unsorted: list[int] = []
+    threads = [(_in_order(_with_comments(thread), unsorted), places) for thread, places in _threads(rows, fields)]
     names = [_name_of(thread) for thread, _ in threads]
     by_message = any(names)  # a row is a message, and so may be anyone's
     kept: list[tuple[int, Row]] = []
@@ -64,6 +65,8 @@ def customers_messages(where: str, rows: Sequence[Row], fields: Fields, knows: K
         unsigned += bool(name) and not any(message.is_signed or message.get("thread") for message in thread)
     if left_out:
         log.warning("%s: messages left out because the customer did not write them: %d.", where, left_out)
+    if unsorted:
+        log.warning("%s: threads stay in the file's order where a time is unclear, as in row %d.", where, unsorted[0])
     if unsigned:
         log.warning("%s: no author is given in %d of its threads, so all is read as the customer's.", where, unsigned)
     return [row for _, row in sorted(kept, key=lambda one: one[0])]
@@ -138,15 +141,21 @@ def _name_of(thread: list[Message]) -> object:
     return first.get("thread") or ((first.get("id") or f"row-{first.row.number}") if several else None)
 
 
-def _in_order(thread: list[Message]) -> list[Message]:
-    """Some help desks list the newest first. Times that cannot be read leave the order as it is."""
+def _in_order(thread: list[Message], unsorted: list[int]) -> list[Message]:
+    """Some help desks list the newest first. A time that cannot be read leaves the order as it is, and is noted."""
 
     def sent(message: Message) -> float:
         time = message.get("sent_at")
-        return float("-inf") if message.opens else float(time) if str(time).isdigit() else to_moment(time).timestamp()
+        if message.opens:
+            return float("-inf")
+        with suppress(ValueError):
+            return float(str(time).replace(",", "."))  # a Unix time, or a spreadsheet's count of days
+        return to_moment(time).timestamp()
 
-    with suppress(ValueError, OverflowError, OSError):
-        return sorted(thread, key=sent) if len(thread) > 1 else thread
+    if len(thread) > 1 and _texts((message for message in thread if not message.opens), "sent_at"):
+        with suppress(ValueError, OverflowError, OSError):
+            return sorted(thread, key=sent)
+        unsorted.append(thread[0].row.number)
     return thread
 
 
