@@ -3,6 +3,8 @@
 import logging
 import os
 import sys
+import sysconfig
+import traceback
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +41,18 @@ class Displayed:
 
 def cache_folder() -> Path:
     return Path(os.environ.get("SUPPORT_KIT_CACHE") or user_cache_path("support-kit", appauthor=False))
+
+
+def describe(error: Exception) -> str:
+    return f"{type(error).__name__}: {error}"
+
+
+def blame(error: Exception, stage: str) -> str:
+    """What was raised, and where: the stage, and the last line on the way that is the user's own."""
+    not_theirs = (str(_PACKAGE) + os.sep, "<frozen", *map(sysconfig.get_path, ("stdlib", "purelib", "platlib")))
+    codes = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    own = [f", in {code.co_name}, line {line}" for code, line in codes if not code.co_filename.startswith(not_theirs)]
+    return f"{describe(error)} ({stage}{''.join(own[-1:])})"
 
 
 def explain(error: ValidationError) -> str:

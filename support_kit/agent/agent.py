@@ -10,7 +10,7 @@ from support_kit.agent.ledger import Ledger
 from support_kit.agent.outcome import ZERO, Claim, Facts, Outcome, Summary
 from support_kit.agent.tickets import Ticket, as_ticket
 from support_kit.agent.tools import Tool
-from support_kit.base import BadInput, default
+from support_kit.base import BadInput, blame, default
 from support_kit.decide import Candidate, Engine, Question, Thresholds, Trace, trace
 
 Writer = Callable[[str, Facts], str]  # from the customer's words and the facts to a draft reply
@@ -129,6 +129,7 @@ class SupportAgent:
         return cast(Facts | None, default("continue_request")(case, own, orders, read))
 
     def act(self, case: Case) -> Facts:
+        stage = "a guard"
         try:
             with case.transaction, case.running():
                 for guard in self.guards:
@@ -139,10 +140,11 @@ class SupportAgent:
                     return case.hand_off("escalate_triage", "triage", "the intent is unclear")
                 if not (route := self.routes.get(str(intent.value))):
                     return case.hand_off("escalate_triage", "triage", f"there is no route for {intent.value}")
+                stage = f"the route for {intent.value}"
                 return Facts.model_validate(route(case))
         except Exception as error:
             case.flags.append("route_failed")
-            case.error = trace.describe(error)
+            case.error = blame(error, stage)
             case.writes = [write.taken_back() for write in case.writes]
             result = f"{case.lasting_writes} may have taken effect" if case.lasting_writes else "its writes are undone"
             trace.record("note", f"route failed; {result}", error=case.error)

@@ -9,7 +9,7 @@ from typing import Any
 from support_kit.agent.ledger import PRIORITIES, Ledger, rank
 from support_kit.agent.outcome import Facts, Write
 from support_kit.agent.tools import MEASURING, ON_WRITE, Refused, Tool, WriteTool, setting
-from support_kit.base import default, log
+from support_kit.base import blame, default, log
 from support_kit.decide import Decision, Engine, Question, trace
 
 
@@ -154,7 +154,8 @@ class Case:
                 about=about,
             )
             self.world.amend(ticket.id, text=self.text, language=self.language, proposal=proposal)
-        except Exception:
+        except Exception as error:
+            self.error = self.error or blame(error, "the hand-off")
             self.flags.append("handoff_failed")  # and so the reply promises nothing
             return self.resolve(action, **facts)
         return self.resolve(action, queue=queue, handoff_id=ticket.id, **facts)

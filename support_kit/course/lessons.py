@@ -6,9 +6,10 @@ from functools import cache
 
 import pandas as pd
 
-from support_kit import BadInput, Facts, SupportAgent, SupportStack, Thresholds, Ticket, load_scenarios
+from support_kit import BadInput, Facts, SupportAgent, SupportStack, Thresholds, Ticket, load_scenarios, load_tickets
 from support_kit.agent.case import Case
 from support_kit.agent.routes import to_queue
+from support_kit.base import SCENARIOS
 from support_kit.cobalt.routes import ROUTES
 from support_kit.decide import Answer, Engine, Provider, Question, rule_provider
 from support_kit.decide.engine import Answers
@@ -81,8 +82,13 @@ def agent_after(lesson: int) -> SupportAgent:
     return SupportAgent(engine, guards=[trust_everyone], routes=routes)
 
 
-def scoreboard_after(lesson: int) -> Scoreboard:
-    board = Scoreboard()
+def rough_inbox() -> list[Ticket]:
+    """Terse, vague, off-topic and messy tickets, on which a threshold matters."""
+    return load_tickets(SCENARIOS / "rough_inbox.jsonl")
+
+
+def scoreboard_after(lesson: int, tickets: Sequence[Ticket] | None = None) -> Scoreboard:
+    board = Scoreboard(tickets)
     for number, name in enumerate(NAMES[:lesson], start=1):
         board.add(name, agent_after(number))
     return board

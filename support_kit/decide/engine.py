@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, Self
 
-from support_kit.base import Displayed, Frozen
+from support_kit.base import Displayed, Frozen, blame
 from support_kit.decide import trace
 from support_kit.decide.questions import Abstain, Answer, Question, Value
 from support_kit.decide.thresholds import Thresholds, side, sides
@@ -132,7 +132,7 @@ def ask_safely(provider: Provider, text: str, questions: Sequence[Question]) -> 
         answers = provider.ask(text, questions)
         return {question.name: _checked(question, answers.get(question.name)) for question in questions}
     except Exception as error:
-        return {question.name: Abstain(f"failed: {trace.describe(error)}") for question in questions}
+        return {q.name: Abstain("failed: " + blame(error, f"the provider {provider.name}")) for q in questions}
 
 
 def _checked(question: Question, answer: object) -> Answer | Abstain:

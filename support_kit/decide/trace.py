@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 
 from support_kit import moved
 from support_kit.base import Displayed
+from support_kit.base import describe as describe
 
 FORMAT = 1
 
@@ -96,10 +97,6 @@ def span(kind: Kind, name: str, plane: Plane = "rule", /, **data: Any) -> Iterat
         raise
     finally:
         event.seconds = now() - event.start
-
-
-def describe(error: Exception) -> str:
-    return f"{type(error).__name__}: {error}"
 
 
 __getattr__ = partial(moved.attribute, __name__)

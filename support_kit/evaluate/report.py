@@ -15,6 +15,7 @@ from support_kit.agent.tickets import Ticket
 from support_kit.base import BadInput, Displayed, Frozen
 from support_kit.decide.calibration import interval
 from support_kit.evaluate.conversations import Script
+from support_kit.evaluate.mistakes import failures, misspelt, tally
 from support_kit.evaluate.scoring import Scored, as_row, by_intent, by_state, is_wrong, score_ticket, timed
 from support_kit.progress import progress as with_progress
 from support_kit.text.ticket_files import as_tickets
@@ -41,8 +42,13 @@ class Prices(Frozen):
 
 
 class Report(Displayed):
-    def __init__(self, scored: Sequence[Scored]) -> None:
-        self.scored = list(scored)
+    def __init__(self, scored: Sequence[Scored], notes: Sequence[str] = ()) -> None:
+        self.scored, self._notes = list(scored), notes
+
+    @cached_property
+    def mistakes(self) -> list[str]:
+        """Faults in the agent's code or thresholds. While there are any, the counts measure those faults too."""
+        return [*tally(failures(s.outcome, s.summary.trace) for s in self.scored), *self._notes]
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -114,7 +120,7 @@ class Report(Displayed):
         }
 
     def __repr__(self) -> str:
-        return f"<Report: {in_words(self.counts, self.scores)}>"
+        return "\n".join([f"<Report: {in_words(self.counts, self.scores)}>", *self.mistakes])
 
 
 def in_words(counts: Mapping[str, int], scores: str) -> str:
@@ -153,7 +159,10 @@ def evaluate(
         job = (agent, world) if isinstance(executor, ThreadPoolExecutor) else cloudpickle.dumps((agent, world))
         tasks = [executor.submit(_score_chunk, job, queue[at : at + CHUNK]) for at in range(0, len(queue), CHUNK)]
         results = (scored for task in tasks for scored in task.result())
-    return Report(list(with_progress(results, progress, len(queue))))
+    done = list(with_progress(results, progress, len(queue)))
+    asked = {(d.question, a.provider) for s in done for d in s.outcome.decisions.values() for a in d.attempts}
+    asked |= {(event.name, event.data["provider"]) for s in done for event in s.summary.trace.of_kind("attempt")}
+    return Report(done, misspelt(agent, asked))
 
 
 def _score_chunk(job: bytes | tuple[SupportAgent, Ledger], tickets: Sequence[Ticket]) -> list[Scored]:

@@ -44,7 +44,8 @@ class Scoreboard(Displayed):
     @property
     def frame(self) -> pd.DataFrame:
         rows = pd.DataFrame([report.counts for report in self.reports.values()], index=list(self.reports))
-        return rows.fillna(0).astype(int)
+        return rows.fillna(0).astype(int).assign(cost=[round(report.cost()) for report in self.reports.values()])
 
     def __repr__(self) -> str:
-        return self.frame.to_string()
+        mistakes = [f"{name}: {line}" for name, report in self.reports.items() for line in report.mistakes]
+        return "\n".join([self.frame.to_string(), *mistakes])

@@ -4,7 +4,7 @@ The models are asked once. After that a ticket's outcome depends only on which o
 pattern of acceptances is worked out once, by the real agent, and then looked up.
 """
 
-import math
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -21,12 +21,15 @@ from support_kit.decide.engine import Answers
 from support_kit.decide.questions import Value
 from support_kit.decide.thresholds import side, sides
 from support_kit.evaluate.conversations import Script
-from support_kit.evaluate.memory import Memory
+from support_kit.evaluate.memory import Memory, Said
+from support_kit.evaluate.mistakes import failures, misspelt, tally
 from support_kit.evaluate.scoring import Scored, is_wrong, score_ticket
 from support_kit.progress import progress
 from support_kit.text.ticket_files import as_tickets
 
 COUNTED = ("right", "handled", "escalated", "wrong", "harmful", "llm_calls", "questions")
+STOPS = (*(step / 100 for step in range(101)), None)  # where a slider can stand
+FEW = 1000  # up to this many tickets, every slot is tried at the start
 
 
 class Slot(NamedTuple):
@@ -46,13 +49,18 @@ class Result(NamedTuple):
     harmful: bool
     llm_calls: int
     questions: int = 0
+    failures: tuple[str, ...] = ()
+
+    def ends_like(self, other: "Result") -> bool:
+        return self is other or (self[:6], self.questions) == (other[:6], other.questions)
 
 
 class WhatIf:
     results: list[Result]  # for each ticket, at the latest thresholds
-    _current: NDArray[np.int8]
+    _current: NDArray[np.int16]
     _counts: NDArray[np.int_]
-    _surprised: bool
+    _limits: NDArray[np.float64] | None
+    _surprised: set[int]  # tickets for which a route asked something that scouting had not reached
 
     def __init__(
         self, agent: SupportAgent, tickets: Iterable[Ticket | Mapping[str, Any]], world: Ledger | None = None
@@ -65,29 +73,59 @@ class WhatIf:
             raise BadInput("There are no tickets to try thresholds on.")
         self.conversations = any(isinstance(ticket, Script) for ticket in self.tickets)
         self._memories = [Memory(agent.engine) for _ in self.tickets]
-        rows = range(len(self.tickets))
-        for row in progress(rows, "Asking the models"):
+        for row in progress(range(len(self.tickets)), "Asking the models"):
             self._scout(row)
+        self.slots: list[Slot] = []
+        self._known: list[dict[bytes, Result]] = []
         self._index()
+        if len(self.tickets) <= FEW:
+            for slot in progress([slot for slot in self.slots if slot.plane != "rule"], "Trying each threshold"):
+                self.along(slot, agent.engine.thresholds)
         self.at(agent.engine.thresholds)
-        for row in progress(rows, "Trying each threshold"):
-            self._look_ahead(row, agent.engine.thresholds)
 
     def at(self, thresholds: Thresholds) -> dict[str, int]:
         """The counts that a real run at these thresholds would give. `results` then holds each ticket's."""
-        limits = self._limits(thresholds)
-        patterns = self._patterns(limits, slice(None))
-        for row in np.flatnonzero((patterns != self._current).any(axis=1) | self._irregular).tolist():
-            self.results[row] = result = self._result(row, patterns[row], thresholds)
-            self._counts[row] = result[1:]
-        self._current = patterns
-        if self._surprised:  # a route asked a question that scouting had not reached
+        limits = np.array([self.threshold(slot, thresholds) for slot in self.slots], dtype=float)  # None becomes NaN
+        rows = self._touched(limits)
+        patterns = self._patterns(limits, rows)
+        changed = (patterns != self._current[rows]).any(axis=1)
+        rows, patterns = rows[changed], patterns[changed]
+        for row, pattern in zip(rows.tolist(), patterns, strict=True):
+            self.results[row] = self._result(row, pattern.tobytes(), thresholds)
+        if len(rows):
+            self._counts[rows] = [self.results[row][1 : 1 + len(COUNTED)] for row in rows.tolist()]
+        self._current[rows], self._limits = patterns, limits
+        if self._surprised:
             self._index()
             return self.at(thresholds)
         counts = dict(zip(COUNTED, self._counts.sum(axis=0).tolist(), strict=True))
         if not self.conversations:
             del counts["questions"]
         return {"tickets": len(self.tickets), **counts}
+
+    def along(self, slot: Slot, thresholds: Thresholds) -> list[dict[str, int]]:
+        """The counts at each of `STOPS` for one slot, with the others as they are. Its moves are then look-ups."""
+        return [self.at(thresholds.set(slot.question, slot.provider, stop)) for stop in STOPS]
+
+    def threshold(self, slot: Slot, thresholds: Thresholds) -> float | None:
+        """What is in force for a slot. `Engine.consult` has defaults of its own."""
+        if slot in self._consulted and slot.plane not in thresholds.defaults:
+            thresholds = thresholds.model_copy(update={"defaults": Thresholds().defaults})
+        return thresholds.get(*slot)
+
+    def heard(self, row: int) -> list[tuple[Slot, Answer]]:
+        """Each answer that was given about one ticket, with the slot that judges it."""
+        said = self._memories[row].said.values()
+        return [(_slot(each, each.answer), each.answer) for each in said if isinstance(each.answer, Answer)]
+
+    def accepted(self, slot: Slot) -> list[int]:
+        """The tickets that reached this slot and passed it, at the latest thresholds."""
+        return np.flatnonzero(self._current[:, self.slots.index(slot)] // 2).tolist()
+
+    @property
+    def mistakes(self) -> list[str]:
+        """As a report's, at the latest thresholds."""
+        return [*tally(result.failures for result in self.results), *self._misspelt]
 
     def replay(self, row: int, thresholds: Thresholds) -> Scored:
         """One ticket in full, with its trace."""
@@ -126,64 +164,71 @@ class WhatIf:
             walked += 1
 
     def _index(self) -> None:
-        """Lay the remembered confidences out as a table of tickets by slots."""
-        heard = [said for memory in self._memories for said in memory.said.values()]
-        asked = {(said.provider.name, said.provider.plane, said.question.name): said.question for said in heard}
-        places = {provider.name: place for place, provider in enumerate(self.agent.engine.providers)}
-        in_order = sorted(asked, key=lambda each: places.get(each[0], len(places)))
-        self.slots = [Slot(key, *each[:2]) for each in in_order for key in sides(asked[each])]
-        column = {slot[:2]: place for place, slot in enumerate(self.slots)}
-        self._confidence = np.full((len(self.tickets), len(self.slots)), np.nan)
-        self._irregular = np.zeros(len(self.tickets), dtype=bool)  # asked one question twice: always run afresh
+        """Lay the remembered confidences out by ticket and slot. A conversation may have several in one slot."""
+        providers = self.agent.engine.providers
+        asked = {
+            Slot(key, said.provider.name, said.provider.plane): said
+            for memory in self._memories
+            for said in memory.said.values()
+            for key in sides(said.question)
+        }
+        places = {provider.name: place for place, provider in enumerate(providers)}
+        slots = sorted(asked, key=lambda slot: places.get(slot.provider, len(places)))
+        self.questions = {slot: said.question for slot, said in asked.items()}
+        self._consulted = {slot for slot, said in asked.items() if said.provider not in providers}
+        self._misspelt = misspelt(self.agent, [(said.question.name, slot.provider) for slot, said in asked.items()])
+        kept = self._known if slots == self.slots else []
+        self._known = [kept[row] if kept and row not in self._surprised else {} for row in range(len(self.tickets))]
+        self.slots, self._surprised = slots, set()
+
+        column = {slot: place for place, slot in enumerate(slots)}
+        cells: defaultdict[tuple[int, int], list[float]] = defaultdict(list)
+        self._several = np.zeros((len(self.tickets), 1), dtype=bool)  # one question was put about several texts
         for row, memory in enumerate(self._memories):
-            for provider, question, answer, _ in memory.said.values():
-                if isinstance(answer, Answer):
-                    place = column[side(question, answer.value), provider.name]
-                    self._irregular[row] |= not np.isnan(self._confidence[row, place])
-                    self._confidence[row, place] = answer.confidence
+            self._several[row] = len({(key[0], key[2]) for key in memory.said}) < len(memory.said)
+            for slot, answer in self.heard(row):
+                cells[row, column[slot]].append(answer.confidence)
+        self._confidence = np.full((max(map(len, cells.values()), default=1), len(self.tickets), len(slots)), np.nan)
+        for (row, place), confidences in cells.items():
+            self._confidence[: len(confidences), row, place] = confidences
         # "Never" differs from "not reached" only where another provider answers the same question.
-        names = np.array([slot.question.partition(".")[0] for slot in self.slots], dtype=str)
-        owners = np.array([slot.provider for slot in self.slots], dtype=str)
+        names = np.array([slot.question.partition(".")[0] for slot in slots], dtype=str)
+        owners = np.array([slot.provider for slot in slots], dtype=str)
         rivals = (names[:, None] == names) & (owners[:, None] != owners)
-        self._shared = ~np.isnan(self._confidence) @ rivals
+        self._shared = ~np.isnan(self._confidence[0]) @ rivals
         self._before = np.triu(rivals).astype(np.float32)  # [i, j]: if slot i is accepted, slot j is never reached
-        self._known: list[dict[bytes, Result]] = [{} for _ in self.tickets]
-        self._current = np.full((len(self.tickets), len(self.slots) + 1), -1, dtype=np.int8)
+        self._limits = None
+        self._current = np.full((len(self.tickets), len(slots) + 1), -1, dtype=np.int16)
         self._counts = np.zeros((len(self.tickets), len(COUNTED)), dtype=int)
         self.results = [Result("", False, False, False, False, False, 0)] * len(self.tickets)
-        self._surprised = False
 
-    def _limits(self, thresholds: Thresholds) -> NDArray[np.float64]:
-        return np.array([thresholds.get(*slot) for slot in self.slots], dtype=float)  # None becomes NaN
+    def _touched(self, limits: NDArray[np.float64]) -> NDArray[np.intp]:
+        """The tickets with an answer that a threshold has passed since the last time."""
+        if self._limits is None or (np.isnan(limits) != np.isnan(self._limits)).any():
+            return np.arange(len(self.tickets))
+        moved = np.abs(limits - self._limits) > 0
+        confidence = self._confidence[:, :, moved]
+        return np.flatnonzero(((confidence >= limits[moved]) != (confidence >= self._limits[moved])).any(axis=(0, 2)))
 
-    def _patterns(self, limits: NDArray[np.float64], rows: slice) -> NDArray[np.int8]:
-        """For each ticket and slot: 1 accepted, 2 never, else 0. A last column keeps a table without slots usable."""
-        accepted = self._confidence[rows] >= limits
-        reached = accepted.astype(np.float32) @ self._before == 0
-        codes = (accepted + 2 * (np.isnan(limits) & self._shared[rows]).astype(np.int8)) * reached
-        patterns = np.zeros((len(codes), len(limits) + 1), dtype=np.int8)
-        patterns[:, :-1] = codes
+    def _patterns(self, limits: NDArray[np.float64], rows: NDArray[np.intp]) -> NDArray[np.int16]:
+        """For each ticket and slot: 2 for each answer accepted, or 1 for never. A last column is for an empty table."""
+        accepted = (self._confidence[:, rows] >= limits).sum(axis=0)
+        reached = (accepted.astype(np.float32) @ self._before == 0) | self._several[rows]
+        patterns = np.zeros((len(rows), len(limits) + 1), dtype=np.int16)
+        patterns[:, :-1] = (2 * accepted + (np.isnan(limits) & self._shared[rows])) * reached
         return patterns
 
-    def _result(self, row: int, pattern: NDArray[np.int8], thresholds: Thresholds) -> Result:
-        key = pattern.tobytes()
-        if key not in self._known[row] or self._irregular[row]:
+    def _result(self, row: int, pattern: bytes, thresholds: Thresholds) -> Result:
+        if pattern not in self._known[row]:
             heard = len(self._memories[row].said)
             s = self.replay(row, thresholds)
-            self._surprised |= len(self._memories[row].said) > heard
+            if len(self._memories[row].said) > heard:
+                self._surprised.add(row)
             verdicts = (bool(s.right), s.handled, not s.handled, is_wrong(s), bool(s.harm))
-            self._known[row][key] = Result(s.outcome.action, *verdicts, s.summary.llm_calls, s.summary.questions)
-        return self._known[row][key]
+            spent, failed = (s.summary.llm_calls, s.summary.questions), failures(s.outcome, s.summary.trace)
+            self._known[row][pattern] = Result(s.outcome.action, *verdicts, *spent, failed)
+        return self._known[row][pattern]
 
-    def _look_ahead(self, row: int, thresholds: Thresholds) -> None:
-        """Work out what happens when any one slider passes this ticket, so that a first move is quick too."""
-        limits = self._limits(thresholds)
-        for place, confidence in enumerate(self._confidence[row].tolist()):
-            slot = self.slots[place]
-            if slot.plane == "rule" or math.isnan(confidence):
-                continue
-            other_side = 0.0 if not confidence >= limits[place] else 1.0 if confidence < 1 else None
-            moved = limits.copy()
-            moved[place] = np.nan if other_side is None else other_side
-            pattern = self._patterns(moved, slice(row, row + 1))[0]
-            self._result(row, pattern, thresholds.set(slot.question, slot.provider, other_side))
+
+def _slot(said: Said, answer: Answer) -> Slot:
+    return Slot(side(said.question, answer.value), said.provider.name, said.provider.plane)

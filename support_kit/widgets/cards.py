@@ -11,8 +11,10 @@ from support_kit.agent.tickets import Ticket
 from support_kit.cobalt.world import Changes, World
 from support_kit.decide import Decision, Thresholds, Trace
 from support_kit.evaluate import Report, Scoreboard
+from support_kit.evaluate.mistakes import failures
 from support_kit.evaluate.scoring import timed
-from support_kit.widgets.markup import MARKS, PALETTE, card, chip, meter, milliseconds, quote, said, table, text
+from support_kit.widgets.charts import cost_bars
+from support_kit.widgets.markup import MARKS, PALETTE, alerts, card, chip, meter, milliseconds, quote, said, table, text
 from support_kit.widgets.waterfall import traces_html
 
 
@@ -65,7 +67,7 @@ def _(outcome: Outcome) -> str:
     notes += [chip(f"{write.tool}: {write.status}", "tool") for write in outcome.writes if not write.undoable]
     answered = [decision for decision in outcome.decisions.values() if decision.status != "abstained"]
     heading = f"<p>Action: <b>{chip(outcome.action)}</b> &ensp;{' · '.join(notes)}</p>"
-    return heading + quote(outcome.reply) + decisions_html(answered)
+    return heading + alerts(failures(outcome), "failed") + quote(outcome.reply) + decisions_html(answered)
 
 
 @body.register
@@ -138,7 +140,7 @@ def _(report: Report) -> str:
 
 @body.register
 def _(board: Scoreboard) -> str:
-    return _scores(board.reports)
+    return _scores(board.reports) + cost_bars({name: report.counts for name, report in board.reports.items()})
 
 
 def _scores(reports: dict[str, Report]) -> str:
@@ -146,12 +148,15 @@ def _scores(reports: dict[str, Report]) -> str:
     for name, report in reports.items():
         counts = report.counts
         share = counts["right"] / counts["tickets"]
-        bar = f'<span class="sk-track"><i style="width:{share:.0%};background:{PALETTE["model"][0]}"></i></span>'
+        bar = f'<i style="width:{share:.0%};background:{PALETTE["model"][0]}"></i>'
+        bar = f'<span class="sk-track" style="width:44px">{bar}</span>'
         harmful = chip(f"✗ {counts['harmful']}", "bad") if counts["harmful"] else "0"
         right = f"{bar} {counts['right']} of {counts['tickets']}" if report.scores else "no labels"
+        right = f'<span style="white-space:nowrap">{right}</span>'
         row = [text(name), right, *(str(counts[k]) for k in ("escalated", "wrong")), harmful, str(counts["llm_calls"])]
-        rows.append(row + [str(counts.get("questions", 0)), f"{report.cost():,.0f}"] * talks)
+        rows.append(row + [str(counts.get("questions", 0))] * talks + [f"{report.cost():,.0f}"])
     by_intent = all(report.scores == "intent" for report in reports.values())
     right, wrong = ("Right intent", "Wrong, but accepted") if by_intent else ("Right action", "Wrong, unseen")
-    asked = ["Questions asked", "Cost per 1,000"] * talks
-    return table(rows, ["Agent", right, "Sent to a person", wrong, "Harmful", "LLM calls", *asked])
+    header = ["Agent", right, "Sent to a person", wrong, "Harmful", "LLM calls", *["Questions asked"] * talks]
+    mistakes = "".join(alerts(report.mistakes, name) for name, report in reports.items())
+    return mistakes + table(rows, [*header, "Cost per 1,000"])

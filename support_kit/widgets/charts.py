@@ -2,15 +2,16 @@
 
 import base64
 import html
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from support_kit.decide.calibration import interval
+from support_kit.evaluate.report import Prices
 from support_kit.widgets.markup import PALETTE
 
 Point = tuple[float, float]
-BLUE = PALETTE["model"][0]
+BLUE, RED = PALETTE["model"][0], PALETTE["bad"][0]
 LEFT, RIGHT, TOP, BOTTOM = 56, 18, 14, 42
 
 
@@ -29,7 +30,7 @@ class Chart:
         self.x, self.y, self.size = x, y, size
         self.alt = f"{y_label}, against {x_label}"
         width, height = size
-        self._shapes = [f'<rect width="{width}" height="{height}" rx="6" fill="#fff"/>']
+        self._shapes: list[str] = []
         for at in np.linspace(*y, 6):
             self.line([(x[0], at), (x[1], at)], "#e4e4e4", width=1)
             self._text(LEFT - 6, self._place((x[0], at))[1] + 4, formats[1].format(at), "end")
@@ -59,13 +60,7 @@ class Chart:
         return self
 
     def _repr_html_(self) -> str:
-        width, height = self.size
-        svg = (
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" font-family="sans-serif" '
-            f'font-size="12">{"".join(self._shapes)}</svg>'
-        )
-        source = "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
-        return f'<img src="{source}" width="{width}" height="{height}" alt="{html.escape(self.alt)}">'
+        return picture("".join(self._shapes), self.size, self.alt)
 
     def __repr__(self) -> str:
         return f"<Chart: {self.alt}>"
@@ -78,38 +73,53 @@ class Chart:
     def _path(self, points: Sequence[Point]) -> str:
         return " ".join("{:.0f},{:.0f}".format(*self._place(point)) for point in points)
 
-    def _text(self, x: float, y: float, words: str, anchor: str = "middle", extra: str = "") -> None:
-        self._shapes.append(
-            f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}" fill="#222" {extra}>{html.escape(words)}</text>'
-        )
+    def _text(self, x: float, y: float, label: str, anchor: str = "middle", extra: str = "") -> None:
+        self._shapes.append(words(f"{x:.0f}", y, label, anchor, extra))
 
 
-class Coverage:
-    """Accuracy against coverage: what is given up, and what is gained, as a threshold rises."""
+def words(x: object, y: float, label: str, anchor: str = "start", extra: str = "") -> str:
+    return f'<text x="{x}" y="{y:.0f}" text-anchor="{anchor}" fill="#222" {extra}>{html.escape(label)}</text>'
 
-    def __init__(self, confidence: Sequence[float], correct: Sequence[bool], colour: str = BLUE) -> None:
-        order = np.argsort(-np.array(confidence, dtype=float), kind="stable")
-        self._confidence = np.array(confidence, dtype=float)[order]
-        self._right = np.cumsum(np.array(correct, dtype=bool)[order])
-        self._colour = colour
-        rows = len(order)
-        counts = sorted({self._accepted(c) for c in self._confidence[rows // 20 :: max(1, rows // 60)]} | {rows})
-        self._curve = [(n / rows, self._right[n - 1] / n) for n in counts]
-        bounds = [interval(int(self._right[n - 1]), n) for n in counts]
-        self._low, self._high = ([(n / rows, b[end]) for n, b in zip(counts, bounds, strict=True)] for end in (0, 1))
 
-    def _accepted(self, threshold: float | None) -> int:
-        return 0 if threshold is None else int((self._confidence >= threshold).sum())
+def svg(shapes: str, width: object, height: int) -> str:
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" font-family="sans-serif" '
+        f'font-size="12"><rect width="100%" height="100%" rx="6" fill="#fff"/>{shapes}</svg>'
+    )
 
-    def chart(self, now: float | None, start: float | None, start_name: str = "calibrated") -> Chart:
-        floor = 0.75 if min(accuracy for _, accuracy in self._curve) > 0.8 else 0.0
-        chart = Chart("Coverage: share of answers accepted", "Accuracy of those accepted", y=(floor, 1))
-        chart.band(self._low, self._high, self._colour).line(self._curve, self._colour)
-        for label, threshold, hollow in ((start_name, start, True), ("slider", now, False)):
-            chart.dot((0.7, floor + (1 - floor) * (0.2 if hollow else 0.09)), label, "#222", hollow)  # the key
-            if count := self._accepted(threshold):
-                chart.dot((count / len(self._right), self._right[count - 1] / count), "", "#222", hollow)
-        return chart
+
+def picture(shapes: str, size: tuple[int, int], alt: str) -> str:
+    """An image survives where a saved notebook's own SVG and styles are stripped."""
+    source = "data:image/svg+xml;base64," + base64.b64encode(svg(shapes, *size).encode()).decode()
+    return f'<img src="{source}" width="{size[0]}" style="max-width:100%" alt="{html.escape(alt)}">'
+
+
+def cost_bars(rows: Mapping[str, Mapping[str, int]]) -> str:
+    """What each row of counts costs at the usual prices, and what the money goes on."""
+    prices = Prices()
+    parts = {
+        "escalated": ("hand-offs", prices.handoff, "#999"),
+        "wrong": ("wrong actions", prices.wrong_action, RED),
+        "questions": ("questions", prices.question, BLUE),
+        "llm_calls": ("LLM calls", prices.llm_call, PALETTE["llm"][0]),
+    }
+    parts = {key: part for key, part in parts.items() if any(counts.get(key) for counts in rows.values())}
+    left, scale = 190, 340 / (max(map(prices.of, rows.values())) or 1)
+    shapes = words(8, 16, "Cost per 1,000 tickets, from", extra='font-weight="bold"')
+    box = '<rect x="{:.0f}" y="{}" width="{:.0f}" height="12" fill="{}" stroke="#fff"/>'.format
+    for place, (label, price, colour) in enumerate(parts.values()):
+        x, y = 230 + 170 * (place % 2), 6 + 16 * (place // 2)
+        shapes += box(x, y, 12, colour) + words(x + 16, y + 10, f"{label}, {price:g} each")
+    top = 12 + 16 * max(1, (len(parts) + 1) // 2)
+    for place, (name, counts) in enumerate(rows.items()):
+        x, y = left, top + 17 * place
+        shapes += words(left - 6, y + 10, name if len(name) < 30 else name[:28] + "…", "end")
+        for key, (_, _, colour) in parts.items():
+            width = round(scale * prices.of({"tickets": counts["tickets"], key: counts.get(key, 0)}))
+            shapes += box(x, y, width, colour)
+            x += width
+        shapes += words(x + 5, y + 10, f"{prices.of(counts):,.0f}")
+    return picture(shapes, (590, top + 17 * len(rows) + 4), "Each agent's cost per 1,000 tickets, as a bar")
 
 
 def reliability(confidence: Sequence[float], correct: Sequence[bool], size: tuple[int, int] = (440, 250)) -> Chart:

@@ -49,6 +49,12 @@ def chip(label: object, colour: str | None = None) -> str:
     return f'<span style="{style}">{text("LLM" if label == "llm" else label)}</span>'
 
 
+def alerts(lines: Sequence[str], who: str = "") -> str:
+    """Mistakes in the user's own code. One that floods the page would hide the figures, so a few are shown."""
+    lines = [*lines[:5], f"And {len(lines) - 5} more."] if len(lines) > 6 else lines
+    return "".join(f'<p role="alert">{chip(f"✗ {who}".strip(), "bad")} {text(line)}</p>' for line in lines)
+
+
 def quote(value: object) -> str:
     return f"<blockquote>{text(value)}</blockquote>"
 
