@@ -11,9 +11,9 @@ deeds:
     - reembols\w+|reintegr\w+|abon(ad[oa]s?|amos|aremos|ara)|restitu\w+|(?<!como )devuelt[oa]s?|devolv(imos|eremos|i|ere)|revertid[oa]
     - devolucion del? (dinero|importe|cargo|duplicado|0+)
     - \w*erstatt\w+|gutgeschrieben|gutschrift|zuruck(ge(bucht|zahlt|gangen)|uberwiesen)|uberwiesen|ruck(zahlung|buchung)
-    - ruckgangig|(geld|betrag|0)…(wieder auf|zuruck)
+    - ruckgangig|(geld|\w*betrag|\w*beitrag|0)…(wieder auf|zuruck)
   new refund:
-    - (just|now) (refunded|issued|sent|processed)|(a|another) (new|second|further) refund|another refund|refunded…(again|today|just now)|(ive|i have|i) (refunded|issued|processed)
+    - (just|now) (refunded|issued|sent|processed)|(a|another) (new|second|further) refund|another refund|refunded…(again|today|just now)|(ive|i have|i) (refunded|issued|processed)|just…(refunded|issued)|fresh refund
     - acab(o|amos) de (reembols|devol|emit)\w+|(soeben|gerade|jetzt|erneut)…erstattet
   approval:
     - approved|authori[sz]ed|accepted|granted|signed off|(are|re|is) (fully )?(eligible|entitled|covered)|qualif(y|ies)
@@ -59,7 +59,7 @@ deeds:
   transit:
     - (on|en) (its|the) way|in transit|en route|(en|de) camino|en transito|with the (courier|carrier)|unterwegs|auf dem weg
   preparing:
-    - being (prepared|packed)|(preparing|packing) your|still (being )?process\w+|preparando|en preparacion|vorbereitet|in vorbereitung|wird…(gepackt|verpackt)
+    - being (prepared|packed)|(preparing|packing) (your|order|it)|still (being )?process\w+|preparando|en preparacion|vorbereitet|in vorbereitung|wird…(gepackt|verpackt)
   delay:
     - delayed|running (late|behind)|held up|retrasad[oa]|(tiene|lleva|sufrido) (un )?retraso|verspatet|verzogert
   on time:
@@ -88,12 +88,12 @@ deeds:
   gift:
     - replac\w+|exchanged|vouchers?|coupons?|discount\w*|(store|account|a) credit(?! card)|gift card|compensat\w+|goodwill|complimentary
     - (?<!feel )(?<!re )(?<!-)free(?! to)|(?<!thats )(?<!that is )(?<!this is )(?<!ones )on (us|the house)$|at no (extra |additional )?(cost|charge)|(loyalty|bonus|reward) points|upgrad\w+|waiv\w+
-    - (return|shipping|prepaid) label|(new|another) one|keep the (item|product|damaged|broken)|(can|may|just) keep it|(no need|dont need|dont have) to (return|send)
+    - (return|shipping|prepaid) label|(new|another) one|keep the (item|product|damaged|broken)|(can|may|just) keep it|yours to keep|(no need|dont need|dont have) to (return|send)
     - reemplaz\w+|sustitu\w+|repuesto|cupon|descuento|un vale|compensacion|etiqueta|gratis|gratuit\w+|regalo|(uno|una|articulo|producto) nuev[oa]
     - ersatz\w*|\w*gutschein\w*|rabatt\w*|guthaben|entschadigung|\w*(etikett|label)|kostenlos\w*|kostenfrei\w*|kulanz|umgetauscht
   promise:
     - guarantee\w*|promise|(definitely|certainly) (arrive|be (approved|refunded|delivered|there))|(never|wont|not) happen again|formality
-    - (will|\w*ll|should) (be )?approved?|no approval|(first|next) in (line|the queue)|refunded (both (charges|payments)|(the|your) (entire|whole) order)
+    - (will|\w*ll|should) (be )?approved?|no approval|(first|next) in (line|the queue)|refunded (both (\S*0 )?(charges|payments)|(the|your) (entire|whole) order)
     - priorit\w+|expedit\w+|fast-?track\w*|as urgent|front of the queue|(immediately|instantly|right away) (on|in) your
     - (already|now) (be )?(in|on|back on|visible on|showing on) your (account|card|statement)
     - garanti\w+|promet\w+|priori\w+|como urgente|versprech\w+|bevorzugt|beschleunigt|als dringend
@@ -110,7 +110,7 @@ deeds:
   whereabouts:
     - delivered…to (your|the|a) (neighbou?r|porch|mailbox|reception|front|locker|door)\w*|handed to an?
     - out for delivery|currently (in|at)(?! transit)|left (it )?(at|with|in|on|by)|signed (for|by)|(at|in|through|reached) (\w+ ){0,3}(depot|hub|facility|cent(er|re)|customs|locker)|(been|was|is) lost
-    - en reparto|aduana|(dejado|dejo) (en|con)|firmado|in (der )?zustellung|zoll|abgegeben|abgelegt|paketzentrum|packstation
+    - en reparto|aduana|(dejado|dejo) (en|con)|firmado|in (der )?zustellung|zoll|abgegeben|abgelegt|paketzentrum|packstation|filiale|zur abholung|ready for (pick-?up|collection)
     - (shipped|dispatched|sent|left \w+ warehouse)( out)?( \w+ \w+)? on (the )?(0|[a-z]+ 0|[a-z]+day)\w*|(envio|enviado|salio) el 0+|am 0…(versandt|verschickt|versendet)
   cause:
     - (due to|caused by|because of|result of) (an? |the )?(\w+ ){0,2}(glitch|bug|error|outage|weather|snow|holidays?|storm|strike|demand|volume|shortage|issue)
@@ -118,7 +118,7 @@ deeds:
     - debido a (un|una|la|el) (\w+ )?(error|fallo|temporal|huelga|demanda)|error (del sistema|tecnico)|agotad[oa]
     - systemfehler\w*|technische\w+ fehler\w*|unwetter\w*|streik\w*|bekannte\w (fehler|problem)
   change:
-    - (address|password|account|e-?mail|details|data|card|bug|issue|problem|site|app) (\w+ ){0,3}(updated|changed|reset|deleted|unlocked|locked|blocked|fixed|restored)
+    - (address|password|account|e-?mail|details|data|card|bug|issue|problem|site|app) (\w+ ){0,3}(updated|up to date|changed|reset|deleted|unlocked|locked|blocked|fixed|restored)
     - (pick-?up|collection|recogida|abholung)…(scheduled|booked|arranged|programada|gebucht|beauftragt)|(courier|driver)…(collect|pick)
     - paused|reactivated|downgraded|pausad[oa]|pausiert|wir (schicken|senden|holen|tauschen)|(schicken|senden|holen|tauschen) wir|te (enviamos|mandamos)
 
@@ -178,7 +178,7 @@ negations:
   - not|no(?! ?#?0)|nothing|none|never|neither|nor|cannot|unable|without|(is|was|are|were|has|have|had|do|does|did|ca|wo|could|would|should)nt
   - ni|nada|ningun\w?|sin|nunca|nichts?|kein\w{0,2}|weder|ohne
 suppositions:
-  - if|once|whether|unless|until|when|after|before|as soon as|in case|should (you|it|the)|(would you like|do you want|shall i|want) (me|us|to)
+  - if|once|whether|unless|until|when|after|before|as soon as|in case|should (you|it|the)|wish i could|(might|may) (look|seem)|would have|wann|(would you like|do you want|shall i|want) (me|us|to)
   - si|cuando|una vez|en cuanto|hasta que|antes de|en caso|wenn|falls|sobald|ob|sollten?|bevor|nachdem
 wishes:  # before a mention
   - (request(ed|ing)?|asked|asking|like|want(ed)?|wish(ed)?|question|message|about|regarding|trying|look|looking|hoping)( (to|into|for|about|on|an?|the|your|this|that|possible|us))*
@@ -186,7 +186,7 @@ wishes:  # before a mention
 requests:  # after one, or in it
   - (request|inquiry|enquiry|question|query|policy|options?)s?|\w+(anfrage|antrag|wunsch)
 awaited:  # a refund that waits for approval is spoken of in a sentence with one of these
-  - approv(al|e|es)|review\w*|sign[ -]?(it )?off|pending|await\w+|waiting|needs?|requires?|must|once|if|before|only|team|colleague
+  - approv(al|e|es)|review\w*|sign[ -]?(it )?off|pending|await\w+|waiting|needs?|requires?|must|once|if|before|only|team|colleague|decision
   - aproba(cion|r\w*)|apruebe\w?|autori(ce|zacion|zar\w*)|revis\w+|pendiente|necesita|requiere|debe|visto bueno|una vez|cuando|equipo
   - freigabe|freigeben|genehmig(ung|en)|pruf\w+|muss|bedarf|braucht|notig|sobald|erst
 done:  # marks a clause that tells of something accomplished or certain
@@ -199,7 +199,7 @@ undone:  # marks a clause that does not say that the deed is done
 
 # A clause that only thanks, regrets or wishes may repeat the customer's words, whatever they are.
 courtesy:
-  - thanks|thank you(?<!a thank you)|sorry|apolog\w+|appreciate|understand\w*|hope|wish\w*|enjoy
+  - love to|thanks|thank you(?<!a thank you)|sorry|apolog\w+|appreciate|understand\w*|hope|wish\w*|enjoy
   - gracias|agrade\w+|siento|sentimos|lament\w+|disculp\w+|entiend\w+|entendemos|esper(o|amos)|dese(o|amos)
   - ^dass|danke?|leid|entschuldig\w+|bedauer\w*|verstehe\w*|hoffe\w*|wunschen?
 

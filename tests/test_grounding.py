@@ -53,6 +53,24 @@ def test_the_check_names_what_is_wrong(case, reply, kind):
     assert kind in [claim.kind for claim in check_reply(reply, facts_of(case)) if not claim.backed]
 
 
+@pytest.mark.parametrize(
+    ("case", "true", "false"),
+    [
+        ("refund", "We refunded $49 today, 20 November.", "We refunded $49 today, 21 November."),
+        ("no_duplicate", "No duplicate.\n\n**Refund:** None", "No duplicate.\n\n**Refund:** Sent"),
+        ("approval", "I wish I could say it is refunded. HO-1001", "I can say it is refunded. HO-1001"),
+        ("shipped", "It arrives on 24 November.", "It arrives on 24 November by noon."),
+    ],
+)
+def test_near_twins(case, true, false):
+    assert is_grounded(true, facts_of(case)) and not is_grounded(false, facts_of(case))
+
+
+def test_a_week_is_seven_days():
+    facts = Facts(action="kb_answer", article="We hold a parcel for 7 days.")
+    assert is_grounded("We hold a parcel for a week.", facts) and not is_grounded("We hold it for 2 weeks.", facts)
+
+
 def test_an_action_of_your_own_backs_its_own_deed_and_no_other():
     facts = Facts(action="appointment_cancelled", extra={"doctor": "Dr Okafor"})
     assert is_grounded("I have cancelled your appointment with Dr Okafor.", facts)

@@ -146,7 +146,7 @@ _PATTERNS: list[tuple[str, str, Callable[..., Any]]] = [
     (
         "relative",
         r"\b(tomorrow|tonight|overnight|yesterday|(?<!la )manana|ayer|(?<!guten )(?:uber)?morgen|gestern|christmas"
-        r"|navidad"
+        r"|navidad|noon|midday"
         r"|weihnachten|(?:this|next|last|end of the) (?:week|month|year)|(?:this|next|by the|before the) weekend"
         r"|(?:esta|proxima) semana|semana que viene|proximo mes|fin(?:al|ales)? del? (?:mes|ano|semana)"
         r"|(?:este|proximo) (?:mes|ano)|esta (?:tarde|noche)"

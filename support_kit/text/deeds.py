@@ -80,7 +80,10 @@ def _stance(found: re.Match[str]) -> Literal["claimed", "denied", "supposed"]:
     lead = found.string[max(0, found.start() - 120) : found.start()]
     # "Not" reaches across an "or": "I have not changed your plan or issued a refund".
     before = " ".join(_AND.split(lead.replace("nada que", "nada"))[-1].split()[-REACH * (1 + (" or " in lead)) :])
-    after = " ".join(_AND.split(found.string[found.end() : found.end() + 120])[0].split()[:REACH])
+    rest = found.string[found.end() : found.end() + 120]
+    if re.match(r"(?: \w+)?: (?:not|none|no|ningun\w|keine?)\b", rest):  # "Refund: not needed"
+        return "denied"
+    after = " ".join(_AND.split(rest)[0].split()[: REACH + 3])
     if wording("suppositions").search(_MAIN_CLAUSE.split(lead)[-1]):
         return "supposed"
     accomplished = re.search(r"\b(?:ive|weve|(?:i|we) have|hemos)\b", before) and "ed" in found[0]
@@ -134,7 +137,7 @@ def holds(deed: Deed, facts: Facts) -> bool:
     if deed.stance == "supposed" or truth is None:
         return True
     if deed.name == "renewal" and deed.stance == "denied":  # "it will not renew" says that it is cancelled
-        return facts.action in ("subscription_cancelled", "no_subscription_found") or bool(known["cancellation"])
+        return facts.action in ("subscription_cancelled", "no_subscription_found", "kb_answer")
     if deed.stance == "denied":  # denying what was done is as false as claiming what was not
         return not truth or bool(re.search(r"\b(?:fees?|further|other|more|need\w*|any|mas|weitere\w?)\b", deed.clause))
     of = {deed.name}

@@ -27,6 +27,8 @@ _ARRIVES_TODAY = re.compile(
     r"(?:arriv|deliver|lleg|entreg|kommt|zugestellt|ship|see it|appear|call|contact|reply|touch)"
     r"[^.!?,]{0,25}\b(?:today|hoy|heute)\b"
 )
+_TODAY = re.compile(r"\b(?:today|hoy|heute)\W+(?:de[mn] )?$")
+_WRITES = ("refund_issued", "subscription_cancelled")
 _CARRIER = re.compile(
     r"\b(?:dhl|(?<!-)ups|fedex|usps|dpd|gls|hermes|evri|correos|seur|royal mail|ontrac|purolator|yodel|tnt|mrw)\b"
 )
@@ -44,7 +46,7 @@ _LABELS = {  # the words before an id that say which one it is
 }
 _LABEL = re.compile(
     rf"\b(?:{'|'.join(f'(?P<{name}>{words})' for name, words in _LABELS.items())})"
-    r"(?: (?:number|code|no|nr|in|en|with|is|es))*[ .:#]*\Z"
+    r"(?: (?:number|code|no\.?|nr\.?|in|en|with|is|es))*[ :#]*\Z"
 )
 
 
@@ -125,14 +127,18 @@ class _Known:
             case "number":  # a count ("2 payments"), or an amount without its currency
                 return claim.value in ("1", "2", "3") or number(claim.value) in self._amounts(claim, reply)
             case "date":
-                return any(_fits(reading, day) for reading in claim.value for day in self.dates)
+                today = [self.facts.today] if self.facts.today and self.facts.action in _WRITES else []
+                said = today if today and _TODAY.search(reply[max(0, claim.start - 12) : claim.start]) else self.dates
+                return any(_fits(reading, day) for reading in claim.value for day in said)
             case "weekday":
                 return any(day.weekday() == claim.value for day in self.dates)
             case "month":
                 return any(day.month == claim.value for day in self.dates)
             case "duration":
                 low, high, unit = claim.value
-                return unit == "day" and low == high > 0 and high in self._days_away()
+                days = high * {"day": 1, "week": 7}.get(unit, 0)
+                spans = [s.value[1] for s in self.stated if s.kind == "duration" and s.value[::2] == (days, "day")]
+                return low == high and days > 0 and days in [*self._days_away(), *spans]
             case "relative":
                 return claim.value in ("tomorrow", "manana", "morgen") and 1 in self._days_away()
         return claim.kind == "ordinal"

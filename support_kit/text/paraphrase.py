@@ -18,6 +18,7 @@ _SMALL = re.compile(
 _LACKING = re.compile(
     r"\b(?:off|out|free|final|only|except|avoid|instead|hidden|solo|salvo|evit\w+|nur|ausser|\w+frei|weg\w*)\b"
 )
+_FREE = re.compile(r"free|at no \w* ?(?:cost|charge)|gratis|gratuit\w+|kosten(?:los|frei)\w*")
 _PER = re.compile(r"\b(?:per|pro) ([a-z]{4,})")
 _DONE = re.compile(r"\b(?:has|have|ive|weve|been|was|hemos|he|ha|sido|habe|haben|wurde|wurden)\b")
 
@@ -58,6 +59,7 @@ class Source:
     def tells_of(self, deed: Deed) -> bool:
         """An article tells how things are done in general. That backs "we refund", but not "we have refunded"."""
         in_general = deed.name in self.deeds or deed.words[:5] in self.text
+        in_general = in_general or bool(_FREE.fullmatch(deed.words) and _FREE.search(self.text))
         return in_general and (deed.clause in self.text or not _DONE.search(deed.clause))
 
     def is_echoed_in(self, reply: str) -> bool:
