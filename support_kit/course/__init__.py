@@ -1,5 +1,7 @@
-"""The course around the notebooks: copying it out, checking exercises and grading them."""
+"""The course around the notebooks: what a lesson draws and compares, copying it out, and checking exercises."""
 
+from support_kit.course.agreeing import agrees
 from support_kit.course.checking import check
+from support_kit.course.picture import flow
 
-__all__ = ["check"]
+__all__ = ["agrees", "check", "flow"]

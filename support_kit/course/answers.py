@@ -12,8 +12,7 @@ MAX_SHOWN = 600  # characters
 
 def same(answer: object, expected: object) -> bool:
     """Lenient about rounding and the kind of container. Strict about None, True and False, and exact money."""
-    if isinstance(answer, np.ndarray | np.generic):
-        answer = answer.tolist()
+    answer, expected = (x.tolist() if isinstance(x, np.ndarray | np.generic) else x for x in (answer, expected))
     if expected is None or isinstance(expected, bool) or isinstance(answer, bool):
         return answer is expected
     if isinstance(expected, Decimal):

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-Status = Literal["passed", "failed", "not attempted"]
+Status = Literal["passed", "failed", "not attempted", "agrees", "improves", "differs"]
 
 _LOOKS = {"passed": ("✓", "rule"), "failed": ("✗", "bad"), "not attempted": ("–", "plain")}
+_LOOKS |= {"agrees": ("✓", "rule"), "improves": ("↑", "rule"), "differs": ("≠", "llm")}
 
 
 @dataclass(frozen=True, repr=False)
