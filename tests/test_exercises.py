@@ -5,7 +5,9 @@ import shutil
 import subprocess
 import sys
 from decimal import Decimal
+from itertools import count, product
 
+import mistakes
 import numpy as np
 import other_answers
 import pytest
@@ -73,6 +75,48 @@ def test_a_solution_stores_only_passes(notebook):
     stored = json.loads((SOLUTIONS / f"{notebook}.ipynb").read_bytes())["cells"]
     said = [cell["outputs"][0]["data"]["text/plain"][0] for cell in stored if cell["source"][0].startswith("check(")]
     assert [": passed." in words for words in said] == [True] * 3
+
+
+def test_the_known_mistakes_are_up_to_date():
+    assert mistakes.MISTAKES.read_text(encoding="utf-8") == mistakes.as_text(), "Run: python tests/mistakes.py"
+
+
+@pytest.mark.parametrize("name", SMALL)
+def test_an_answer_that_matches_no_mistake_is_not_diagnosed(name):
+    """Each of these is right on every call but one, where it says or raises something that no known mistake does."""
+    right, seen = namespace(NOTEBOOK_OF[name])[name], []
+    check(name, lambda *arguments: seen.append(1) or right(*arguments))
+    for odd_call, odd in product(range(len(seen)), (lambda: "teapot", lambda: [].teapot)):
+        calls = count()
+        result = check(name, lambda *a, at=odd_call, odd=odd, calls=calls: odd() if next(calls) == at else right(*a))
+        assert result.status == "failed" and "Likely mistake" not in result.details, result
+
+
+def test_a_mistake_is_known_in_other_code_and_a_missing_return_only_when_it_is_one():
+    upside_down = check("break_even", lambda handoff, wrong: np.float64(handoff / wrong) if wrong > handoff else 0.0)
+    assert "1 - accuracy" in upside_down.details["Likely mistake"]
+    assert "`return`" in check("break_even", lambda handoff, wrong: None).details["Likely mistake"]
+    once = check("break_even", lambda handoff, wrong: 1 - handoff / wrong if wrong > handoff else None)
+    assert "Likely mistake" not in once.details and "below 0" in once.details["This case tests"]
+    assert check("break_even", lambda handoff, wrong: 10**400).status == "failed"
+
+
+@pytest.mark.parametrize("notebook", NOTEBOOKS)
+def test_nbgrader_finds_an_answer_and_a_point_for_each_exercise(notebook):
+    for folder in (EXERCISES, SOLUTIONS):
+        found = json.loads((folder / f"{notebook}.ipynb").read_bytes())["cells"]
+        roles = [cell["metadata"]["nbgrader"] for cell in found if "nbgrader" in cell["metadata"]]
+        names = [exercise.name for exercise in exercises_of(notebook)]
+        assert [role["grade_id"] for role in roles if role["solution"]] == names
+        assert {role["grade_id"]: role["points"] for role in roles if role["grade"]} == {f"check_{n}": 1 for n in names}
+
+
+def test_under_nbgrader_only_a_pass_does_not_raise(monkeypatch):
+    monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
+    assert check("break_even", other_answers.break_even).status == "passed"
+    for function in (max, namespace(NOTEBOOK_OF["break_even"], EXERCISES)["break_even"]):
+        with pytest.raises(AssertionError, match="break_even"):
+            check("break_even", function)
 
 
 def test_a_failure_shows_the_input_both_answers_and_the_mistake():

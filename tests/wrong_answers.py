@@ -15,7 +15,7 @@ WRONG = {
     "bare_order_number": [
         ("fullmatch", "search", "whole message"),
         ("{4,7}", "+", "four digits"),
-        (r"\.?", ".?", "seven digits"),
+        (r"\.?", ".?", "bare dot"),
     ],
     "sole_intent": [
         ("len(matches) == 1", "matches", "two intents"),
@@ -59,7 +59,7 @@ WRONG = {
     ],
     "first_alarm": [
         (" / len(days)", "", "Divide the risk"),
-        ("binom.cdf", "binom.pmf", "fall"),
+        ("binom.cdf", "binom.pmf", "cdf"),
         ("return day", "return day + 1", "from 0"),
     ],
     "all_clear": [

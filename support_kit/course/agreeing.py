@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from support_kit.base import BadInput
-from support_kit.course.answers import same, shortened, shown
+from support_kit.course.answers import same, shown
 from support_kit.course.exercise import Function
 from support_kit.course.result import Result, Status
 
@@ -37,7 +37,7 @@ def _functions(mine: Function, theirs: Function, inputs: list[Any], at_least: fl
                 continue
             did = f"gives {shown(answer)}"
         except Exception as error:
-            did = shortened(f"raised {type(error).__name__}: {error}")
+            did = shown(error)
         differences.append((", ".join(map(shown, arguments)), f"Yours {did}. The package's gives {shown(expected)}."))
     summary = f"The same answer on {len(inputs) - len(differences)} of {len(inputs)} inputs."
     status: Status = "agrees" if len(inputs) - len(differences) >= at_least * len(inputs) else "differs"

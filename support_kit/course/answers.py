@@ -30,7 +30,22 @@ def same(answer: object, expected: object) -> bool:
     return isinstance(answer, type(expected)) and answer == expected
 
 
+def plainly(value: object) -> str:
+    """One spelling for answers that differ only in rounding, the kind of container, or an error's words."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, Real | Decimal) and not isinstance(value, bool):
+        return f"{float(value):z.5f}".rstrip("0").rstrip(".")
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(sorted(f"{plainly(key)}: {plainly(each)}" for key, each in value.items())) + "}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(plainly, value))}]"
+    return type(value).__name__ if isinstance(value, BaseException) else repr(value)
+
+
 def shown(value: object) -> str:
+    if isinstance(value, BaseException):
+        return shortened(f"raised {type(value).__name__}: {value}")
     return shortened(getattr(value, "__name__", None) or repr(value))
 
 

@@ -32,24 +32,45 @@ def stubbed(source: str, where: str) -> str:
     return stripped
 
 
-def exercise_from(solution: Path) -> str:
+def for_nbgrader(cell: dict[str, Any]) -> dict[str, Any]:
+    """An answer is a cell to fill in, and its check is a locked cell that is worth one point."""
+    source = "".join(cell["source"]) if cell["cell_type"] == "code" else ""
+    role: dict[str, object] = {"schema_version": 3, "grade": False, "locked": False, "solution": False, "task": False}
+    if _MARKER.search(source):
+        name = re.search(r"^(?:def|class) (\w+)", source, re.MULTILINE)
+        return {"nbgrader": role | {"grade_id": name[1] if name else cell["id"], "solution": True}}
+    if name := re.match(r'check\("(\w+)"', source):
+        return {"nbgrader": role | {"grade_id": f"check_{name[1]}", "grade": True, "locked": True, "points": 1}}
+    return {}
+
+
+def both_editions(solution: Path) -> dict[Path, str]:
+    """The solution with nbgrader's metadata, and the exercise that is made from it."""
     notebook: dict[str, Any] = parse_json(read_text(solution), str(solution))
+    for cell in notebook["cells"]:
+        cell["metadata"] = {key: kept for key, kept in cell["metadata"].items() if key != "nbgrader"}
+        cell["metadata"] |= for_nbgrader(cell)
+    solved = _as_text(notebook)
     for number, cell in enumerate(notebook["cells"], start=1):
-        source = "".join(cell["source"])
+        source, metadata = "".join(cell["source"]), for_nbgrader(cell)
         if cell["cell_type"] == "code":
             source = stubbed(source, f"{solution}, cell {number}")
             cell.update(outputs=[], execution_count=None)
         else:
             source = source.replace("](../../", "](../")  # the exercise lies one folder higher
-        cell.update(source=source.splitlines(keepends=True), metadata={})
+        cell.update(source=source.splitlines(keepends=True), metadata=metadata)
+    return {solution: solved, solution.parent.parent / solution.name: _as_text(notebook)}
+
+
+def _as_text(notebook: dict[str, Any]) -> str:
     return json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
 
 
 def drifted(folder: Path = EXERCISES) -> dict[Path, str]:
-    """The exercises that are missing or differ from their solutions, each with what it should hold."""
+    """The notebooks that are missing or out of date, each with what it should hold."""
     if not (solutions := sorted((folder / "solutions").glob("*.ipynb"))):
         raise BadInput(f"{folder / 'solutions'}: holds no notebooks.")
-    wanted = {folder / solution.name: exercise_from(solution) for solution in solutions}
+    wanted = {path: text for solution in solutions for path, text in both_editions(solution).items()}
     return {path: text for path, text in wanted.items() if not path.exists() or path.read_bytes() != text.encode()}
 
 
@@ -63,7 +84,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         for path, text in stale.items():
             if not args.check:
                 write_text(path, text)
-            say(f"{path.name}: {'out of date' if args.check else 'written'}")
+            say(f"{path.relative_to(args.folder).as_posix()}: {'out of date' if args.check else 'written'}")
     except BadInput as error:
         warn(error)
         return 2
