@@ -66,8 +66,8 @@ def _encoder(folder: str | None, copy_to: str | None) -> str:
 
 
 def _agent(folder: str | None) -> str:
-    ticket = load_scenarios()[0]
-    outcome, _ = SupportStack(encoder=folder).agent().handle(ticket, World())
+    ticket, stack = load_scenarios()[0], SupportStack(encoder=folder)
+    outcome, _ = stack.agent().handle(ticket, World())
     if not ticket.expected or outcome.action not in ticket.expected.actions:
         raise BadInput(f"{ticket.id} ended in {outcome.action}. Has the package been edited? Try `git status`.")
-    return f"{ticket.id} ends in {outcome.action}"
+    return f"{ticket.id} ends in {outcome.action}" + ("" if stack.encoder else ", with n-grams alone")

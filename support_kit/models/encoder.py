@@ -1,11 +1,12 @@
 """The encoder: MiniLM turns a text into 384 numbers, so that texts of like meaning get like numbers."""
 
 import os
+import platform
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,11 +44,30 @@ def unit(vectors: Floats) -> Floats:
     return scaled
 
 
+def _runtime() -> Any:
+    """onnxruntime, which pyproject.toml leaves out where it has no build."""
+    try:
+        import onnxruntime
+    except (ImportError, OSError) as error:
+        if isinstance(error, ModuleNotFoundError) and error.name == "onnxruntime":
+            why = (
+                f"is not installed (Python {platform.python_version()}, {platform.platform(terse=True)}). The kit "
+                "leaves it out on Python 3.15 and later, on macOS 12 and earlier, and on older Macs with Python 3.14. "
+                "Try `pip install onnxruntime`, or Python 3.13."
+            )
+        elif platform.system() == "Windows":
+            why = f"does not load ({error}). Install the latest Microsoft Visual C++ Redistributable."
+        else:
+            why = f"does not load ({error}). Try `pip install --force-reinstall --no-deps onnxruntime`."
+        raise EncoderUnavailable(f"The encoder needs onnxruntime, which {why}") from error
+    return onnxruntime
+
+
 class Encoder:
     def __init__(self, model: Path, tokenizer: Path) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer
 
+        onnxruntime = _runtime()
         self.files = (model, tokenizer)
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
@@ -105,6 +125,7 @@ class Encoder:
 
 def load_encoder(folder: PathLike | None = None) -> Encoder:
     """The encoder in `folder` or in SUPPORT_KIT_ENCODER; otherwise the hub's, which is downloaded once."""
+    _runtime()  # first, so that nothing is downloaded in vain
     return _open(*encoder_files(folder))
 
 
