@@ -7,7 +7,8 @@ from scripted import ticket, told
 from support_kit import SupportAgent, Ticket
 from support_kit.base import BadInput
 from support_kit.decide import Answer, Engine, Provider, Question
-from support_kit.widgets import Labeller, label_file
+from support_kit.files import label_file
+from support_kit.widgets import Labeller
 
 A, B, C = TEXTS = ["Not order 7730 but order 7731", "Where is my parcel?", "Cancel my membership"]
 ALL_KINDS = ("intent", "urgency", "wants_human", "order")
