@@ -24,7 +24,7 @@ COMMANDS = {
     "record": "fill an LLM recording through files of prompts and answers",
     "bench": "measure the agent: support, intents or speed",
     "simulate": "run an agent through the support simulator",
-    "play": "serve the simulator and the threshold lab as a web page",
+    "play": "serve the simulator, the chat and the lab as a web page",
     "grade": "run and mark a folder of handed-in exercise notebooks",
     "doctor": "check this installation",
 }

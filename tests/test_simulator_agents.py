@@ -127,6 +127,8 @@ def test_a_transcript_cannot_drive_the_terminal(tmp_path, capsys):
         ("simulate --agent nope", "Unknown agent"),
         ("simulate --seeds 0", "--seeds"),
         ("play --port 70000", "--port"),
+        ("play --max-visitors 0", "--max-visitors"),
+        ("play --idle-minutes nan", "--idle-minutes"),
     ],
 )
 def test_bad_flags(words, cause, capsys):

@@ -1,4 +1,4 @@
-"""`support-kit play`: serve the chat and the threshold lab as a web page, through Voilà."""
+"""`support-kit play`: serve the simulator, the agent's chat and the threshold lab as a web page, through Voilà."""
 
 import argparse
 import json
@@ -9,12 +9,14 @@ import sys
 import tempfile
 from pathlib import Path
 
+from traitlets.config import Config
+
 from support_kit import BadInput, SupportStack
 from support_kit.simulator import stages_of
 from support_kit.terminal import warn
 
 PAGE = Path(__file__).resolve().parent.parent / "widgets" / "play.ipynb"
-KERNEL = "support-kit"
+KERNEL = TEMPLATE = "support-kit"
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
@@ -22,9 +24,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=8866, help="default: 8866")
     parser.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1, which only this machine can reach")
     parser.add_argument("--no-browser", action="store_true", help="print the address and do not open it")
+    parser.add_argument("--max-visitors", type=int, default=12, metavar="N", help="at one time; default: 12")
+    parser.add_argument("--idle-minutes", type=float, default=30, metavar="M", help="end an idle visit; default: 30")
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.max_visitors < 1:
+        raise BadInput(f"--max-visitors takes a number from 1 up, not {args.max_visitors}.")
+    if not 0.1 <= args.idle_minutes <= 10_000:
+        raise BadInput(f"--idle-minutes takes a number from 0.1 to 10,000, not {args.idle_minutes:g}.")
     _check_address(args.host, args.port)
     # Training happens here, where its progress shows, and not behind a blank page.
     stages_of("Could you give me the order number?")
@@ -36,12 +44,24 @@ def run(args: argparse.Namespace) -> None:
         folder = Path(name)
         os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, [name, os.environ.get("JUPYTER_PATH")]))
         _write_kernel(folder)
-        options = [f"--Voila.ip={args.host}", f"--port={args.port}", "--Voila.port_retries=0"]
-        options += ["--no-browser"] if args.no_browser else []
+        shutil.copytree(PAGE.with_name("page_template"), folder / "voila" / "templates" / TEMPLATE)
         if args.host not in LOOPBACK:
             warn(f"Other machines can reach {args.host}, so the address has a token. Share it with care.")
-            options.append("--Voila.auto_token=True")
-        Voila.launch_instance([str(_write_page(folder)), *options])
+        Voila.launch_instance([str(_write_page(folder))], config=_settings(args))
+
+
+def _settings(args: argparse.Namespace) -> Config:
+    from support_kit.commands.visits import Visits, set_xsrf_cookie
+
+    shared, config = args.host not in LOOPBACK, Config()
+    config.Voila.update(ip=args.host, port=args.port, port_retries=0, open_browser=not args.no_browser)
+    # On loopback there is no token, so a site that points its own name at this machine must be turned away.
+    config.Voila.update(auto_token=shared, tornado_settings={"allow_remote_access": shared})
+    config.VoilaConfiguration.update(template=TEMPLATE, allow_template_override="NO")
+    config.VoilaConfiguration.update(multi_kernel_manager_class=Visits, prelaunch_hook=set_xsrf_cookie)
+    config.Visits.update(most=args.max_visitors, cull_idle_timeout=round(60 * args.idle_minutes))
+    config.Visits.update(cull_connected=True, cull_interval=5)
+    return config
 
 
 def _check_address(host: str, port: int) -> None:

@@ -5,7 +5,7 @@ import ipywidgets as ui
 from support_kit.base import BadInput
 from support_kit.files.storage import PathLike
 from support_kit.simulator import STAGES, TASKS, StepResult, SupportEnv, Task, load_task
-from support_kit.simulator.models import JOBS, Grader
+from support_kit.simulator.models import Grader, job
 from support_kit.widgets.markup import card, chip, columns, quote, text, tiles
 from support_kit.widgets.panel import Panel, button, on_change, pane
 
@@ -17,12 +17,14 @@ class Chat(Panel):
         self._grader, self._seed = grader, seed
         options = [(f"{name}: {each.title}", name) for name, each in self._tasks.items()]
         self.task = ui.Dropdown(options=options, value=first.name, description="Task", layout=ui.Layout(width="440px"))
+        self.task.style.description_width, self.task.layout.max_width = "initial", "98%"
         on_change(self.task, self.restart)
-        self.reply = ui.Text(placeholder="Your reply to the customer", layout=ui.Layout(flex="1 1 auto"))
+        self.reply = ui.Text(placeholder="Your reply to the customer", layout=ui.Layout(flex="1 1 0", min_width="0"))
         self.reply.on_msg(self._on_key)
         self._send = button("Send", lambda: self.send(self.reply.value), button_style="primary")
-        self._status, self._log, self._hint = pane(84), pane(360), pane(34)
+        self._status, self._log, self._hint = pane(84), pane(360), pane(50)
         top = ui.HBox([self.task, button("Start again", self.restart), button("New customer", self.next_customer)])
+        top.layout.flex_flow = "row wrap"
         self.widget = ui.VBox([top, self._status, self._log, self._hint, ui.HBox([self.reply, self._send])])
         self.restart()
 
@@ -66,10 +68,10 @@ class Chat(Panel):
         last = episode.steps[-1] if episode.steps else None
         done = sum(step.correct for step in episode.steps)
         return tiles(
-            ("Stage", stage.replace("_", " "), f"{done} of {len(STAGES)} done"),
-            ("Last reward", f"{last.reward:+.2f}" if last else "–", "at most 1.20"),
-            ("Last penalties", f"{sum(last.penalties.values()):.2f}" if last else "–", "0.80 ends the episode"),
-            ("Total", f"{episode.total:.2f}", "at most 4.80"),
+            ("Stage", stage.split("_")[0], f"{done} of {len(STAGES)} done"),
+            ("Reward", f"{last.reward:+.2f}" if last else "–", "of 1.20"),
+            ("Penalties", f"{sum(last.penalties.values()):.2f}" if last else "–", "0.80 fails"),
+            ("Total", f"{episode.total:.2f}", "of 4.80"),
         )
 
     def _conversation(self) -> str:
@@ -79,7 +81,8 @@ class Chat(Panel):
     def _advice(self) -> str:
         episode = self.env.episode
         if not episode.over:
-            return f"<p><b>Your turn:</b> {JOBS[self._observation['stage']]}.</p>"
+            wanted = job(self._observation["stage"], self._observation["known"]["order_id"])
+            return f"<p><b>Your turn:</b> {text(wanted)}.</p>"
         ending = chip("✓ Success", "rule") if episode.success else chip("✗ Failure", "bad")
         return f"<p>{ending} The episode is over, with a total of {episode.total:.2f}.</p>"
 
@@ -92,5 +95,6 @@ def _turn(step: StepResult) -> str:
     mark = chip(f"✓ {step.reward:+.2f}", "rule") if step.correct else chip(f"✗ {step.reward:+.2f}", "bad")
     reasons = "<br>".join(map(text, step.explanation.splitlines()))
     records = f"{chip('Records', 'tool')}{quote(step.records)}" if step.records else ""
-    yours = columns("", f"<b>You</b> {mark}{quote(step.reply)}<small>{reasons}</small>")
+    example = step.example and f"<details><summary>Show a good reply</summary>{quote(step.example)}</details>"
+    yours = columns("", f"<b>You</b> {mark}{quote(step.reply)}<small>{reasons}</small>{example}")
     return yours + columns(records + _customer(step.answer, step.mood), "")
