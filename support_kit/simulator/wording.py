@@ -25,7 +25,7 @@ _RUN_ON = re.compile(
 # "... so that I can check it" gives a reason for asking. It does not check anything.
 _PURPOSE = re.compile(
     r"(?<=\w),? so (?:that )?(?:i|we) (?:can|could|may)\b[^,;.?!]*"
-    r"|^(?:(?:so that|so|before) (?:i|we) can|before (?:i|we)|(?:in order )?to)\b[^,]*,",
+    r"|^(?:(?:so that|so|before) (?:i|we) can|before (?:i|we)|(?:in order )?to)\b(?:(?! (?:i|we)\b)[^,])*,",
     re.IGNORECASE,
 )
 
