@@ -150,6 +150,12 @@ def within_budget(requests, budget, hours):
     return answers
 
 
+def article_to_send(likeness, threshold):
+    *_, second, first = sorted(likeness.values())
+    if 2 * first - second >= threshold:
+        return max(likeness, key=likeness.get)
+
+
 def fullest_reply(templates, facts):
     for template in templates:
         with suppress(KeyError):

@@ -57,6 +57,13 @@ def test_the_released_checks_of_lesson_11_still_tell_right_from_wrong(name):
         assert advice in check(name, names[name]).details["Likely mistake"]
 
 
+def test_the_released_warm_up_of_lesson_7_is_still_marked():
+    released = ["fullest_reply", "unbacked_durations", "mend_reply"]
+    assert [exercise.name for exercise in exercises_of("07_grounded_replies", released)] == released
+    assert check("fullest_reply", other_answers.fullest_reply).status == "passed"
+    assert check("fullest_reply", lambda templates, facts: templates[0]).status == "failed"
+
+
 @pytest.mark.parametrize("notebook", NOTEBOOKS)
 def test_each_exercise_has_a_true_example_hints_and_a_check(notebook):
     prose, code = "\n".join(cells(EXERCISES, notebook, "markdown")), cells(EXERCISES, notebook)

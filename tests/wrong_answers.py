@@ -78,7 +78,7 @@ WRONG = {
         ("> budget", ">= budget", "exactly"),
         ("hour - when < hours", "hour // hours == when // hours", "slides"),
     ],
-    "fullest_reply": [("if value is not None", "if value", "0 is"), (" if value is not None", "", "None is not known")],
+    "article_to_send": [(" + lead", "", "Add the lead"), (">= threshold", "> threshold", "exactly")],
     "unbacked_durations": [
         ("hours not in known", "words not in article", "pieces of text"),
         (r"s?\b", "s?", "whole word"),

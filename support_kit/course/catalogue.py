@@ -24,7 +24,7 @@ NOTEBOOKS = {
     CAPSTONE: "capstone",
 }
 # The checks of release 0.1.0, where they differ. Learners still hold copies of those notebooks.
-RELEASED = {"11_your_own_store": "own_store"}
+RELEASED = {"07_grounded_replies": "templates", "11_your_own_store": "own_store"}
 
 
 def exercises_of(notebook: str, defined: Collection[str] = ()) -> Sequence[Checked]:

@@ -8,24 +8,13 @@ OWED, TOTAL, TEMPLATE = Decimal("12.50"), Decimal(30), "TEMPLATE"
 
 EXERCISES = (
     Exercise(
-        "fullest_reply",
+        "article_to_send",
         [
-            Trial(
-                (["Sent by {carrier}.", "Sent."], {"carrier": "DHL"}),
-                "Sent by DHL.",
-                "Fill in the first template that fits.",
-            ),
-            Trial((["Sent by {carrier}.", "Sent."], {}), "Sent.", "Skip a template that needs a missing fact."),
-            Trial((["Sent by {carrier}.", "Sent."], {"carrier": None}), "Sent.", "A fact that is None is not known."),
-            Trial(
-                (["{days} days left.", "Soon."], {"days": 0}), "0 days left.", "0 is a known fact. Test with `is None`."
-            ),
-            Trial(
-                (["By {carrier}.", "Sent."], {"carrier": "UPS", "eta": None}),
-                "By UPS.",
-                "An unknown fact matters only if the template needs it.",
-            ),
-            Trial((["Due {eta}."], {"carrier": "UPS"}), None, "When no template fits, return None."),
+            Trial(({"a": 0.75, "b": 0.25}, 0.5), "a", "Return the name of the most alike article."),
+            Trial(({"a": 0.25, "b": 0.125}, 0.5), None, "Below the threshold, return None."),
+            Trial(({"a": 0.125, "b": 0.5}, 0.75), "b", "Add the lead to the likeness. The best need not come first."),
+            Trial(({"a": 0.5, "b": 0.0, "c": 0.5}, 0.75), None, "The lead is over the runner-up, not over the worst."),
+            Trial(({"a": 0.5, "b": 0.25}, 0.75), "a", "A score of exactly the threshold is enough."),
         ],
     ),
     Exercise(
