@@ -337,7 +337,8 @@ def test_labelled_messages(save):
 
 def test_the_bundled_files_read_as_written():
     chat = SCENARIOS / "training" / "chat.jsonl"
-    assert load_labelled(chat) == [json.loads(line) for line in chat.read_bytes().splitlines()]
+    rows = [json.loads(line) for line in chat.read_bytes().splitlines()]
+    assert load_labelled(chat) == [{key: row[key] for key in row if key != "answered_by"} for row in rows]
     ticket = load_scenarios()[0]
     assert (ticket.id, ticket.expected.action) == ("T-001", "refund_issued")
     expected = {"text": ticket.text, "intent": "refund_duplicate_charge", "language": "en"}

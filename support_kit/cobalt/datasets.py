@@ -4,53 +4,53 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
-from support_kit.decide.questions import Value
 from support_kit.files.articles import Article
 from support_kit.models.bundled import rows_of
 from support_kit.models.examples import Example
+from support_kit.models.help_centers import article_pairs, other_centers
+from support_kit.models.passages import ANSWERED_BY, label_of
 from support_kit.models.recipe import Split
 from support_kit.text.language import nearest_language
 from support_kit.text.orders import find_orders
+from support_kit.text.sentences import sentences
 from support_kit.text.wording import plain_cancellation
 
 ANY_ORDER_ID = r"(?:[A-Z]{2,3}-)?\d{4,7}"  # the bundled messages come from many imagined stores
-FRAMES = ("Do you offer {}?", "What is your policy on {}?", "{}?", "How does {} work?", "Tell me about {}")
 _NOT_LABELS = ("text", "language", "orders", "requests")
 
 
 @cache
 def bundled(split: Split) -> tuple[Example, ...]:
-    rows = rows_of(split)
+    rows = [row for row in rows_of(split) if "center" not in row]
     if split == "calibration":
         # The cancellation messages measure their own question only, and only those that would get as far as it.
         rows = [row for row in rows if "cancel_now" not in row or plain_cancellation(row["text"], row["language"])]
         rows = [{"text": r["text"], "cancel_now": r["cancel_now"]} if "cancel_now" in r else r for r in rows]
-    else:  # and in training, the other messages join that question's own
-        rows = [{"cancel_now": r["intent"] == "cancel_subscription", **r} if "intent" in r else r for r in rows]
-        rows = [_with_plain_questions(row, number) if "article" in row else row for number, row in enumerate(rows)]
-    return tuple(to_examples(rows))
+        return (*to_examples(rows), *article_pairs({**other_centers(), "cobalt": taught_articles()}))
+    # In training, the other messages join that question's own.
+    rows = [{"cancel_now": r["intent"] == "cancel_subscription", **r} if "intent" in r else r for r in rows]
+    labels = {article.id: label_of(article) for article in taught_articles()}
+    return tuple(to_examples({**r, ANSWERED_BY: labels[r[ANSWERED_BY]]} if r.get(ANSWERED_BY) else r for r in rows))
 
 
-def _with_plain_questions(row: dict[str, Any], turn: int) -> dict[str, Any]:
-    """Each article also answers a few questions made from its title.
+def taught_articles() -> list[Article]:
+    """Cobalt Market's help articles, as the training rows know them."""
+    return [Article.model_validate(row["article"]) for row in rows_of("training") if "article" in row]
 
-    The written questions avoid their article's words and the near misses use them, which would teach that they mean no.
-    """
+
+def _about_article(row: Mapping[str, Any]) -> Iterator[Example]:
+    """The questions that an article answers, its own sentences, and near misses that no article answers."""
     article = Article.model_validate(row["article"])
-    plain = [["en", FRAMES[(turn + step) % len(FRAMES)].format(article.title.lower())] for step in range(3)]
-    plain += [[language, version.title + "?"] for language, version in article.translations.items()]
-    return {**row, "answered": row["answered"] + plain}
+    own = [text for language in ("en", *article.translations) for text in sentences(article.in_language(language).body)]
+    yield from (Example(text, {ANSWERED_BY: label_of(article)}) for text in [*own, *(t for _, t in row["answered"])])
+    yield from (Example(text, {ANSWERED_BY: None}) for _, text in row["unanswered"])
 
 
 def to_examples(rows: Iterable[Mapping[str, Any]], pattern: str = ANY_ORDER_ID) -> Iterator[Example]:
     """A row has a `text` and labels named after questions, or an `article` with `answered` and `unanswered`."""
     for row in rows:
         if "article" in row:
-            article = Article.model_validate(row["article"])
-            for key in ("answered", "unanswered"):
-                for language, text in row[key]:
-                    labels: dict[str, Value] = {"article_answers": key == "answered"}
-                    yield Example(text, labels, passage=article.in_language(language).text)
+            yield from _about_article(row)
             continue
         labels = {name: value for name, value in row.items() if name not in _NOT_LABELS}
         if "requests" in row:

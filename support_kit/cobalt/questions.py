@@ -49,7 +49,7 @@ TARGETS = {
     "injection": 0.95,
     "order": 0.95,
     "cancel_now": 0.95,
-    "article_answers": 0.8,
+    "article_answers": 0.9,
 }
 
 # The lowest thresholds that calibration may give. Without a floor, a good model would calibrate its unsure band away,

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from support_kit.cobalt import datasets
-from support_kit.cobalt.questions import FOLLOW_UPS, SECOND_REQUEST, TRIAGE
+from support_kit.cobalt.questions import SECOND_REQUEST
 from support_kit.cobalt.second_request import second_request, train_second_request
 from support_kit.decide import Provider, Question
 from support_kit.decide.engine import Answers
@@ -18,7 +18,6 @@ from support_kit.models.features import Reader
 from support_kit.models.fitting import fit_classifiers
 from support_kit.models.recipe import Recipe, Rows, Split
 from support_kit.models.small_model import SmallModel
-from support_kit.models.trained import Trained
 from support_kit.text.language import nearest_language
 
 OWN_ROWS_COUNT = 3  # times each, since a few hundred of yours stand beside thousands of bundled ones
@@ -36,7 +35,7 @@ class CobaltRecipe(Recipe):
         return Reader(encoder, glossary(), is_english)
 
     def files(self, split: Split) -> list[Path]:
-        return [GLOSSARY, *files_of(split)]
+        return [GLOSSARY, *files_of(split), *super().files(split)]
 
     def bundled(self, split: Split) -> Sequence[Example]:
         return datasets.bundled(split)
@@ -48,12 +47,9 @@ class CobaltRecipe(Recipe):
         return [*plain, *(example for example in super().examples(rows, added) if example.candidates)]
 
     def fit(self, reader: Reader, questions: Sequence[Question], own: Sequence[Example]) -> dict[str, Classifier]:
-        examples, kept = [*self.bundled("training"), *list(own) * OWN_ROWS_COUNT], {}
-        if own and not any(example.passage for example in own):  # articles are slow to read, and none is new
-            examples = [example for example in examples if not example.passage]
-            kept = {"passages": Trained(self, (*TRIAGE, *FOLLOW_UPS), reader.encoder).model.classifiers["passages"]}
+        examples = [*self.bundled("training"), *list(own) * OWN_ROWS_COUNT]
         with_heads = [question for question in questions if question != SECOND_REQUEST]
-        return fit_classifiers(reader, with_heads, examples, lambda: train_second_request(reader, examples)) | kept
+        return fit_classifiers(reader, with_heads, examples, lambda: train_second_request(reader, examples))
 
     def provider(self, model: SmallModel) -> Provider:
         return replace(model.provider(), ask=partial(_ask, model))

@@ -42,8 +42,6 @@ def level_the_field(stack: SupportStack, world: Ledger) -> None:
     if not stack.engine().similarity:
         return
     search = stack.business.stages()["tools"]["search_kb"]
-    for article in stack.business.articles or getattr(world, "articles", ()):
-        stack.model.matcher.features("Warming up", article.text)
     for language in LANGUAGES:
         search(world, "", query="Warming up", language=language, similarity=stack.model.matcher.similarity)
     if stack.encoder:

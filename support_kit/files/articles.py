@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from pydantic import Field
+from pydantic import Field, PrivateAttr
 
 from support_kit.base import BadInput
 from support_kit.files.records import Record
@@ -16,20 +16,40 @@ class Translation(Record):
     body: str
 
 
+class Found(str):
+    """The text of the article that a search picked. How far it stood out depends on what it was picked `among`."""
+
+    among: tuple[str, ...]
+
+
 class Article(Record):
     id: Id
     title: str
     body: str
     translations: dict[Label, Translation] = Field(default_factory=dict)
+    _among: tuple[str, ...] = PrivateAttr(())
 
     def in_language(self, language: str) -> "Article":
         """The article in that language if it has been translated, and as it is if not."""
         version = self.translations.get(language)
         return self.model_copy(update={"translations": {}, **(dict(version) if version else {})})
 
+    def picked_from(self, articles: Sequence["Article"]) -> "Article":
+        picked = self.model_copy()
+        picked._among = tuple(str(article.text) for article in articles)
+        return picked
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Article) and dict(self) == dict(other)  # picked or not
+
     @property
     def text(self) -> str:
-        return f"{self.title}\n{self.body}"
+        text = f"{self.title}\n{self.body}"
+        if text not in self._among:
+            return text
+        found = Found(text)
+        found.among = self._among
+        return found
 
 
 def nearest(
@@ -38,7 +58,7 @@ def nearest(
     if not articles:
         return None
     scores = similarity(query, [article.text for article in articles])
-    return articles[max(range(len(articles)), key=scores.__getitem__)]
+    return articles[max(range(len(articles)), key=scores.__getitem__)].picked_from(articles)
 
 
 def load_articles(folder: PathLike) -> list[Article]:

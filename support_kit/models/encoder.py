@@ -33,9 +33,7 @@ class EncoderUnavailable(BadInput):
 
 class Encoded(NamedTuple):
     vector: Floats  # the meaning of the whole text
-    tokens: Floats  # the meaning of each word or piece of a word, in its context
-    weights: Floats  # how much each of them counts
-    rarity: Floats  # 0 for the commonest words
+    words: Floats  # the meaning of each word or piece of one, in its context: the longer, the more the word matters
 
 
 def unit(vectors: Floats) -> Floats:
@@ -87,15 +85,8 @@ class Encoder:
 
     def encode_afresh(self, text: str) -> Encoded:
         first = self._tokenizer.encode(text)
-        windows = [first, *first.overflowing]
-        tokens = np.concatenate([self._run([window.ids])[0] for window in windows])
-        # Single words are kept from the first window only, less its start and end marks; the vector covers all.
-        inner = slice(1, len(first.ids) - 1) if len(first.ids) > 2 else slice(None)
-        weights = np.sqrt((tokens[inner] ** 2).sum(axis=1))
-        # MiniLM numbers its words from common to rare, starting at about 2,000.
-        ids = np.array(first.ids[inner], dtype=np.float32)
-        rarity = np.log(np.maximum(ids / 2000, 1.001))
-        return Encoded(unit(tokens.mean(axis=0)), tokens[inner] / weights[:, None], weights, rarity)
+        tokens = np.concatenate([self._run([window.ids])[0] for window in (first, *first.overflowing)])
+        return Encoded(unit(tokens.mean(axis=0)), tokens[1:-1] if len(tokens) > 2 else tokens)  # less start and end
 
     def __reduce__(self) -> tuple[object, ...]:
         """Another process opens the encoder itself, from the same files if it can see them."""

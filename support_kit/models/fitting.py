@@ -1,17 +1,15 @@
 """Fitting the small model's classifiers to labelled examples."""
 
-import random
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from support_kit.ahead import read_ahead
 from support_kit.decide.questions import Question, Value
 from support_kit.models.classifier import Classifier
 from support_kit.models.examples import Example
 from support_kit.models.features import Reader
 from support_kit.models.ngrams import Vocabulary
-from support_kit.models.passages import Matcher
+from support_kit.models.passages import ANSWERED_BY
 from support_kit.models.small_model import picker_of
 from support_kit.progress import progress
 
@@ -28,7 +26,7 @@ def fit_classifiers(
     names = {question.name for question in questions} - extracts
     careful = {question.name for question in questions if question.yes_if == "all_parts"}
     balanced = [question.name for question in questions if question.kind == "yes_no"]
-    messages = [each for each in examples if not each.passage and each.labels.keys() & (names | extracts)]
+    messages = [each for each in examples if each.labels.keys() & (names | extracts)]
     texts = [each.text for each in messages]
 
     with reader.meanings(texts, "Reading for meaning") as vectors, ThreadPoolExecutor(1) as pool:
@@ -37,7 +35,7 @@ def fit_classifiers(
         others = [
             pool.submit(meanwhile),
             pool.submit(_fit_candidates, reader, messages, questions),
-            pool.submit(_fit_passages, Matcher(reader, vocabularies), [e for e in examples if e.passage], balanced),
+            pool.submit(_fit_articles, reader, [each for each in examples if ANSWERED_BY in each.labels]),
         ]
         fit = partial(Classifier.fit, balanced=balanced, vocabularies=vocabularies)
         fitted = {"quick": fit(spellings, _labels(messages, names - careful))} if reader.encoder and quick else {}
@@ -64,11 +62,9 @@ def _fit_candidates(
     return fitted
 
 
-def _fit_passages(matcher: Matcher, pairs: Sequence[Example], balanced: Sequence[str]) -> dict[str, Classifier]:
-    rows, labels, dice = [], [], random.Random(0)
-    for each in read_ahead(pairs, lambda pair: matcher.reader.meaning(pair.text)):
-        # A search returns something even for a question that nothing answers, so show the model that too.
-        passages = [each.passage] + [dice.choice(pairs).passage] * (not any(each.labels.values()))
-        rows += [matcher.features(each.text, passage) for passage in passages]
-        labels += [dict(each.labels)] * len(passages)
-    return {"passages": Classifier.fit(rows, labels, balanced=balanced)} if pairs else {}
+def _fit_articles(reader: Reader, examples: Sequence[Example]) -> dict[str, Classifier]:
+    """Which article answers a question? For most questions the label is None."""
+    if not examples:
+        return {}
+    rows = reader.read_all([each.text for each in examples])
+    return {"articles": Classifier.fit(rows, _labels(examples, {ANSWERED_BY}), freedom=1.0)}

@@ -12,17 +12,17 @@ from support_kit.files.cache import digest, remembered
 from support_kit.models.measuring import Finding, Marked, findings
 
 TARGET = 0.95
+TARGETS = {ARTICLE_ANSWERS.name: 0.9}  # a wrong article is beside the point, but it is never false
 FLOORS = {"intent": 0.4, **GUARD_FLOORS}  # without one, a message unlike any in the calibration set would sail through
 FLOOR = 0.3
-LIKE_ENOUGH = 0.45  # how like a question a business's own article must be; unrelated articles stay below this
 
 
 class Goals:
     def __init__(self, business: Business, questions: Sequence[Question]) -> None:
-        own_articles = ARTICLE_ANSWERS in questions and not business.recipe
-        self.stated = {**({ARTICLE_ANSWERS.name: LIKE_ENOUGH} if own_articles else {}), **business.stated}
+        self.stated = dict(business.stated)
         self.calibrated = [question for question in questions if question.name not in self.stated]
-        self.targets = {question.name: business.targets.get(question.name, TARGET) for question in self.calibrated}
+        targets = {**TARGETS, **business.targets}
+        self.targets = {question.name: targets.get(question.name, TARGET) for question in self.calibrated}
         self.floors = {
             key: business.floors.get(key, business.floors.get(question.name, FLOORS.get(key, FLOOR)))
             for question in self.calibrated

@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -77,9 +78,22 @@ class Vocabulary:
 
 def spelling_similarity(text: str, passages: Sequence[str]) -> list[float]:
     """How many rare n-grams each passage shares with the text, from 0 to 1. A search that needs no model."""
-    own, others = ngrams(text), [ngrams(passage) for passage in passages]
-    vocabulary = Vocabulary.learn([own, *others], at_least=1)
+    vocabulary, owners, columns, weights = _shelved(tuple(passages))
+    grams, counts = np.unique(ngrams(text), return_counts=True)
+    places = vocabulary.grams.searchsorted(grams)
+    known = vocabulary.grams.take(places, mode="clip") == grams
+    # An n-gram that no passage has still counts, as the rarest: it is a part of the text that none of them covers.
+    own = (1 + np.log(counts)) * np.where(known, vocabulary.rarity.take(places, mode="clip"), vocabulary.rarity.max())
     query = np.zeros(len(vocabulary.grams))
-    columns, weights = vocabulary.weigh(own)
-    query[columns] = weights
-    return [float(query[columns] @ weights) for columns, weights in map(vocabulary.weigh, others)]
+    query[places[known]] = own[known] / np.linalg.norm(own)
+    return [float(score) for score in np.bincount(owners, query[columns] * weights, len(passages))]
+
+
+@lru_cache(maxsize=8)
+def _shelved(passages: tuple[str, ...]) -> tuple[Vocabulary, NDArray[np.intp], NDArray[np.intp], NDArray[np.float64]]:
+    """The passages' n-grams: which passage has each, in which column, and with what weight."""
+    bags = [ngrams(passage) for passage in passages]
+    vocabulary = Vocabulary.learn(bags, at_least=1)
+    columns, weights = zip(*map(vocabulary.weigh, bags), strict=True)
+    owners = np.repeat(np.arange(len(bags)), list(map(len, columns)))
+    return vocabulary, owners, np.concatenate(columns), np.concatenate(weights)

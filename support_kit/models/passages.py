@@ -1,95 +1,95 @@
-"""Comparing a question with a passage. Of the passage only its likeness is measured, so any passage will do."""
+"""Which help article is nearest to a question, and does it answer it? Three things make the score.
+
+    likeness      the mean of three cosines: to the whole article, to its closest sentence, and in spelling
+    weakest word  how well the article covers the key word of the question that it covers worst
+    lead          how far the article's likeness is ahead of every other's
+
+    score = (likeness + weakest word) / 2 + lead
+
+None of this needs training, so any help center will do. Where the model was also taught which questions an article
+answers, its own opinion counts for half.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from support_kit.models.classifier import Features
-from support_kit.models.encoder import Encoded, Encoder
+from support_kit.decide.questions import Answer
+from support_kit.files.articles import Article, Found
+from support_kit.models.classifier import Classifier
+from support_kit.models.encoder import Encoder, unit
 from support_kit.models.features import Reader
-from support_kit.models.ngrams import Vocabulary
+from support_kit.models.ngrams import spelling_similarity
+from support_kit.text.language import nearest_language
+from support_kit.text.sentences import sentences
+
+ANSWERED_BY = "answered_by"  # the head that is taught which article answers a question, if any does
+UNRELATED = 0.15  # an article on another subject is about this alike, so a lone article leads by no more
+SPELLING_ALONE = 1.5  # cosines in spelling run lower than the encoder's
+KEY_WORDS = 3
+LEANS_YES = 0.4  # from this score on the answer is yes, and calibration says from where to trust it
+
+Scores = NDArray[np.float64]
 
 
-class _Sparse(NamedTuple):
-    columns: NDArray[np.intp]
-    weights: NDArray[np.float64]
+def label_of(article: Article) -> str:
+    """A taught article is known by its text in each language. Once edited, it is a new article."""
+    return "\f".join(article.in_language(language).text for language in ("", *article.translations))
 
 
 class Matcher:
-    def __init__(self, reader: Reader, vocabularies: Sequence[Vocabulary]) -> None:
-        self.reader, self.vocabularies = reader, vocabularies
-        self._weighed = lru_cache(maxsize=10_000)(self._weigh)
-        self._vectors = lru_cache(maxsize=8)(Encoder.embed)
-        self._shelf = lru_cache(maxsize=8)(self._shelve)
-        self._encoded = lru_cache(maxsize=256)(Encoder.encode_afresh)  # apart, or messages would crowd passages out
+    def __init__(self, reader: Reader, taught: Classifier | None = None) -> None:
+        self.reader, self.taught = reader, taught
+        self._vectors = lru_cache(maxsize=8)(self._embed)
+        self._encoded = lru_cache(maxsize=64)(Encoder.encode_afresh)  # apart, or messages would crowd articles out
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Matcher, (self.reader, self.vocabularies)
+        return Matcher, (self.reader, self.taught)
 
     def similarity(self, text: str, passages: Sequence[str]) -> list[float]:
-        """A score for each passage, good for ranking them."""
-        bags = self._shelf(tuple(passages))
-        scores = np.zeros(len(passages))
-        for vocabulary, own, (owners, columns, weights) in zip(
-            self.vocabularies, self._weighed(text), bags, strict=True
-        ):
-            query = np.zeros(len(vocabulary.grams))
-            query[own.columns] = own.weights
-            scores += np.bincount(owners, query[columns] * weights, len(passages))
-        if self.reader.encoder and self.reader.encodes(text):
-            scores += 2 * self._vectors(self.reader.encoder, tuple(passages)) @ self.reader.encoder.encode(text).vector
-        return [float(score) for score in scores]
+        """A number for each passage, by which the search ranks them."""
+        likeness, opinion = self.likeness(text, passages).tolist(), self._opinion(text)
+        return [alike + opinion.get(passage, 0.0) for alike, passage in zip(likeness, passages, strict=True)]
 
-    def likeness(self, text: str, passage: str) -> float | None:
-        """The mean of the cosines to the passage and to its title. It needs the encoder, but no training."""
-        if not (encoder := self.reader.encoder):
-            return None
-        vectors = [self._encoded(encoder, part).vector for part in (passage, passage.partition("\n")[0])]
-        return float(np.clip(np.mean(np.array(vectors) @ encoder.encode(text).vector), 0, 1))
+    def answers(self, text: str, passage: str) -> Answer:
+        """Does the passage answer the text? The confidence of a yes is the score."""
+        among = passage.among if isinstance(passage, Found) else (passage,)
+        others = self.likeness(text, among).tolist()
+        likeness = others.pop(among.index(passage))
+        lead = likeness - max([*others, UNRELATED])
+        encoder = self._encoder_for(text)
+        score = (likeness + (self._weakest_word(encoder, text, passage) if encoder else likeness)) / 2 + lead
+        score = min(max((score + self._opinion(text).get(passage, score)) / 2, 0.0), 1.0)
+        return Answer(True, score) if score >= LEANS_YES else Answer(False, 1 - score)
 
-    def features(self, text: str, passage: str) -> Features:
-        title = passage.partition("\n")[0]
-        spelling = [np.log(1 + len(text.split())) / 3, 1.0]
-        for other in (passage, title):
-            for own, theirs in zip(self._weighed(text), self._weighed(other), strict=True):
-                _, here, there = np.intersect1d(own.columns, theirs.columns, assume_unique=True, return_indices=True)
-                # How alike the two are, and how much of the question the passage covers.
-                spelling += [own.weights[here] @ theirs.weights[there], own.weights[here] @ own.weights[here]]
-        encoder = self.reader.encoder if self.reader.encodes(text) else None
-        meaning = [0.0] * MEANINGS
-        if encoder:
-            meaning = _by_meaning(encoder.encode(text), self._encoded(encoder, passage), self._encoded(encoder, title))
-        # Spelling has to count for more where the encoder cannot help, so it gets weights of its own there.
-        likeness = [*spelling, *(each * (not encoder) for each in spelling), *meaning]
-        # The question's own meaning helps too: help pages tend to answer ordinary questions, and not exotic ones.
-        return Features((), np.concatenate([2 * np.array(likeness), self.reader.read(text).numbers / 4]))
+    def likeness(self, text: str, passages: Sequence[str]) -> Scores:
+        spelling: Scores = np.array(spelling_similarity(text, passages))
+        if not (encoder := self._encoder_for(text)):
+            return SPELLING_ALONE * spelling
+        cosines = [vectors @ encoder.encode(text).vector for vectors in self._vectors(tuple(passages))]
+        whole, closest_sentence = np.array([(each[0], each[1:].max()) for each in cosines]).T
+        mean: Scores = (whole + closest_sentence + spelling) / 3
+        return mean
 
-    def _weigh(self, text: str) -> list[_Sparse]:
-        bags = self.reader.spelling(text).bags
-        return [_Sparse(*vocabulary.weigh(bag)) for vocabulary, bag in zip(self.vocabularies, bags, strict=True)]
+    def _weakest_word(self, encoder: Encoder, text: str, passage: str) -> float:
+        """A question on engraving gifts is like an article on wrapping them, but "engrave" finds no partner there."""
+        words = encoder.encode(text).words
+        key_words = words[np.argsort(-np.linalg.norm(words, axis=1), kind="stable")[:KEY_WORDS]]
+        partners = (unit(key_words) @ unit(self._encoded(encoder, passage).words).T).max(axis=1)
+        return float(partners.min())
 
-    def _shelve(self, passages: tuple[str, ...]) -> list[list[NDArray[Any]]]:
-        """For each kind of feature: which passage has it, in which column, and with what weight."""
-        bags = []
-        for bag in zip(*map(self._weighed, passages), strict=True):
-            owners = np.repeat(np.arange(len(passages)), [len(each.columns) for each in bag])
-            bags.append([owners, *(np.concatenate(part) for part in zip(*bag, strict=True))])
-        return bags
+    def _encoder_for(self, text: str) -> Encoder | None:
+        return self.reader.encoder if nearest_language(text) == "en" else None  # it knows only English
 
+    def _opinion(self, text: str) -> dict[str, float]:
+        """For each taught article, the chance that it is the one that answers."""
+        chances = self.taught.probabilities(self.reader.read(text))[ANSWERED_BY] if self.taught else {}
+        return {version: chance for label, chance in chances.items() if label for version in str(label).split("\f")}
 
-MEANINGS = 12
-
-
-def _by_meaning(question: Encoded, answer: Encoded, title: Encoded) -> list[float]:
-    # "Can you engrave a gift?" is close to an article on gift wrapping, but "engrave" finds no partner in it.
-    partners = (question.tokens @ answer.tokens.T).max(axis=1)
-    weights, rarity = question.weights / 5, question.rarity
-    heaviest = partners[np.argsort(-weights, kind="stable")]
-    found = [question.vector @ answer.vector, question.vector @ title.vector]
-    found += [np.average(partners, weights=each) for each in (weights**4, rarity, rarity * weights**2)]
-    found += [((1 - partners) * each).max() for each in (weights, rarity / 2, weights * rarity / 2)]
-    found += [partners.max(), heaviest[0], heaviest[:4].mean(), np.average(partners < 0.4, weights=weights**2)]
-    return [float(each) for each in found]
+    def _embed(self, passages: tuple[str, ...]) -> list[Scores]:
+        """For each passage, the vector of the whole and then of each sentence. A large help center's are cached."""
+        pieces = [[passage, *(sentences(passage) or [passage])] for passage in passages]
+        with Reader(self.reader.encoder).meanings([piece for each in pieces for piece in each]) as vectors:
+            return [np.array([next(vectors) for _ in each]) for each in pieces]

@@ -11,6 +11,7 @@ from support_kit.models.encoder import Encoder
 from support_kit.models.examples import Example
 from support_kit.models.features import Reader
 from support_kit.models.fitting import fit_classifiers
+from support_kit.models.help_centers import CENTERS, QUESTIONS, article_pairs, other_centers
 from support_kit.models.small_model import SmallModel
 from support_kit.text.language import nearest_language
 from support_kit.text.orders import find_orders
@@ -30,11 +31,11 @@ class Recipe:
 
     def files(self, split: Split) -> list[Path]:
         """The files that `bundled` and `reader` read. When one changes, the model is trained again."""
-        return []
+        return [QUESTIONS, CENTERS] if split == "calibration" else []
 
     def bundled(self, split: Split) -> Sequence[Example]:
-        """Examples that come with the recipe."""
-        return ()
+        """Examples that come with the recipe. Other stores' help centers stand in for yours, which has no labels."""
+        return list(article_pairs(other_centers())) if split == "calibration" else ()
 
     def examples(self, rows: Rows, questions: Sequence[Question]) -> list[Example]:
         """One example for each row, and one more for each extract question that has candidates in it."""

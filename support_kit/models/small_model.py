@@ -22,13 +22,13 @@ def picker_of(question: Question) -> str:
 
 class SmallModel:
     def __init__(self, reader: Reader, classifiers: dict[str, Classifier], gates: Sequence[str] = ()) -> None:
-        """There is a classifier for whole `messages`, one for `candidates` in context, and one for `passages`.
+        """There is a classifier for whole `messages`, one for `candidates` in context, and maybe one for `articles`.
 
         A `quick` one reads messages without the encoder. Most need no more, and the encoder is the slow part.
         """
         self.reader, self.classifiers = reader, classifiers
         self.gates = gates  # the questions that the quick classifier must be sure of
-        self.matcher = Matcher(reader, classifiers["messages"].vocabularies)
+        self.matcher = Matcher(reader, classifiers.get("articles"))
 
     def ask(self, text: str, questions: Sequence[Question]) -> Answers:
         answers = {}
@@ -36,12 +36,8 @@ class SmallModel:
         for question in questions:
             if question.kind == "extract":
                 answers[question.name] = self._pick(question)
-            elif question.passage and "passages" not in self.classifiers:
-                if (likeness := self.matcher.likeness(text, question.passage)) is not None:
-                    answers[question.name] = Answer(True, likeness)
             elif question.passage:
-                heads = self.classifiers["passages"].probabilities(self.matcher.features(text, question.passage))
-                answers[question.name] = Answer.from_probabilities(heads[question.name])
+                answers[question.name] = self.matcher.answers(text, question.passage)
             elif question.name in self.classifiers["messages"].heads:
                 whole = whole if question.name in whole else self.probabilities(text, question.name)
                 answers[question.name] = Answer.from_probabilities(self._with_parts(question, text, whole))

@@ -14,7 +14,7 @@ from support_kit.models.recipe import Recipe, Rows, Split, can_learn
 from support_kit.models.small_model import SmallModel
 from support_kit.progress import announce, progress
 
-VERSION = 1  # part of every cache key: raise it when the same rows would give another model or other thresholds
+VERSION = 2  # part of every cache key: raise it when the same rows would give another model or other thresholds
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Trained:
     def calibration_examples(self) -> list[Example]:
         kept = [
             each._replace(labels={name: label for name, label in each.labels.items() if name not in self._replaced})
-            for each in self.recipe.bundled("calibration")
+            for each in self._bundled
         ]
         return self._own + kept
 
@@ -63,7 +63,7 @@ class Trained:
             return mark(self.provider, questions, progress(examples, "Calibrating"))
 
         key = digest(self._model_key, repr([question.name for question in questions]), *self._bytes("calibration"))
-        rows = remembered(f"marked-rows-{key}", lambda: measure(self.recipe.bundled("calibration")))
+        rows = remembered(f"marked-rows-{key}", lambda: measure(self._bundled))
         return measure(self._own) + [row for row in map(Marked._make, rows) if row.question not in self._replaced]
 
     @cached_property
@@ -80,6 +80,11 @@ class Trained:
         shape = [(question.name, question.kind, question.yes_if, question.pattern) for question in self.questions]
         made_by = [VERSION, type(self.recipe).__qualname__, self.encoder and self.encoder.fingerprint, shape]
         return digest(repr(made_by), json.dumps(list(self.training), default=str), *self._bytes("training"))
+
+    @cached_property
+    def _bundled(self) -> list[Example]:
+        names = {question.name for question in self.questions}
+        return [example for example in self.recipe.bundled("calibration") if example.labels.keys() & names]
 
     @cached_property
     def _own(self) -> list[Example]:
