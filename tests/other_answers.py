@@ -286,3 +286,26 @@ def tune(cost, start, choices):
     for name in choices:
         start[name] = min([start[name], *choices[name]], key=lambda value: cost(start | {name: value}))
     return tune(cost, start, choices) if cost(start) < before else start
+
+
+def plain_yes(text):
+    said = "".join(each if each.isalnum() or each == "?" else " " for each in text.lower()).split()
+    return all(word in ("yes", "ok", "sure", "please", "thanks") for word in said) and any(
+        word in said for word in ("yes", "ok", "sure")
+    )
+
+
+def take_up(offers, customer, answer, hour):
+    if customer not in offers:
+        return None
+    write, made = offers[customer]["write"], offers[customer]["hour"]
+    del offers[customer]
+    return None if answer != "yes" or hour > made + 24 else write
+
+
+def approve_once(handoff, owed, by):
+    if handoff["status"] == "open":
+        handoff["status"], handoff["by"] = "approved", by
+        paid, owed[handoff["order"]] = owed[handoff["order"]], 0
+        return paid
+    return None

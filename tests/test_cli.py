@@ -119,7 +119,7 @@ def test_bench_support_compares_the_modes_with_a_baseline(cli):
     rows = {row["mode"]: row for row in objects(cli("bench", "support", "--price", "2", "--json"))}
     assert list(rows) == ["models", "hybrid", "llm", "hybrid, LLM trusted anyway", "always escalate"]
     assert rows["models"]["llm_calls"] == 0 and rows["models"]["right"] > rows["always escalate"]["right_interval"][1]
-    assert rows["llm"]["cost_per_1000"] == pytest.approx(rows["llm"]["llm_tokens"] / 200 * 2 / 1000)
+    assert rows["llm"]["cost_per_1000"] == pytest.approx(rows["llm"]["llm_tokens"] / 224 * 2 / 1000)
 
 
 def test_bench_intents_scores_the_test_file_and_takes_no_threshold_from_it(cli, tmp_path):

@@ -1,6 +1,12 @@
 """Plausible mistakes, as edits to each solution: (this, becomes this, words that the advice must hold)."""
 
 WRONG = {
+    "plain_yes": [("bool(agreeing) and ", "", "agree to nothing"), (' and "?" not in text', "", "question mark")],
+    "take_up": [("offers.pop(", "offers.get(", "used once"), ("<= 24", "< 24", "exactly 24")],
+    "approve_once": [
+        ('paid = owed[handoff["order"]]', 'paid = handoff["amount"]', "records show now"),
+        ('status="approved", ', "", "decided once"),
+    ],
     "money_held": [(" - p.paid_back", "", "paid_back"), ('== "captured"', '!= "failed"', "Only captured")],
     "duplicate_verdict": [
         ("surplus(total, ever)", 'any(p.status == "refunded" for p in payments)', "refund alone"),

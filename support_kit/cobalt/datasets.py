@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
+from support_kit.cobalt.unmistakable import CALIBRATION, TRAINING, plain_cancellation, rows_about
 from support_kit.files.articles import Article
 from support_kit.models.bundled import rows_of
 from support_kit.models.examples import Example
@@ -13,7 +14,6 @@ from support_kit.models.recipe import Split
 from support_kit.text.language import nearest_language
 from support_kit.text.orders import find_orders
 from support_kit.text.sentences import sentences
-from support_kit.text.wording import plain_cancellation
 
 ANY_ORDER_ID = r"(?:[A-Z]{2,3}-)?\d{4,7}"  # the bundled messages come from many imagined stores
 _NOT_LABELS = ("text", "language", "orders", "requests")
@@ -22,6 +22,10 @@ _NOT_LABELS = ("text", "language", "orders", "requests")
 @cache
 def bundled(split: Split) -> tuple[Example, ...]:
     rows = [row for row in rows_of(split) if "center" not in row]
+    about_cancelling = rows_about("cancel", TRAINING if split == "training" else CALIBRATION)
+    rows += [
+        {"text": r["text"], "language": r["language"], "cancel_now": r["kind"] == "plain"} for r in about_cancelling
+    ]
     if split == "calibration":
         # The cancellation messages measure their own question only, and only those that would get as far as it.
         rows = [row for row in rows if "cancel_now" not in row or plain_cancellation(row["text"], row["language"])]

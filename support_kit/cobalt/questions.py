@@ -42,6 +42,11 @@ CANCEL_NOW = Question(
 
 FOLLOW_UPS = (SECOND_REQUEST, CANCEL_NOW, ARTICLE_ANSWERS)
 
+# This one is never put to the cascade: `unmistakable.py` answers it, in every mode.
+UNMISTAKABLE = Question(
+    name="unmistakable", kind="yes_no", prompt="Does the message ask for this write, and hold nothing else of weight?"
+)
+
 # The routing questions choose an action. Each has a target: the accuracy that its accepted answers must show.
 TARGETS = {
     "intent": 0.95,

@@ -8,6 +8,7 @@ from pathlib import Path
 from support_kit.cobalt import datasets
 from support_kit.cobalt.questions import SECOND_REQUEST
 from support_kit.cobalt.second_request import second_request, train_second_request
+from support_kit.cobalt.unmistakable import CALIBRATION, TRAINING
 from support_kit.decide import Provider, Question
 from support_kit.decide.engine import Answers
 from support_kit.models.bundled import GLOSSARY, files_of, glossary
@@ -35,7 +36,8 @@ class CobaltRecipe(Recipe):
         return Reader(encoder, glossary(), is_english)
 
     def files(self, split: Split) -> list[Path]:
-        return [GLOSSARY, *files_of(split), *super().files(split)]
+        writes = [TRAINING] if split == "training" else [TRAINING, CALIBRATION]
+        return [GLOSSARY, *files_of(split), *writes, *super().files(split)]
 
     def bundled(self, split: Split) -> Sequence[Example]:
         return datasets.bundled(split)

@@ -7,10 +7,19 @@ from support_kit.cobalt.duplicates import doubts, duplicate_amount, ever_duplica
 from support_kit.cobalt.questions import CANCEL_NOW
 from support_kit.cobalt.store import MEMBERSHIP_STATUSES, ORDER_STATUSES, Order
 from support_kit.cobalt.unmistakable import unmistakable
+from support_kit.decide import Attempt, Decision
 
 
 def own_order(case: Case) -> Order | Facts:
     """The order that the customer means, or the way the case ends without one."""
+    guess = case.decision("order")
+    if guess.value and not guess.accepted and _likely(guess):
+        # The model is unsure that this number is an order. If the customer has one of that number, it is.
+        own: Order | None = case.call("lookup_order", order_id=guess.value)
+        if own and case.rule("the records know the number", own):
+            confirmed = Attempt("records", "rule", "accepted", guess.value, 1.0, 1.0)
+            case.decisions["order"] = Decision.after("order", [*guess.attempts, confirmed])
+            return own
     if not case.rule("order is named", case.order_id):
         return case.resolve("ask_order_id")
     order: Order | None = case.call("lookup_order", order_id=case.order_id)
@@ -21,6 +30,10 @@ def own_order(case: Case) -> Order | Facts:
 def unclear_records(case: Case, reason: str) -> Facts:
     case.rule("the records are clear", False, reason)
     return case.hand_off("escalate_support", "support", reason)
+
+
+def _likely(guess: Decision) -> bool:
+    return any(a.value == guess.value and a.threshold is not None and a.confidence >= 0.5 for a in guess.attempts)
 
 
 def refund_duplicate_charge(case: Case) -> Facts:

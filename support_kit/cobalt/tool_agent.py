@@ -20,7 +20,7 @@ from support_kit.decide import Trace, trace
 from support_kit.decide.llm_provider import call
 from support_kit.llm import LLM, LLMError, Request, ToolCall
 from support_kit.llm.schemas import arguments_for, schema_of
-from support_kit.text.language import language_of
+from support_kit.text.language import reply_language
 
 Message = dict[str, Any]
 
@@ -43,7 +43,7 @@ class ToolAgent(SupportAgent):
         history: Sequence[Outcome] | None = None,
     ) -> tuple[Outcome, Summary]:
         ticket = as_ticket(ticket)
-        case = Case(ticket.text, ticket.text, language_of(ticket.text), world, self.engine, self.tools)
+        case = Case(ticket.text, ticket.text, reply_language(ticket.text), world, self.engine, self.tools)
         case.business, case.may_write, case.in_conversation = self.business, True, history is not None
         work = Work(case)
         with trace.tracing(Trace(ticket_id=ticket.id, mode=self.engine.mode, message=ticket.text)) as story:

@@ -1,9 +1,131 @@
-"""Before a write: is the request unmistakable?"""
+"""Before a write: is the request unmistakable?
+
+No list of bad wordings can be long enough, so this asks the opposite question. Is *all* of the message something that
+plain requests are known to say? Three numbers answer it:
+
+- `strange`: in the worst sentence, how many pairs of neighbouring words no plain request has ever held. "Cancel my
+  membership" has none. "Cancel my mother's membership" has two, and nobody had to think of mothers.
+- `telling`: how often look-alikes have held those unknown pairs. One pair is little, unless it is "don't cancel".
+- `doubt`: a classifier's lean towards the look-alikes. It catches familiar words that add up to another wish.
+
+Together they give the chance that the request is plain. The threshold `unmistakable` says how sure is sure enough.
+"""
+
+import json
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
 
 from support_kit.agent.case import Case
-from support_kit.text.wording import plain_cancellation, withdrawn
+from support_kit.base import SCENARIOS
+from support_kit.cobalt.questions import UNMISTAKABLE
+from support_kit.decide import Answer, Engine, Provider, Question
+from support_kit.decide.engine import Answers
+from support_kit.files.cache import cached, digest
+from support_kit.models.bundled import GLOSSARY, glossary, rows_of
+from support_kit.models.classifier import Classifier
+from support_kit.models.features import Reader
+from support_kit.text.language import LANGUAGES, UNKNOWN, language_of
+from support_kit.text.sentences import fold, sentences
+from support_kit.text.signatures import unsigned
+
+TRAINING, CALIBRATION = SCENARIOS / "writes" / "training.jsonl", SCENARIOS / "writes" / "calibration.jsonl"
+INTENTS = {"cancel": "cancel_subscription", "refund": "refund_duplicate_charge"}
+# For each write: a head start, and what each unit of the three numbers takes from it.
+# `benchmarks/unmistakable.py` fits them, on calibration messages that the classifier has not seen.
+WEIGHTS = {"cancel": (0.63, 1.5, 1.92, 1.02), "refund": (2.47, 2.55, 1.69, 1.04)}
+LEAST_DOUBT = -3.0  # or enough familiar words would buy off any unknown ones
+
+_WORD = re.compile(r"[^\W\d_]+|0[0.,]*")
 
 
 def unmistakable(case: Case, write: str) -> bool:
-    holds = plain_cancellation(case.whole, case.language) if write == "cancel" else not withdrawn(case.whole)
-    return case.rule("the request is unmistakable", holds)
+    """`write` is "cancel" or "refund". All that the customer has written is read, and no LLM can vouch for it."""
+    said = unsigned(case.text, case.whole or case.text)
+    decision = case.decisions[UNMISTAKABLE.name] = case.engine.consult(READER, said, UNMISTAKABLE.about(write))
+    unknown = ", ".join(familiar(write).strange(said))
+    return case.rule("the request is unmistakable", decision.is_yes, unknown and f"not seen before: {unknown}")
+
+
+def plain_cancellation(text: str, language: str) -> bool:
+    """The same test for a bare text, at the usual threshold."""
+    return language in LANGUAGES and Engine([]).consult(READER, text, UNMISTAKABLE.about("cancel")).is_yes
+
+
+def chance(text: str, write: str) -> float:
+    if language_of(text) == UNKNOWN:
+        return 0.0
+    start, *costs = WEIGHTS[write]
+    score = start - sum(cost * measure for cost, measure in zip(costs, familiar(write).measures(text), strict=True))
+    return 1 / (1 + math.exp(-score))
+
+
+def _ask(text: str, questions: Sequence[Question]) -> Answers:
+    chances = {question.name: chance(text, question.passage) for question in questions}
+    return {name: Answer.from_probabilities({False: 1 - plain, True: plain}) for name, plain in chances.items()}
+
+
+READER = Provider("model", "model", _ask)
+
+
+def pairs(sentence: str) -> list[str]:
+    """Each word with its neighbour. The start and the end count as words, and all numbers are one."""
+    words = ["0" if word[0] == "0" else word for word in _WORD.findall(fold(sentence).replace("'", ""))]
+    return [" ".join(pair) for pair in pairwise(["^", *words, "$"])] if words else []
+
+
+@dataclass(frozen=True)
+class Familiar:
+    """What the plain requests for one write have taught."""
+
+    pairs: frozenset[str]
+    in_look_alikes: Counter[str]
+    classifier: Classifier
+    reader: Reader
+
+    def strange(self, text: str) -> list[str]:
+        unseen = ([pair for pair in pairs(sentence) if pair not in self.pairs] for sentence in sentences(text))
+        return max(unseen, key=len, default=[])
+
+    def measures(self, text: str) -> tuple[float, float, float]:
+        telling = math.fsum(math.log1p(self.in_look_alikes[pair]) for pair in _all_pairs(text) - self.pairs)
+        odds = self.classifier.probabilities(self.reader.spelling(text))["look_alike"]
+        doubt = max(math.log(odds[True] / odds[False]), LEAST_DOUBT)
+        return math.log1p(len(self.strange(text))), math.log1p(telling), doubt
+
+
+def _all_pairs(text: str) -> set[str]:
+    return {pair for sentence in sentences(text) for pair in pairs(sentence)}
+
+
+def rows_about(write: str, path: Path = TRAINING) -> list[dict[str, str]]:
+    return [row for row in map(json.loads, path.read_bytes().splitlines()) if row["write"] == write]
+
+
+@cache
+def familiar(write: str) -> Familiar:
+    rows = rows_about(write)
+    plain = [row["text"] for row in rows if row["kind"] == "plain"]
+    look_alikes = [row["text"] for row in rows if row["kind"] != "plain"]
+    for number, row in enumerate(rows_of("training")):  # the messages that teach the intents hold many more of both
+        if row.get("intent") == INTENTS[write] and not (row["injection"] or row["wants_human"]):
+            plain.append(row["text"])
+        elif write == "cancel" and row.get("cancel_now") is False:
+            look_alikes.append(row["text"])
+        elif row.get("intent") not in (None, INTENTS[write]) and len(row["text"]) < 90 and number % 6 == 0:
+            look_alikes.append(row["text"])  # a sample of other requests: harmless words alone ask for nothing
+
+    reader, texts = Reader(None, glossary()), plain + look_alikes
+    labels = [{"look_alike": number >= len(plain)} for number in range(len(texts))]
+    arrays = cached(
+        f"unmistakable-{digest(GLOSSARY.read_bytes(), str(len(plain)), *texts)}",
+        lambda: Classifier.fit([reader.spelling(text) for text in texts], labels, balanced=["look_alike"]).to_arrays(),
+    )
+    seen = frozenset(pair for text in plain for pair in _all_pairs(text))
+    in_look_alikes = Counter(pair for row in rows if row["kind"] != "plain" for pair in _all_pairs(row["text"]))
+    return Familiar(seen, in_look_alikes, Classifier.from_arrays(arrays), reader)

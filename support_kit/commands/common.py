@@ -14,6 +14,7 @@ from typing import cast
 from support_kit import BadInput, Business, SupportAgent, SupportStack, Thresholds, Ticket, load_tickets
 from support_kit.agent.ledger import Ledger
 from support_kit.base import default
+from support_kit.cobalt.questions import UNMISTAKABLE
 from support_kit.decide.thresholds import sides
 from support_kit.decide.trace import describe
 from support_kit.llm import LLM, Recorder, Replay, from_spec
@@ -139,7 +140,7 @@ def agent_of(args: argparse.Namespace, stack: SupportStack, mode: str) -> Suppor
         warn(f"In hybrid the LLM is trusted only on: {earned}." if earned else "In hybrid the LLM earned no threshold.")
     if args.plugin:
         return _extended(agent, args.plugin)  # it may ask questions of its own, so any name may be right
-    known = {name for question in stack.all_questions for name in (question.name, *sides(question))}
+    known = {name for question in (*stack.all_questions, UNMISTAKABLE) for name in (question.name, *sides(question))}
     if thresholds and (unknown := sorted(thresholds.table.keys() - known)):
         raise BadInput(f"{args.thresholds}: there is no question {unknown[0]!r}. Known: {', '.join(sorted(known))}.")
     return agent

@@ -7,7 +7,6 @@ from collections import Counter
 from pathlib import Path
 
 from support_kit import BadInput, SupportStack
-from support_kit.course.catalogue import CAPSTONE
 from support_kit.course.grading import grade
 from support_kit.course.hand_ins import find_hand_ins
 from support_kit.files.output import writing_rows
@@ -38,7 +37,7 @@ def run(args: argparse.Namespace) -> None:
     statuses: Counter[str] = Counter()
     with writing_rows(out) as write:
         warn(WARNING)
-        if any(hand_in.notebook == CAPSTONE for hand_in in hand_ins):
+        if any(hand_in.notebook.endswith("_capstone") for hand_in in hand_ins):
             SupportStack().agent()  # a first training must not come out of one learner's time
         for hand_in in hand_ins:
             file = hand_in.path.relative_to(args.folder).as_posix()

@@ -7,7 +7,7 @@ from itertools import chain
 from support_kit.base import BadInput
 from support_kit.course.exercise import Checked
 
-CAPSTONE = "12_capstone"
+CAPSTONE = "14_capstone"
 
 NOTEBOOKS = {
     "01_the_store_and_its_tools": "store",
@@ -21,10 +21,11 @@ NOTEBOOKS = {
     "09_the_simulator": "simulator",
     "10_learning_from_reward": "reward",
     "11_your_own_store": "library",
+    "12_conversations": "conversations",
     CAPSTONE: "capstone",
 }
-# The checks of release 0.1.0, where they differ. Learners still hold copies of those notebooks.
-RELEASED = {"07_grounded_replies": "templates", "11_your_own_store": "own_store"}
+# The checks of release 0.1.0, where they or the notebook's name differ. Learners still hold copies of those notebooks.
+RELEASED = {"07_grounded_replies": "templates", "11_your_own_store": "own_store", "12_capstone": "capstone"}
 
 
 def exercises_of(notebook: str, defined: Collection[str] = ()) -> Sequence[Checked]:

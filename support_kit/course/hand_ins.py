@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from support_kit.base import BadInput
-from support_kit.course.catalogue import NOTEBOOKS
+from support_kit.course.catalogue import NOTEBOOKS, RELEASED
 from support_kit.files.storage import parse_json, read_text
 
-_NAMED = re.compile(f"(.*?)({'|'.join(NOTEBOOKS)})(.*)", re.IGNORECASE)
+_NAMED = re.compile(f"(.*?)({'|'.join(NOTEBOOKS | RELEASED)})(.*)", re.IGNORECASE)
 _SEPARATORS = " _-."
 
 

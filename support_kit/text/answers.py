@@ -6,15 +6,10 @@ from collections.abc import Collection
 from functools import cache
 
 from support_kit.base import SCENARIOS
-from support_kit.text.messages import Mail
 from support_kit.text.sentences import fold
 
 _THUMBS_UP = str.maketrans({"👍": " yes ", "✅": " yes ", "👎": " no ", "❌": " no "})
-_WORD = re.compile(r"[^\s.,!¡:;()\-–—*\"🙂😊🙏]+")  # a question mark or a wink is no mere punctuation
-_SIGNED = re.compile(
-    r"(?i:thanks|thank you|cheers|regards|gracias|saludos?|danke|gru(?:ß|ss)|grü(?:ß|ss)e),?\s+(\w+(?: \w+)?)\.?$"
-)
-_CONTACT = re.compile(r"\S*[@\d|]\S*|www\.\S+")
+_WORD = re.compile(r"[^\s.,!¡¿:;()\-–—*\"🙂😊🙏]+")  # a question mark or a wink is no mere punctuation
 
 
 @cache
@@ -41,24 +36,12 @@ def made_of(text: str, kinds: Collection[str], holding: str | None = None) -> bo
     return (len(said), True) in reached
 
 
-def unsigned(mail: Mail) -> str:
-    """All that the sender wrote, less their name and contact details. Any other word in a signature stays."""
-    own = mail.own
-    if (signed := _SIGNED.search(own)) and _is_name(signed[1]):
-        own = own[: signed.start(1)]
-    request = {line.strip() for line in mail.own.split("\n")}
-    trimmed = [_CONTACT.sub("", line) for line in mail.whole.split("\n") if line.strip() not in request]
-    return "\n".join([own, *(line for line in trimmed if not _is_name(line))])
-
-
-def _is_name(text: str) -> bool:
-    capitals = all(word[0].isupper() for word in re.findall(r"[^\W\d_]{3,}", text))
-    return capitals and not set(words(text)) & (listed("no") | listed("negation") | listed("wait") | listed("later"))
-
-
 def is_yes(text: str, proposed: str | None) -> bool:
-    """It may repeat the offer: "yes, cancel it" agrees to a cancellation, but not to a refund."""
-    return made_of(text, ["polite", f"do {proposed}"], holding="yes") or made_of(text, ["polite"], f"do {proposed}")
+    """It may repeat the offer: "yes, cancel it" agrees to a cancellation, but not to a refund.
+
+    A repeat alone is no yes, since it may be the same message sent twice.
+    """
+    return made_of(text, ["polite", f"do {proposed}"], holding="yes")
 
 
 def is_no(text: str) -> bool:

@@ -6,12 +6,15 @@ from collections.abc import Callable, Sequence
 from support_kit.agent.case import Case
 from support_kit.agent.outcome import Facts, Outcome
 from support_kit.decide import Attempt, Candidate, Decision
-from support_kit.text.answers import is_no, is_yes, listed, made_of, unsigned, words
-from support_kit.text.messages import Mail
+from support_kit.text.answers import is_no, is_yes, listed, made_of, words
+from support_kit.text.signatures import unsigned
 
 Read = Callable[[], object]  # puts the triage questions to the cascade, about the case's text as it then is
 
+SURE = 0.9
+
 _CLAUSE_END = re.compile(r"[,;!?\n]|\.\s+(?!\d)|\s[-–]\s|\b(?:but|sino|sondern)\b")
+_ORDER = re.compile(r"(?:\b(?:order|pedido|bestell)\w*\W+(?:n\w*\W+)?)?\S*\d\S*", re.IGNORECASE)
 _NUMBER_SIGN = re.compile(r"\bno\.?[ :#]*$", re.IGNORECASE)
 
 
@@ -20,7 +23,7 @@ def continue_request(case: Case, previous: Outcome | None, orders: Sequence[Cand
     if not (previous or case.in_conversation):
         read()
         return None
-    said = unsigned(Mail(case.text, case.whole))
+    said = unsigned(case.text, case.whole)
     if previous and case.in_conversation:  # what was said three turns ago may speak against a write now
         case.whole = f"{previous.whole}\n{case.whole}".strip()
     if previous and previous.action == "ask_confirmation" and case.in_conversation:
@@ -32,7 +35,7 @@ def continue_request(case: Case, previous: Outcome | None, orders: Sequence[Cand
             return None
     elif previous and previous.asked:
         return _take_detail(case, said, previous, orders, read)
-    if case.in_conversation and words(said) and made_of(said, ["polite", "goodbye"]):
+    if case.in_conversation and words(said) and made_of(said.replace("?", ""), ["polite", "greeting", "goodbye"]):
         return _end(case, previous, "small_talk")
     read()
     return None
@@ -54,7 +57,7 @@ def _take_detail(case: Case, said: str, previous: Outcome, orders: Sequence[Cand
     intent = case.decision("intent")
     other_request = intent.accepted and intent.value not in (previous.intent, "other")
     guarded = case.decision("wants_human").leans_yes or case.decision("injection").is_yes
-    if value and (detail != "order" or not other_request or _only_points(case, said)):
+    if value and (detail != "order" or not other_request or _only_points(case, said, read)):
         case.details[detail] = value
         _carry_on(case, previous)
         return None
@@ -71,15 +74,22 @@ def _is_bare(said: str) -> bool:
     return leads and made_of(" ".join(after), ["polite", "after a number"])
 
 
-def _only_points(case: Case, said: str) -> bool:
-    """To a model, any words around an order number look a little like a question about that order."""
-    return case.decision("intent").confidence < 0.9 and "?" not in said
+def _only_points(case: Case, said: str, read: Read) -> bool:
+    """To a model, any words around an order number look like a question about that order. Do they without it?"""
+    text, decisions = case.text, dict(case.decisions)
+    case.text = _ORDER.sub(" ", text)
+    read()
+    asks = case.decision("intent").value == decisions["intent"].value and case.decision("intent").confidence >= SURE
+    case.text, case.decisions = text, decisions
+    return not asks and "?" not in said
 
 
 def _order_in(orders: Sequence[Candidate]) -> str | None:
     """The one order that is named and not denied: "not 7730" supplies nothing, and "not 7730, 7731" supplies 7731."""
-    meant = set()
+    meant: set[str] = set()
     for order in orders:
+        if listed("correction") & set(words(re.split(r"\d", order.before)[-1])):
+            meant = set()
         clause = f"{_CLAUSE_END.split(_NUMBER_SIGN.sub('', order.before))[-1]} {_CLAUSE_END.split(order.after)[0]}"
         if not listed("negation") & set(words(clause)):
             meant.add(order.value)

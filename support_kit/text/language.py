@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections import Counter
+from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from support_kit.base import SCENARIOS
@@ -73,12 +74,23 @@ def _is_foreign(text: str, nearest: str) -> bool:
 
 
 @cache
+def everyday_words() -> frozenset[str]:
+    """Those that the training messages often write in lower case, as they do no name."""
+    seen = Counter(word for _, text in _messages() for word in _WORD.findall(text))
+    return frozenset(word for word in seen if word.islower() and 4 * seen[word] > seen[word.title()])
+
+
+def _messages() -> Iterator[tuple[str, str]]:
+    for path in sorted((SCENARIOS / "training").glob("*.jsonl")):
+        rows = map(json.loads, path.read_bytes().splitlines())
+        yield from ((row["language"], row["text"]) for row in rows if "text" in row)
+
+
+@cache
 def _word_scores() -> dict[str, list[float]]:
     counts: dict[str, Counter[str]] = {language: Counter() for language in LANGUAGES}
-    for path in sorted((SCENARIOS / "training").glob("*.jsonl")):
-        for row in map(json.loads, path.read_bytes().splitlines()):
-            if "text" in row:
-                counts[row["language"]].update(_WORD.findall(row["text"].lower()))
+    for language, text in _messages():
+        counts[language].update(_WORD.findall(text.lower()))
     totals = [(count, count.total()) for count in counts.values()]
     words = {word for count in counts.values() for word in count}
     return {word: [math.log(count[word] / total + _UNSEEN) for count, total in totals] for word in words}

@@ -2,6 +2,7 @@
 
 import re
 
+from support_kit.text.language import everyday_words
 from support_kit.text.sentences import sentences
 
 _SIGN_OFF = re.compile(
@@ -45,6 +46,33 @@ _POSTSCRIPT = re.compile(r"p\.? ?[sd]\b", re.IGNORECASE)
 _CONTACT = re.compile(r"@|www\.|\||\d{3}")
 _ORDER_WORD = re.compile(r"order|pedido|bestell|#", re.IGNORECASE)
 _SPEAKS = re.compile(r"\?|\b(I|(?i:my|me|please|also|mis?|quiero|favor|ich|mein\w*|mir|bitte))\b")
+_SIGNED = re.compile(
+    r"\b(?i:thanks|thank you|cheers|regards|best|gracias|saludos?|danke|gr[uü](?:ß|ss)e?),?\s+(\w+(?: \w+)?)\.?$"
+)
+_ADDRESS = re.compile(r"(?<!\S)(?:\S*[@\d|]|www\.)\S*")
+_OWN_VOICE = re.compile(r"\b(I|(?i:my|me|mis?|quiero|ich|mein\w*|mir))\b")
+
+
+def unsigned(own: str, whole: str) -> str:
+    """All that the sender wrote, less what is known to be a name, an address or small print. Any other word stays."""
+    request = set(sentences(own))
+    if (signed := _SIGNED.search(own)) and _is_name(signed[1]):
+        own = own[: signed.start(1)]
+    trimmed = [_ADDRESS.sub("", each) for each in sentences(whole) if each not in request and each not in own]
+    if _DISCLAIMER.search(whole):
+        trimmed = [each for each in trimmed if _OWN_VOICE.search(each) or not _is_small_print(each)]
+    return "\n".join([own, *(each for each in trimmed if not _is_name(each))])
+
+
+def _is_small_print(sentence: str) -> bool:
+    return bool(_DISCLAIMER.search(sentence) or _SMALL_PRINT.search(sentence))
+
+
+def _is_name(text: str) -> bool:
+    """ "Dana Fox" is one, and "Keep It" is not."""
+    words = re.findall(r"[^\W\d_]{2,}", text)
+    everyday = sum(word.lower() in everyday_words() for word in words)
+    return all(word[0].isupper() for word in words if len(word) > 3) and 2 * everyday < max(len(words), 1)
 
 
 def without_signature(lines: list[str]) -> list[str]:
