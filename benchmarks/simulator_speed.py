@@ -14,30 +14,31 @@ WORDINGS = (
 )
 
 
-def steps_a_second(replies: Iterable[str]) -> float:
-    """Resets are timed too."""
+def steps_a_second(replies: Iterable[str]) -> str:
+    """Resets are timed too. CPU time covers all threads, and depends less on what else the machine is doing."""
     envs = itertools.cycle([SupportEnv(task) for task in TASKS])
     env, steps, over = next(envs), 0, True
-    start = time.perf_counter()
+    start, used = time.perf_counter(), time.process_time()
     for steps, reply in enumerate(replies, start=1):
         if over:
             env = next(envs)
             env.reset(seed=steps)
         over = env.step(reply)[2]
-    return steps / (time.perf_counter() - start)
+    seconds, cpu = time.perf_counter() - start, time.process_time() - used
+    return f"{steps / seconds:,.0f} steps a second, {steps / cpu:,.0f} a CPU second"
 
 
 def main() -> None:
     stages_of("This loads the model.")
-    start = time.perf_counter()
+    start = time.process_time()
     policy = train_policy()
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
     unseen = summary(evaluate(policy, seeds=range(10_000, 10_100)))
-    print(f"policy: trained in {seconds:.1f} s; mean reward on unseen seeds {unseen['mean_reward'].to_dict()}")
+    print(f"policy: trained in {seconds:.1f} CPU s; mean reward on unseen seeds {unseen['mean_reward'].to_dict()}")
     seen = itertools.islice(itertools.cycle(candidates()), 10_000)
-    print(f"replies seen before: {steps_a_second(seen):,.0f} steps a second")
+    print(f"replies seen before: {steps_a_second(seen)}")
     new = [wording.format(number, number) for number in range(2, 152) for wording in WORDINGS]  # no clause comes twice
-    print(f"new replies: {steps_a_second(new):,.0f} steps a second")
+    print(f"new replies: {steps_a_second(new)}")
 
 
 if __name__ == "__main__":

@@ -44,6 +44,8 @@ _LIMIT = re.compile(r"\b(?:over|above|exceeds?|more than|up to|beyond|limit)\b[a
 _BARE_AMOUNT = re.compile(r"(?<!\bby )(?<!\bat )(?<!before )(?<![\w$£€.,])(?=\d+\.\d\d\b(?! ?[ap]\.?m))")
 _PROMISE = re.compile(r"\b(?:call|phone|contact|touch|hear|back|replacement|new one|refund)")
 _REFERENCE = re.compile(r"\b(?:reference|ticket|case|code)(?<!tracking code)(?<!order reference)(?: number| is)* #?$")
+# A clause is searched for its amounts and again for its other facts. Remembering it halves the work.
+_normalised, _stated = lru_cache(maxsize=256)(normalise), lru_cache(maxsize=256)(stated_in)
 
 
 def assumptions(reply: str, known: Sequence[str]) -> list[str]:
@@ -71,20 +73,20 @@ def wrong_amount(reading: Reading, situation: Situation) -> str:
 
 @lru_cache(maxsize=4096)
 def _amounts(text: str) -> frozenset[Decimal]:
-    stated = stated_in(_BARE_AMOUNT.sub("$", normalise(text, "en")))
+    stated = _stated(_BARE_AMOUNT.sub("$", _normalised(text, "en")))
     return frozenset(each.value[0] for each in stated if each.kind == "amount")
 
 
 @lru_cache(maxsize=4096)
 def _told(text: str) -> frozenset[Fact]:
-    found = {fact for _, readings in _facts(normalise(text, "en")) for fact in readings}
+    found = {fact for _, readings in _facts(_normalised(text, "en")) for fact in readings}
     return frozenset(found | {("date", (None, value[1])) for _, value in found if isinstance(value, tuple)})
 
 
 @lru_cache(maxsize=4096)
 def _claims(reply: str) -> tuple[tuple[str, frozenset[Fact]], ...]:
     found = []
-    for clause in (normalise(each, "en") for sentence in sentences(plain(reply)) for each in clauses(sentence)):
+    for clause in (_normalised(each, "en") for sentence in sentences(plain(reply)) for each in clauses(sentence)):
         offered = {"amount"} if _GIFT.search(clause) else set()
         offered |= {"date"} if _PROMISE.search(clause) else set()
         stating = "" if _QUESTION.match(clause) else _SUPPOSING.sub("", clause)
@@ -100,7 +102,7 @@ def _facts(text: str) -> Iterator[tuple[str, frozenset[Fact]]]:
     for story, pattern in _PATTERNS.items():
         if pattern.search(text):
             yield story, frozenset({("story", story)})
-    for kind, value, start, end in stated_in(text):
+    for kind, value, start, end in _stated(text):
         said = text[start:end]
         if kind == "amount":
             yield said, frozenset({(kind, value[0])})
