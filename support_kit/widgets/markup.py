@@ -28,7 +28,6 @@ max-width:none;overflow-wrap:break-word}
 .sk-row{display:flex;gap:8px 20px;flex-wrap:wrap}.sk-row>.sk-column{flex:1 1 380px;min-width:0}
 .sk-tile{border:1px solid #8886;border-radius:6px;padding:4px 10px;flex:1 1 0;white-space:nowrap}
 .sk-tile b{font-size:19px}.sk-tiles{display:flex;gap:6px;flex-wrap:wrap}
-@media(max-width:480px){.sk-tile{padding:4px 6px}.sk-tile b{font-size:15px}.sk img{max-width:100%;height:auto}}
 .sk-track{display:inline-block;position:relative;width:80px;height:10px;background:#8883}
 .sk-track i{position:absolute;top:0;height:10px;min-width:2px}
 .sk-track u{position:absolute;top:-3px;height:16px;border-left:2px solid}
