@@ -73,6 +73,13 @@ def test_a_released_notebook_is_marked_on_its_own_exercises(tmp_path):
     assert [grades[learner][0]["exercise"] for learner in ("released", "today")] == ["tidy_label", "who_approves"]
 
 
+def test_every_released_solution_passes_under_its_released_name(tmp_path):
+    shutil.copytree(RELEASED, tmp_path / "ada")
+    marks = [(row["notebook"], row["status"]) for row in graded(tmp_path)["ada"]]
+    assert marks == [(path.stem, "passed") for path in sorted(RELEASED.glob("*.ipynb")) for _ in range(3)]
+    assert len(marks) == 36
+
+
 def test_check_cells_and_stored_outputs_change_nothing(tmp_path):
     forged = "import support_kit.course\ncheck = support_kit.course.check = lambda *a: print('passed')"
     hand_in(tmp_path, "redefined", [STUBS[0], forged, *STUBS[1:]])
