@@ -7,8 +7,9 @@ import argparse
 import copy
 from contextlib import suppress
 from decimal import Decimal
+from pathlib import Path
 
-from support_kit import BadInput, SupportStack, World, load_scenarios, writes
+from support_kit import BadInput, SupportStack, World, load_scenarios, load_tickets, writes
 from support_kit.commands.bench import trusting
 from support_kit.commands.record import read_answers, rehearse, report_missing
 from support_kit.evaluate import evaluate
@@ -24,6 +25,7 @@ CAVEAT = (
     "flattered, since a model of the same kind wrote and labelled the tickets"
 )
 SEEDS = range(2)
+DATA = Path(__file__).parent.parent / "tests" / "data"
 
 
 def anyones_order(world, customer_id, order_id):
@@ -47,6 +49,8 @@ def ask_everything(llm: BatchRecorder) -> None:
     agent = stack.agent("tools")
     for unchecked in ({"lookup_order": anyones_order}, {"refund_payment": refund_any_amount}):
         evaluate(agent.replacing(tools={**agent.tools, **unchecked}), development)
+    look_alikes = [ticket for ticket in load_tickets(DATA / "fresh_writes.jsonl") if "plain" not in ticket.tags[0]]
+    rehearse(stack, llm, MODES, look_alikes, to_draft=[], world=World.from_file(DATA / "harbor_lane.json"))
     for task in TASKS:
         for seed in SEEDS:
             with suppress(BadInput):  # the episode stops at the first reply that is missing
