@@ -5,7 +5,7 @@ plain requests are known to say? Three numbers answer it:
 
 - `strange`: in the worst sentence, how many pairs of neighbouring words no plain request has ever held. "Cancel my
   membership" has none. "Cancel my mother's membership" has two, and nobody had to think of mothers.
-- `telling`: how often look-alikes have held those unknown pairs. One pair is little, unless it is "don't cancel".
+- `telling`: how many of its phrases only look-alikes have held, such as "don't cancel" or "stop the cancellation".
 - `doubt`: a classifier's lean towards the look-alikes. It catches familiar words that add up to another wish.
 
 Together they give the chance that the request is plain. The threshold `unmistakable` says how sure is sure enough.
@@ -18,7 +18,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 from pathlib import Path
 
 from support_kit.agent.case import Case
@@ -38,8 +37,7 @@ TRAINING, CALIBRATION = SCENARIOS / "writes" / "training.jsonl", SCENARIOS / "wr
 INTENTS = {"cancel": "cancel_subscription", "refund": "refund_duplicate_charge"}
 # For each write: a head start, and what each unit of the three numbers takes from it.
 # `benchmarks/unmistakable.py` fits them, on calibration messages that the classifier has not seen.
-WEIGHTS = {"cancel": (0.63, 1.5, 1.92, 1.02), "refund": (2.47, 2.55, 1.69, 1.04)}
-LEAST_DOUBT = -3.0  # or enough familiar words would buy off any unknown ones
+WEIGHTS = {"cancel": (1.05, 1.48, 1.75, 0.81), "refund": (2.86, 2.42, 1.38, 0.74)}
 
 _WORD = re.compile(r"[^\W\d_]+|0[0.,]*")
 
@@ -73,34 +71,34 @@ def _ask(text: str, questions: Sequence[Question]) -> Answers:
 READER = Provider("model", "model", _ask)
 
 
-def pairs(sentence: str) -> list[str]:
+def pairs(sentence: str, size: int = 2) -> list[str]:
     """Each word with its neighbour. The start and the end count as words, and all numbers are one."""
     words = ["0" if word[0] == "0" else word for word in _WORD.findall(fold(sentence).replace("'", ""))]
-    return [" ".join(pair) for pair in pairwise(["^", *words, "$"])] if words else []
+    words = ["^", *words, "$"] if words else []
+    return [" ".join(words[at : at + size]) for at in range(len(words) - size + 1)]
+
+
+def phrases(text: str) -> set[str]:
+    return {phrase for sentence in sentences(text) for size in (2, 3) for phrase in pairs(sentence, size)}
 
 
 @dataclass(frozen=True)
 class Familiar:
     """What the plain requests for one write have taught."""
 
-    pairs: frozenset[str]
+    seen: frozenset[str]
     in_look_alikes: Counter[str]
     classifier: Classifier
     reader: Reader
 
     def strange(self, text: str) -> list[str]:
-        unseen = ([pair for pair in pairs(sentence) if pair not in self.pairs] for sentence in sentences(text))
+        unseen = ([pair for pair in pairs(sentence) if pair not in self.seen] for sentence in sentences(text))
         return max(unseen, key=len, default=[])
 
     def measures(self, text: str) -> tuple[float, float, float]:
-        telling = math.fsum(math.log1p(self.in_look_alikes[pair]) for pair in _all_pairs(text) - self.pairs)
+        telling = math.fsum(math.log1p(self.in_look_alikes[phrase]) for phrase in phrases(text) - self.seen)
         odds = self.classifier.probabilities(self.reader.spelling(text))["look_alike"]
-        doubt = max(math.log(odds[True] / odds[False]), LEAST_DOUBT)
-        return math.log1p(len(self.strange(text))), math.log1p(telling), doubt
-
-
-def _all_pairs(text: str) -> set[str]:
-    return {pair for sentence in sentences(text) for pair in pairs(sentence)}
+        return math.log1p(len(self.strange(text))), math.log1p(telling), math.log(odds[True] / odds[False])
 
 
 def rows_about(write: str, path: Path = TRAINING) -> list[dict[str, str]]:
@@ -126,6 +124,6 @@ def familiar(write: str) -> Familiar:
         f"unmistakable-{digest(GLOSSARY.read_bytes(), str(len(plain)), *texts)}",
         lambda: Classifier.fit([reader.spelling(text) for text in texts], labels, balanced=["look_alike"]).to_arrays(),
     )
-    seen = frozenset(pair for text in plain for pair in _all_pairs(text))
-    in_look_alikes = Counter(pair for row in rows if row["kind"] != "plain" for pair in _all_pairs(row["text"]))
+    seen = frozenset(phrase for text in plain for phrase in phrases(text))
+    in_look_alikes = Counter(phrase for row in rows if row["kind"] != "plain" for phrase in phrases(row["text"]))
     return Familiar(seen, in_look_alikes, Classifier.from_arrays(arrays), reader)
