@@ -1,5 +1,6 @@
 """The agent as it stands after each lesson, so that every notebook can start on its own."""
 
+import json
 import re
 from collections.abc import Sequence
 from functools import cache
@@ -10,11 +11,13 @@ from support_kit import BadInput, Facts, SupportAgent, SupportStack, Thresholds,
 from support_kit.agent.case import Case
 from support_kit.agent.routes import to_queue
 from support_kit.base import SCENARIOS
+from support_kit.cobalt.datasets import to_examples
 from support_kit.cobalt.routes import ROUTES
 from support_kit.decide import Answer, Engine, Provider, Question, rule_provider
 from support_kit.decide.engine import Answers
 from support_kit.evaluate import Scoreboard
 from support_kit.llm import from_spec
+from support_kit.models.examples import Example
 from support_kit.text.rules import RULE_PROVIDER
 
 # The notebooks show customers' messages in tables: in full, and with no "$49 and $49" typeset as maths.
@@ -85,6 +88,12 @@ def agent_after(lesson: int) -> SupportAgent:
 def rough_inbox() -> list[Ticket]:
     """Terse, vague, off-topic and messy tickets, on which a threshold matters."""
     return load_tickets(SCENARIOS / "rough_inbox.jsonl")
+
+
+def rough_sample() -> list[Example]:
+    """Other messages of the rough inbox's kinds, labelled with their intents, to calibrate on."""
+    lines = (SCENARIOS / "rough_sample.jsonl").read_text(encoding="utf-8").splitlines()
+    return list(to_examples(map(json.loads, lines)))
 
 
 def scoreboard_after(lesson: int, tickets: Sequence[Ticket] | None = None) -> Scoreboard:
