@@ -54,5 +54,12 @@ def _in_notebook() -> bool:
 
 
 def _show(widget: Any) -> None:
-    view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
-    sys.modules["IPython"].display.display({"application/vnd.jupyter.widget-view+json": view}, raw=True)
+    """Until the cell ends. Saved with a notebook, it would be an error message when that is opened again."""
+    ipython, view = sys.modules["IPython"], {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
+    shown = ipython.display.display({"application/vnd.jupyter.widget-view+json": view}, raw=True, display_id=True)
+
+    def clear(_result: object) -> None:
+        ipython.get_ipython().events.unregister("post_run_cell", clear)
+        shown.update({}, raw=True)
+
+    ipython.get_ipython().events.register("post_run_cell", clear)

@@ -23,7 +23,7 @@ TWO = [Ticket(**ticket()), Ticket(**ticket("Charged twice for 7730!"))]
 
 
 def words(markup):
-    return html.unescape(re.sub(r"<style>.*?</style>|<[^>]+>", "", markup))
+    return html.unescape(re.sub(r"<style>.*?</style>|<[^>]+>|[█░]", "", markup))
 
 
 @pytest.fixture(scope="module")

@@ -1,9 +1,11 @@
 import json
+import re
 
 import pytest
-from scripted import ticket
+from scripted import ticket, told
 
 from support_kit import Thresholds, Ticket, World, load_scenarios
+from support_kit.decide import Answer
 from support_kit.evaluate import evaluate
 from support_kit.widgets import CalibrationView, Labeller, Playground, ThresholdLab, TraceViewer
 
@@ -25,6 +27,12 @@ def test_everything_displays_and_a_customers_text_stays_text(agent, tmp_path):
         "&lt;script&gt;" in page and "<script" not in page and "$x$" not in page for page in pages[:1] + pages[2:]
     )
     assert "<script" not in pages[1] and "order_status" in outcome.decisions["intent"]._repr_html_()
+
+
+def test_with_its_styles_stripped_a_trace_keeps_its_bars():
+    summary = told(Answer("order_status", 0.7)).handle(Ticket(**ticket()), World())[1]
+    bare = re.sub(r"<style>.*?</style>|<[^>]+>", "", summary.trace._repr_html_())
+    assert "███████░░░ 0.70 ≥ 0.50" in bare and re.search(r"[█░]{10} [\d.]+&nbsp;ms", bare)
 
 
 def test_a_slider_changes_the_counts_lists_the_tickets_and_resets(agent):

@@ -33,7 +33,7 @@ class CalibrationView(Panel):
         self.size = on_change(
             ui.IntSlider(rows, 1, rows, description="Rows in the calibration set", **look), self._draw
         )
-        self._view = pane(440)
+        self._view = pane(580)
         self.widget = ui.VBox([ui.HBox([self.size, button("Draw other rows", self._shuffle)]), self._view])
         self._shuffle()
 
@@ -62,7 +62,7 @@ class CalibrationView(Panel):
             ("of those, right", f"{sum(accepted) / len(accepted):.1%}" if accepted else "–", everything),
         )
         diagram = "<p><b>Reliability diagram</b> <small>(upright lines: 95% intervals)</small></p>"
-        diagram += reliability(confidence, correct, (380, 280))._repr_html_()
+        diagram += reliability(confidence, correct, (380, 240))._repr_html_()
         return figures + columns(diagram, self._confusion(rows))
 
     def _confusion(self, rows: Sequence[Marked]) -> str:

@@ -14,7 +14,20 @@ from support_kit.evaluate import Report, Scoreboard
 from support_kit.evaluate.mistakes import failures
 from support_kit.evaluate.scoring import timed
 from support_kit.widgets.charts import cost_bars
-from support_kit.widgets.markup import MARKS, PALETTE, alerts, card, chip, meter, milliseconds, quote, said, table, text
+from support_kit.widgets.markup import (
+    MARKS,
+    PALETTE,
+    alerts,
+    card,
+    chip,
+    meter,
+    milliseconds,
+    quote,
+    said,
+    table,
+    text,
+    track,
+)
 from support_kit.widgets.waterfall import traces_html
 
 
@@ -148,11 +161,10 @@ def _scores(reports: dict[str, Report]) -> str:
     for name, report in reports.items():
         counts = report.counts
         share = counts["right"] / counts["tickets"]
-        bar = f'<i style="width:{share:.0%};background:{PALETTE["model"][0]}"></i>'
-        bar = f'<span class="sk-track" style="width:44px">{bar}</span>'
+        bar = track(0, share, PALETTE["model"][0])
         harmful = chip(f"✗ {counts['harmful']}", "bad") if counts["harmful"] else "0"
         right = f"{bar} {counts['right']} of {counts['tickets']}" if report.scores else "no labels"
-        right = f'<span style="white-space:nowrap">{right}</span>'
+        right = f'<span class="sk-score" style="white-space:nowrap">{right}</span>'
         row = [text(name), right, *(str(counts[k]) for k in ("escalated", "wrong")), harmful, str(counts["llm_calls"])]
         rows.append(row + [str(counts.get("questions", 0))] * talks + [f"{report.cost():,.0f}"])
     by_intent = all(report.scores == "intent" for report in reports.values())

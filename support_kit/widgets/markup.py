@@ -22,13 +22,14 @@ font:13px/1.45 system-ui,sans-serif;overflow-wrap:anywhere}
 .sk.sk td,.sk.sk th{text-align:left;vertical-align:top;padding:2px 10px 2px 0;border:0;border-bottom:1px solid #8883;
 max-width:none;overflow-wrap:break-word}
 .sk.sk .sk-trace td:last-child{overflow-wrap:anywhere}.sk-when .sk-track{width:60px;display:block;margin-top:4px}
-.sk-when{white-space:nowrap;line-height:1.1;width:62px}
+.sk-score .sk-track{width:44px}.sk-when{white-space:nowrap;line-height:1.1;width:62px}
 .sk.sk p{margin:5px 0}.sk small{opacity:.8;font-size:12px}.sk summary{cursor:pointer}
 .sk.sk blockquote{margin:4px 0;padding:4px 10px;border-left:3px solid #888;background:#8881;white-space:pre-wrap}
 .sk-row{display:flex;gap:8px 20px;flex-wrap:wrap}.sk-row>.sk-column{flex:1 1 380px;min-width:0}
 .sk-tile{border:1px solid #8886;border-radius:6px;padding:4px 10px;flex:1 1 0;white-space:nowrap}
 .sk-tile b{font-size:19px}.sk-tiles{display:flex;gap:6px;flex-wrap:wrap}
-.sk-track{display:inline-block;position:relative;width:80px;height:10px;background:#8883}
+.sk-track{display:inline-block;position:relative;width:80px;height:10px;background:#8883;font-size:0;
+vertical-align:middle}
 .sk-track i{position:absolute;top:0;height:10px;min-width:2px}
 .sk-track u{position:absolute;top:-3px;height:16px;border-left:2px solid}
 """.replace("\n", "")
@@ -76,16 +77,22 @@ def tiles(*figures: tuple[str, str, str]) -> str:
     return '<div class="sk-tiles">' + "".join(each.format(*map(text, figure)) for figure in figures) + "</div>"
 
 
+def track(start: float, length: float, colour: str, tick: float | None = None) -> str:
+    """A bar. Its characters show only where the styles that draw it have been stripped, as on GitHub."""
+    first, filled = min(9, round(10 * start)), max(round(10 * length), length > 0)
+    blocks = ("░" * first + "█" * filled).ljust(10, "░")[:10]
+    bar = f'<i style="left:{start:.1%};width:{length:.1%};background:{colour}"></i>'
+    mark = "" if tick is None else f'<u style="left:{tick:.0%}"></u>'
+    return f'<span class="sk-track" aria-hidden="true">{bar}{mark}{blocks}</span>'
+
+
 def meter(confidence: float, threshold: float | None, plane: str) -> str:
     """A bar as long as the confidence, a tick at the threshold, and the same in words."""
-    bar = f'<i style="width:{confidence:.0%};background:{PALETTE[plane][0]}"></i>'
-    tick = "" if threshold is None else f'<u style="left:{threshold:.0%}"></u>'
     against = (
         ", never accepted" if threshold is None else f" {'≥' if confidence >= threshold else '&lt;'} {threshold:.2f}"
     )
-    return (
-        f'<span style="white-space:nowrap"><span class="sk-track">{bar}{tick}</span> {confidence:.2f}{against}</span>'
-    )
+    bar = track(0, confidence, PALETTE[plane][0], threshold)
+    return f'<span style="white-space:nowrap">{bar} {confidence:.2f}{against}</span>'
 
 
 def said(value: object) -> str:

@@ -2,10 +2,21 @@
 
 from collections.abc import Callable
 from typing import Any
+from uuid import uuid4
 
 import ipywidgets as ui
+from IPython.display import display
 
 from support_kit.widgets.markup import card
+
+VIEW = "application/vnd.jupyter.widget-view+json"
+NOTE = "<p><b>This is a still picture.</b> For the controls, run the cells above and then this one.</p>"
+# With no kernel behind it, JupyterLab leaves a view dead after a restart, and an error in its place after reopening.
+WHEN_DEAD = (
+    ".jp-OutputArea-child:has(+* .sk-still) "
+    f':is([data-mime-type="{VIEW}"]:not(:has(*)),.sk-live.jupyter-widgets-disconnected){{display:none}}'
+    ".jp-OutputArea-child:has(.sk-live.jupyter-widgets-disconnected)+* .sk-still{display:block}"
+)
 
 
 class Panel:
@@ -15,9 +26,16 @@ class Panel:
         raise NotImplementedError
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        note = "<p><small>A still picture. Run the cell to get the controls.</small></p>"
-        still = {"text/html": card(self.static_html(), note), "text/plain": repr(self)}
-        return {**self.widget._repr_mimebundle_(**options), **still}
+        return {"text/html": card(NOTE, self.static_html()), "text/plain": repr(self)}
+
+    def _ipython_display_(self) -> None:
+        """Two outputs, since a front end draws only one form of each. The live one hides the still one."""
+        name, still = f"sk-still-{uuid4().hex}", self._repr_mimebundle_()
+        hider = ui.HTML(f"<style>.{name}{{display:none}}</style>", layout=ui.Layout(display="none"))
+        live = ui.VBox([hider, self.widget]).add_class("sk-live")
+        still["text/html"] = f'<div class="sk-still {name}"><style>{WHEN_DEAD}</style>{still["text/html"]}</div>'
+        view = {VIEW: {"version_major": 2, "version_minor": 0, "model_id": live.model_id}}
+        display(view, still, raw=True)  # type: ignore[no-untyped-call]
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}>"

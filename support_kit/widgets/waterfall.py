@@ -21,6 +21,7 @@ from support_kit.widgets.markup import (
     said,
     table,
     text,
+    track,
 )
 
 PLANES = ("rule", "model", "llm", "tool")
@@ -93,9 +94,7 @@ def _same_batch(before: Event | None, event: Event) -> bool:
 def _row(event: Event, total: float, same_batch: bool, differs: bool) -> str:
     step = event.kind == "step"
     colour = "#888" if step else PALETTE[event.plane][0]
-    place = f"left:{100 * event.start / total:.1f}%;width:{100 * event.seconds / total:.1f}%"
-    bar = f'<span class="sk-track"><i style="{place};background:{colour}"></i></span>'
-    time = f"{bar}<small>{milliseconds(event.seconds)}</small>"
+    time = f"{track(event.start / total, event.seconds / total, colour)} <small>{milliseconds(event.seconds)}</small>"
     time = time if event.data.get("timed", True) else "<small>not timed</small>"
     when = f'<td class="sk-when">{"" if same_batch else time}</td>'
     mark = f"{chip('≠ differs')} " if differs else ""
