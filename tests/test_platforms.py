@@ -6,6 +6,7 @@ import sys
 import tomllib
 from pathlib import Path
 
+import nbformat
 import pytest
 from packaging.requirements import Requirement
 
@@ -71,3 +72,10 @@ def test_without_onnxruntime_doctor_says_why_and_the_agent_goes_on(fault, why, t
     assert f"PROBLEM  encoder: The encoder needs onnxruntime, which {why}" in done.stdout
     assert "ends in refund_issued, with n-grams alone" in done.stdout and "Traceback" not in done.stderr
     assert done.returncode == 1 and not list(tmp_path.rglob("*.onnx"))
+
+
+def test_lesson_0_opens_with_the_install_cell_of_the_docs():
+    """`.ci/colab` runs the one in the docs."""
+    cells = nbformat.read(ROOT / "notebooks" / "00_start_here.ipynb", 4).cells
+    first = next(cell.source for cell in cells if cell.cell_type == "code")
+    assert f"```python\n{first}\n```" in (ROOT / "docs" / "platforms.md").read_text(encoding="utf-8")
