@@ -1,32 +1,59 @@
-"""How long the threshold lab takes to answer a slider, in Python: python benchmarks/slider_speed.py"""
+"""The threshold lab's figures, in Python and in processor time: python benchmarks/slider_speed.py [TICKETS]"""
 
 import random
+import sys
 import time
+from collections.abc import Callable
 from statistics import median, quantiles
+from typing import Any
 
-from support_kit import SupportStack, load_scenarios
-from support_kit.evaluate.speed import many_tickets, timed
+from support_kit import SupportStack, World, load_scenarios
+from support_kit.course.lessons import rough_inbox
+from support_kit.evaluate import evaluate
+from support_kit.evaluate.batch import handling
+from support_kit.evaluate.speed import level_the_field, many_tickets
 from support_kit.widgets import ThresholdLab
 
 
+def timed(work: Callable[..., Any], *arguments: object) -> tuple[float, Any]:
+    began = time.process_time()
+    result = work(*arguments)
+    return time.process_time() - began, result
+
+
+def moves(lab: ThresholdLab) -> dict[str, list[float]]:
+    """Every slider is taken from the menu in turn. None is put back, so the moves meet ever new combinations."""
+    dice = random.Random(0)
+    times: dict[str, list[float]] = {"step of a drag": [], "jump": [], "taking another slider": []}
+    for slot in [None, *(slot for _, slot in lab.more.options[1:])]:
+        if slot:
+            times["taking another slider"].append(timed(setattr, lab.more, "value", slot)[0])
+        slider = lab.sliders[slot[:2]] if slot else lab.sliders["intent", "model"]
+        slider.value = 0
+        times["step of a drag"] += [timed(setattr, slider, "value", step / 100)[0] for step in range(1, 102)]
+        times["jump"] += [timed(setattr, slider, "value", round(dice.random(), 2))[0] for _ in range(10)]
+    return times
+
+
 def main() -> None:
-    agent, dice = SupportStack().agent(), random.Random(0)
-    for tickets in (load_scenarios(), many_tickets(10_000)):
-        began = time.perf_counter()
-        lab = ThresholdLab(agent, tickets)
-        print(f"{len(tickets)} tickets: ready in {time.perf_counter() - began:.1f} s")
-        sliders = list(lab.sliders.values())
-        one = []
-        for slider in sliders:  # each from end to end, and to random places between
-            one += [timed(setattr, slider, "value", to) for to in (0, slider.max, *(dice.random() for _ in range(10)))]
-            lab.reset()
-        mixed = [timed(setattr, dice.choice(sliders), "value", round(dice.random(), 2)) for _ in range(200)]
-        for name, times in (("one slider at a time", one), ("200 random moves of any slider", mixed)):
-            p95 = quantiles(times, n=20)[-1]
-            print(
-                f"  {name}: median {1000 * median(times):.0f} ms, p95 {1000 * p95:.0f} ms, worst "
-                f"{1000 * max(times):.0f} ms"
+    stack = SupportStack()
+    agent = stack.agent()
+    best = ThresholdLab(agent, rough_inbox()).cheapest("intent")
+    for threshold in (0, best, 1):
+        real = evaluate(agent.with_thresholds(agent.engine.thresholds.set("intent", "model", threshold)), rough_inbox())
+        print(f"The rough inbox costs {real.cost():,.0f} at an intent threshold of {threshold}")
+    for tickets in (load_scenarios(), rough_inbox(), many_tickets(int(sys.argv[1]) if sys.argv[1:] else 10_000)):
+        level_the_field(stack, World())
+        with handling(agent, tickets, World(), fresh=True) as outcomes:
+            plain = timed(list, outcomes)[0]
+        level_the_field(stack, World())
+        ready, lab = timed(ThresholdLab, agent, tickets)
+        print(f"{len(tickets)} tickets: ready in {ready:.1f} s, {ready / plain:.2f} times a plain run of {plain:.1f} s")
+        for name, times in moves(lab).items():
+            figures = (
+                1000 * each for each in (median(times), quantiles(times, n=20, method="inclusive")[-1], max(times))
             )
+            print("  {}: median {:.0f} ms, p95 {:.0f} ms, worst {:.0f} ms".format(name, *figures), flush=True)
 
 
 if __name__ == "__main__":

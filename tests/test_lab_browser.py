@@ -3,7 +3,6 @@
 import json
 import re
 import subprocess
-from collections import Counter
 
 import nbformat
 import pytest
@@ -117,8 +116,7 @@ def test_a_lessons_saved_thresholds_against_the_command_line(page, folder, lesso
         assert "not the command line's" in said and "--thresholds" not in command
     else:
         run = subprocess.run(f"{command} --json", shell=True, cwd=folder, capture_output=True, text=True, check=True)
-        actions = Counter(json.loads(line)["action"].partition("_")[0] for line in run.stdout.splitlines())
-        assert actions["escalate"] == escalated > 0
+        assert sum(bool(json.loads(line)["queue"]) for line in run.stdout.splitlines()) == escalated > 0
 
 
 class TestEveryWidget:
