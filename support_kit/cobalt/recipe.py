@@ -8,7 +8,7 @@ from pathlib import Path
 from support_kit.cobalt import datasets
 from support_kit.cobalt.questions import SECOND_REQUEST
 from support_kit.cobalt.second_request import second_request, train_second_request
-from support_kit.cobalt.unmistakable import CALIBRATION, TRAINING
+from support_kit.cobalt.unmistakable import CALIBRATION, TRAINING, WEIGHTS
 from support_kit.decide import Provider, Question
 from support_kit.decide.engine import Answers
 from support_kit.models.bundled import GLOSSARY, files_of, glossary
@@ -30,7 +30,8 @@ def is_english(text: str) -> bool:
 
 class CobaltRecipe(Recipe):
     gates = ("intent", "injection", "wants_human")
-    notice = "Training the small model. This happens once and takes about a minute."
+    chosen_by = repr(WEIGHTS["cancel"])
+    notice = "Training the small model for these rows and this encoder. This happens once and takes a minute or two."
 
     def reader(self, encoder: Encoder | None) -> Reader:
         return Reader(encoder, glossary(), is_english)

@@ -29,6 +29,7 @@ from support_kit.files.cache import cached, digest
 from support_kit.models.bundled import GLOSSARY, glossary, rows_of
 from support_kit.models.classifier import Classifier
 from support_kit.models.features import Reader
+from support_kit.models.trained import VERSION
 from support_kit.text.language import LANGUAGES, UNKNOWN, language_of
 from support_kit.text.sentences import fold, sentences
 from support_kit.text.signatures import unsigned
@@ -121,7 +122,7 @@ def familiar(write: str) -> Familiar:
     reader, texts = Reader(None, glossary()), plain + look_alikes
     labels = [{"look_alike": number >= len(plain)} for number in range(len(texts))]
     arrays = cached(
-        f"unmistakable-{digest(GLOSSARY.read_bytes(), str(len(plain)), *texts)}",
+        f"unmistakable-{digest(str(VERSION), GLOSSARY.read_bytes(), str(len(plain)), *texts)}",
         lambda: Classifier.fit([reader.spelling(text) for text in texts], labels, balanced=["look_alike"]).to_arrays(),
     )
     seen = frozenset(phrase for text in plain for phrase in phrases(text))

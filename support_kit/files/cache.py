@@ -1,7 +1,11 @@
-"""A cache of NumPy arrays, for things that are slow to compute and safe to lose."""
+"""A cache of NumPy arrays, for things that are slow to compute and safe to lose.
+
+What the bundled data gives comes with the kit, under the same names, and is unpacked instead of computed.
+"""
 
 import hashlib
 import json
+import lzma
 import zipfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -10,10 +14,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from support_kit.base import BadInput, cache_folder, log
+from support_kit.base import SCENARIOS, BadInput, cache_folder, log
+from support_kit.files.packed import unpack
 from support_kit.files.storage import replacing
 
 Arrays = dict[str, NDArray[Any]]
+
+SHIPPED = SCENARIOS / "trained"  # written by benchmarks/pretrain.py
 
 
 def digest(*parts: str | bytes) -> str:
@@ -36,12 +43,12 @@ def cached(name: str, build: Callable[[], Arrays]) -> Arrays:
         lock.acquire()
     except OSError as error:
         log.warning("Cannot use the cache %s (%s). Set SUPPORT_KIT_CACHE to a writable folder.", path.parent, error)
-        return build()
+        return _shipped(name) or build()
     try:
         if (arrays := _load(path)) is None:
             if path.exists():
                 log.warning("The cached file %s is damaged. Building it again.", path.name)
-            arrays = build()
+            arrays = _shipped(name) or build()
             _save(path, arrays)
         return arrays
     finally:
@@ -52,6 +59,15 @@ def remembered(name: str, build: Callable[[], Sequence[Any]]) -> list[Any]:
     """The same, for a list that JSON can hold."""
     stored = cached(name, lambda: {"json": np.frombuffer(json.dumps(build()).encode(), dtype=np.uint8)})
     return list(json.loads(stored["json"].tobytes()))
+
+
+def _shipped(name: str) -> Arrays | None:
+    path = SHIPPED / f"{name}.npz.xz"
+    try:
+        return unpack(path.read_bytes()) if path.exists() else None
+    except (OSError, ValueError, lzma.LZMAError) as error:
+        log.warning("Cannot use %s (%s). Computing it instead.", path, error)
+        return None
 
 
 def _load(path: Path) -> Arrays | None:

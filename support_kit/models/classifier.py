@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from support_kit.base import BadInput
 from support_kit.decide.questions import Value
 from support_kit.files.cache import Arrays
+from support_kit.files.packed import rounded
 from support_kit.models.ngrams import Hashes, Vocabulary
 from support_kit.progress import progress
 
@@ -83,9 +84,10 @@ class Classifier:
         return found
 
     def to_arrays(self, prefix: str = "") -> Arrays:
-        arrays: Arrays = {"weights": self.weights, "heads": np.array(json.dumps(self.heads))}
+        """Rounded, so that a model is the same whether it was trained here or came with the kit."""
+        arrays: Arrays = {"weights": rounded(self.weights), "heads": np.array(json.dumps(self.heads))}
         for place, vocabulary in enumerate(self.vocabularies):
-            arrays |= {f"grams{place}": vocabulary.grams, f"rarity{place}": vocabulary.rarity}
+            arrays |= {f"grams{place}": vocabulary.grams, f"rarity{place}": rounded(vocabulary.rarity)}
         return {prefix + name: array for name, array in arrays.items()}
 
     @classmethod

@@ -24,6 +24,7 @@ class Recipe:
     """The plain recipe: n-grams, words and the encoder, on the business's rows alone. Subclass it to add to that."""
 
     gates: Sequence[str] = ()  # see `SmallModel`
+    chosen_by = ""  # whatever decides, besides `files`, which calibration rows are `bundled`
     notice = "Training the small model on your rows. This happens again only when they change."
 
     def reader(self, encoder: Encoder | None) -> Reader:

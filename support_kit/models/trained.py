@@ -14,7 +14,7 @@ from support_kit.models.recipe import Recipe, Rows, Split, can_learn
 from support_kit.models.small_model import SmallModel
 from support_kit.progress import announce, progress
 
-VERSION = 2  # part of every cache key: raise it when the same rows would give another model or other thresholds
+VERSION = 3  # part of every cache key: raise it when the same rows would give another model or other thresholds
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Trained:
         def measure(examples: Sequence[Example]) -> list[Marked]:
             return mark(self.provider, questions, progress(examples, "Calibrating"))
 
-        key = digest(self._model_key, repr([question.name for question in questions]), *self._bytes("calibration"))
+        key = digest(self._model_key, repr([question.name for question in questions]), self._bundled_key)
         rows = remembered(f"marked-rows-{key}", lambda: measure(self._bundled))
         return measure(self._own) + [row for row in map(Marked._make, rows) if row.question not in self._replaced]
 
@@ -73,7 +73,11 @@ class Trained:
 
     @cached_property
     def calibration_key(self) -> str:
-        return digest(str(VERSION), json.dumps(list(self.calibration), default=str), *self._bytes("calibration"))
+        return digest(str(VERSION), json.dumps(list(self.calibration), default=str), self._bundled_key)
+
+    @cached_property
+    def _bundled_key(self) -> str:
+        return digest(self.recipe.chosen_by, *self._bytes("calibration"))
 
     @cached_property
     def _model_key(self) -> str:

@@ -13,6 +13,7 @@ import numpy as np
 
 from support_kit.base import log
 from support_kit.files.cache import Arrays, cached, digest
+from support_kit.files.packed import rounded
 from support_kit.files.storage import json_lines, read_text
 from support_kit.models.classifier import Features
 from support_kit.models.encoder import EncoderUnavailable, Floats, load_encoder, unit
@@ -22,7 +23,7 @@ from support_kit.simulator.models import FAULTS, STAGES, Remedy
 from support_kit.simulator.tasks import DATA
 
 REPLIES = DATA / "replies.jsonl"
-VERSION = "2"  # of the cached model: raise it when `train` changes
+VERSION = "3"  # of the cached model: raise it when `train` changes
 REMEDIES = get_args(Remedy)
 NOTES = ("serious", "liability", "senior", "time", "paid")
 LABELS = (*STAGES, "none", *FAULTS, *NOTES, *REMEDIES)
@@ -53,7 +54,7 @@ def train(reader: Reader, rows: Sequence[Mapping[str, Any]]) -> Arrays:
 
     texts = [row["reply"] for row in rows]
     seen = reader.read_all(texts, "Reading example replies")
-    meanings = np.array(list(map(meaning_of, texts, seen)))
+    meanings = rounded(np.array(list(map(meaning_of, texts, seen))), 8)  # before the fit, which allows for it
     bags = list(zip(*(each.bags for each in seen), strict=True))
     vocabularies = [Vocabulary.learn(bag) for bag in bags]
     counts = [vocabulary.matrix(bag) for vocabulary, bag in zip(vocabularies, bags, strict=True)]
@@ -71,11 +72,11 @@ def train(reader: Reader, rows: Sequence[Mapping[str, Any]]) -> Arrays:
     # Which remedy it is can be learned only from the rows that name one.
     named, split = np.flatnonzero(["remedy" in row for row in rows]), -len(REMEDIES)
     say = np.hstack([fit(np.arange(len(rows)), slice(split)), fit(named, slice(split, None))])
-    arrays: Arrays = {"meanings": meanings, "say": say.astype(np.float32)}
+    arrays: Arrays = {"meanings": meanings, "say": rounded(say, 16).astype(np.float32)}
     for place, (weight, vocabulary, matrix) in enumerate(zip(BAGS, vocabularies, counts, strict=True)):
         # The rows' say is summed for each n-gram now, so that no clause has to be spelled against them all.
-        arrays |= {f"grams{place}": vocabulary.grams, f"rarity{place}": vocabulary.rarity}
-        arrays[f"weights{place}"] = weight * (matrix.T @ say)
+        arrays |= {f"grams{place}": vocabulary.grams, f"rarity{place}": rounded(vocabulary.rarity)}
+        arrays[f"weights{place}"] = rounded(weight * (matrix.T @ say))
     return arrays
 
 
