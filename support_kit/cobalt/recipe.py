@@ -19,6 +19,7 @@ from support_kit.models.features import Reader
 from support_kit.models.fitting import fit_classifiers
 from support_kit.models.recipe import Recipe, Rows, Split
 from support_kit.models.small_model import SmallModel
+from support_kit.text.answers import listed
 from support_kit.text.language import nearest_language
 
 OWN_ROWS_COUNT = 3  # times each, since a few hundred of yours stand beside thousands of bundled ones
@@ -30,7 +31,7 @@ def is_english(text: str) -> bool:
 
 class CobaltRecipe(Recipe):
     gates = ("intent", "injection", "wants_human")
-    chosen_by = repr(WEIGHTS["cancel"])
+    chosen_by = repr((WEIGHTS["cancel"], sorted(listed("negation"))))
     notice = "Training the small model for these rows and this encoder. This happens once and takes a minute or two."
 
     def reader(self, encoder: Encoder | None) -> Reader:

@@ -9,6 +9,7 @@ plain requests are known to say? Three numbers answer it:
 - `doubt`: a classifier's lean towards the look-alikes. It catches familiar words that add up to another wish.
 
 Together they give the chance that the request is plain. The threshold `unmistakable` says how sure is sure enough.
+One short word can turn a request round, so a negation that no plain request has held in those words ends the test.
 """
 
 import json
@@ -30,6 +31,7 @@ from support_kit.models.bundled import GLOSSARY, glossary, rows_of
 from support_kit.models.classifier import Classifier
 from support_kit.models.features import Reader
 from support_kit.models.trained import VERSION
+from support_kit.text.answers import listed
 from support_kit.text.language import LANGUAGES, UNKNOWN, language_of
 from support_kit.text.sentences import fold, sentences
 from support_kit.text.signatures import unsigned
@@ -47,7 +49,7 @@ def unmistakable(case: Case, write: str) -> bool:
     """`write` is "cancel" or "refund". All that the customer has written is read, and no LLM can vouch for it."""
     said = unsigned(case.text, case.whole or case.text)
     decision = case.decisions[UNMISTAKABLE.name] = case.engine.consult(READER, said, UNMISTAKABLE.about(write))
-    unknown = ", ".join(familiar(write).strange(said))
+    unknown = ", ".join([*sorted(negations(said) - familiar(write).seen), *familiar(write).strange(said)])
     return case.rule("the request is unmistakable", decision.is_yes, unknown and f"not seen before: {unknown}")
 
 
@@ -57,7 +59,7 @@ def plain_cancellation(text: str, language: str) -> bool:
 
 
 def chance(text: str, write: str) -> float:
-    if language_of(text) == UNKNOWN:
+    if language_of(text) == UNKNOWN or negations(text) - familiar(write).seen:
         return 0.0
     start, *costs = WEIGHTS[write]
     score = start - sum(cost * measure for cost, measure in zip(costs, familiar(write).measures(text), strict=True))
@@ -81,6 +83,11 @@ def pairs(sentence: str, size: int = 2) -> list[str]:
 
 def phrases(text: str) -> set[str]:
     return {phrase for sentence in sentences(text) for size in (2, 3) for phrase in pairs(sentence, size)}
+
+
+def negations(text: str) -> set[str]:
+    """Each negation with the two words after it: "no quiero cancelar"."""
+    return {phrase for each in sentences(text) for phrase in pairs(each, 3) if phrase.split()[0] in listed("negation")}
 
 
 @dataclass(frozen=True)
