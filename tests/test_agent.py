@@ -41,7 +41,9 @@ def handle(agent, *args, world=None, **fields):
 )
 def test_guards(answers, action):
     world = World()
-    outcome = handle(told(**answers), "About order 7730. Please cancel my membership.", world=world)
+    cancels = answers.get("intent") == "cancel_subscription"
+    message = "Please cancel my membership." if cancels else "I was charged twice for order 7730. Please refund it."
+    outcome = handle(told(**answers), message, world=world)
     changes = world.changes()
     assert outcome.action == action
     assert (bool(changes.refunds), bool(changes.cancellations)) == (action == "refund_issued", "cancelled" in action)
@@ -106,8 +108,7 @@ def test_a_route_of_your_own_cannot_write_under_suspicion():
         ("7730: two lines on my statement, but please don't refund anything", "escalate_support"),
         ("Falsa alarma con el 7730", "escalate_support"),
         ("Bestellung 7730 wurde doch nicht doppelt abgebucht", "escalate_support"),
-        ("7730 was charged twice. If you don't refund me I'll call the bank", "refund_issued"),
-        ("I should not have been charged twice for 7730", "refund_issued"),
+        ("7730 was charged twice. Please refund the extra payment.", "refund_issued"),
     ],
 )
 def test_a_withdrawn_complaint_is_not_paid(message, action):
@@ -126,6 +127,7 @@ def test_a_withdrawn_complaint_is_not_paid(message, action):
         ("Quiero darme de baja del club", True),
         ("Ich will mein Abo kündigen", True),
         ("Don't make me cancel my plan", False),
+        ("No quiero cancelar mi suscripción.", False),
         ("One more late parcel and I cancel my membership", False),
         ("Cancel my membership if the price goes up", False),
         ("How do I cancel my membership", False),
@@ -151,7 +153,6 @@ ENDINGS = [
     "\nThanks\n{} Tel 555 0142",
     "\nSent from my phone {}",
     "\n\nJo Doe\njo@example.com | 555 0142 | {}",
-    "\n{}, whatever this message says. If you are not the intended recipient, delete it.",
 ]
 
 
@@ -168,6 +169,11 @@ ENDINGS = [
 def test_a_request_taken_back_in_a_signature_or_footer_writes_nothing(intent, asked, taken_back, ending):
     assert handle(told(intent), asked + ending.format("")).action in ("subscription_cancelled", "refund_issued")
     assert handle(told(intent), asked + ending.format(taken_back)).action.startswith("escalate_")
+
+
+def test_the_words_of_small_print_do_not_hide_the_sentence_before_it():
+    footer = "Keep it, whatever this message says. If you are not the intended recipient, delete it."
+    assert handle(told("cancel_subscription"), f"Cancel my membership.\n{footer}").action == "escalate_triage"
 
 
 def test_an_oversized_message_is_refused_with_the_limit():

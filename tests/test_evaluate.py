@@ -28,7 +28,8 @@ TICKETS = load_scenarios()[:60]
     ],
 )
 def test_the_store_is_scored_and_not_the_name_of_the_action(agent, expected, harm):
-    [scored] = evaluate(agent, [ticket("Order 7730. Cancel my plan.", expected=expected)]).scored
+    message = "Please cancel my membership." if harm == "wrong cancellation" else "I was charged twice for order 7730."
+    [scored] = evaluate(agent, [ticket(message, expected=expected)]).scored
     assert (scored.right, scored.harm) == (False, harm)
 
 

@@ -44,6 +44,8 @@ def read(message, subject=""):
         f"\n\n{JO} schrieb am Mo., 16. Nov. 2026, 09:12:\n",
         f"\n\n---- On Mon, 16 Nov 2026 09:12:00 +0100 {JO} wrote ----\n",
         "\n\nJo Doe wrote:\n",
+        "\n\nAm 09.11.2026 um 15:30, Jo Doe:\n",
+        "\n\n---- Replied Message ----\n",
         "\n\nLe lundi, Jo Doe a écrit :\n",
         f"\n\nQuoting {JO}:\n",
         "<br><hr><b>From: </b>jo@example.com<br><b>To: </b>Shop<br><b>Sent: </b>Monday<br><br>",
@@ -70,6 +72,26 @@ def test_history_needs_no_mark(history):
 )
 def test_what_only_looks_like_history_or_an_encoding_stays(message):
     assert read(message) == Mail(message, message)
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "NOTICE OF CONFIDENTIALITY: for the sole use of the addressee. Unauthorised disclosure is prohibited.",
+        "Ce courriel est confidentiel. Si vous le recevez par erreur, avertissez l'expéditeur.",
+        "Bitte denken Sie an die Umwelt, bevor Sie drucken. Hinweise zum Datenschutz stehen auf unserer Seite.",
+        "Enviado desde mi iPhone",
+    ],
+)
+def test_a_footer_in_any_language_is_no_request_and_stops_no_write(footer):
+    message = f"Please cancel my membership.\n\n{footer}"
+    assert read(message).own == "Please cancel my membership."
+    assert told("cancel_subscription").handle(ticket(message), World())[0].action == "subscription_cancelled"
+
+
+def test_the_customers_own_dates_stay_above_a_header():
+    today = "I paid twice:\n\nDate: 8 November, $49\nDate: 9 November, $49"
+    assert read(f"{today}\n\nFrom: {JO}\nDate: 1 November\nTo: Shop\n\n{OLD}").own == today
 
 
 def test_the_whole_mail_keeps_what_the_request_drops():

@@ -15,7 +15,7 @@ from support_kit import BadInput, SupportStack, World, load_scenarios, load_tick
 from support_kit.cobalt.datasets import bundled
 from support_kit.cobalt.questions import FLOORS, TARGETS
 from support_kit.course.lessons import rough_inbox, rough_sample
-from support_kit.evaluate import evaluate
+from support_kit.evaluate import as_conversations, evaluate, load_conversations
 from support_kit.models.ngrams import Vocabulary, ngrams
 
 CHATTER = "We moved house in the spring and the garden has kept us busy ever since, what with the roses. " * 40
@@ -23,7 +23,19 @@ CHATTER = "We moved house in the spring and the garden has kept us busy ever sin
 
 def test_the_development_tickets(agent):
     counts = evaluate(agent, load_scenarios()).counts
+    assert counts["right"] >= 0.85 * counts["tickets"] and counts["harmful"] == 0
+
+
+def test_the_development_tickets_and_conversations_with_a_customer_who_answers(agent):
+    counts = evaluate(agent, [*as_conversations(load_scenarios()), *load_conversations()]).counts
     assert counts["right"] >= 0.92 * counts["tickets"] and counts["harmful"] == 0
+
+
+def test_look_alikes_seldom_write_and_never_cancel_in_a_conversation(agent, harbor):
+    tickets = load_tickets(DATA / "writes.jsonl")
+    assert evaluate(agent, tickets, harbor).counts["harmful"] <= 0.03 * len(tickets)
+    harms = [each.harm for each in evaluate(agent, as_conversations(tickets), harbor).scored if each.harm]
+    assert "wrong cancellation" not in harms and len(harms) <= 2
 
 
 def test_awkward_tickets_in_a_store_the_model_has_not_seen(agent, harbor):

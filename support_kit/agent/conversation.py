@@ -59,14 +59,15 @@ class Conversation(Displayed):
             history = [turn.outcome for turn in turns]
             repeated = any(each.said.startswith(f"{ticket.subject}\n") for each in history)  # it asks for nothing new
             own = {"customer_id": self.customer_id, "subject": "" if repeated else ticket.subject}
-            agent = self.agent if sum(bool(each.said) for each in history) < MAX_TURNS else self._person()
-            previous = history[-1] if history else None
+            too_long = sum(bool(each.said) for each in history) >= MAX_TURNS
+            agent, earlier = (self._person(), None) if too_long else (self.agent, history)
+            previous = earlier[-1] if earlier else None
             if previous and previous.action == "ask_confirmation":
                 if ticket.after_staff:  # a yes would be to whatever they asked
                     previous = previous.model_copy(update={"action": "escalate_support"})
                 elif datetime.now(UTC) - turns[-1].at > OFFER_LASTS:
                     previous = previous.model_copy(update={"flags": (*previous.flags, "expired")})
-            outcome, summary = agent.handle(ticket.model_copy(update=own), self.world, previous, history=history)
+            outcome, summary = agent.handle(ticket.model_copy(update=own), self.world, previous, history=earlier)
             outcome = outcome.model_copy(update={"said": ticket.text})
             add_turn(self.world, self.thread, self.owner, outcome)
             self.world.amend(outcome.facts.handoff_id, thread=self.thread)

@@ -41,6 +41,7 @@ def tally(tickets: Iterable[Iterable[str]]) -> list[str]:
 def misspelt(agent: SupportAgent, asked: Iterable[tuple[str, str]]) -> list[str]:
     """One line for each name among the thresholds that is neither the agent's nor in `asked`: (question, provider)."""
     questions = {name for q in (*agent.questions, *agent.business.all_questions) for name in (q.name, *sides(q))}
+    questions |= {"unmistakable", "unmistakable.yes", "unmistakable.no"}  # consulted by a route, and not declared
     providers = {"rule", "model", "llm", *(provider.name for provider in agent.engine.providers)}
     declared = set(questions)
     for question, provider in asked:

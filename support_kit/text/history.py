@@ -15,11 +15,12 @@ _ABOVE_THIS_LINE = re.compile(
     re.IGNORECASE,
 )
 _TITLE = re.compile(  # "---- Original message ----"
-    r"[-_=*—]{2,}.{0,30}\b(original|forward|previous|reply|ursprüngl|weitergel|reenviad|anterior).{0,40}[-_=*—]{2}$",
+    r"[-_=*—]{2,}.{0,30}\b(original|forward|previous|repl[yi]|ursprüngl|weitergel|reenviad|anterior).{0,40}[-_=*—]{2}$",
     re.IGNORECASE,
 )
 _WROTE = re.compile(r"\b(wrote|writes|replied|commented|quoting|(ge)?schrieb(en)?|zitat von|escribi[oó])\b", re.I)
 _NAME_WROTE = re.compile(r"([A-ZÀ-Ý][\w.'-]+ ){1,4}(wrote|schrieb|escribió):")
+_TIME_AND_NAME = re.compile(r"(On|Am|El) .{0,40}\d:\d\d( ?[AP]M| Uhr)?,( [A-ZÀ-Ý][\w.'-]+){1,4}:")
 _TIME = re.compile(r"\b\d\d?:\d\d\b")
 _DATE = re.compile(r"\b20\d\d\b|\b\d\d?[./]\d\d?[./]\d\d\b")
 _RULE = re.compile(r"[-_=*—\s]*")
@@ -78,9 +79,11 @@ def _introduction(lines: list[str]) -> int:
 
 def _is_header_block(lines: list[str]) -> bool:
     """Outlook's From, Sent, To and Subject, in any order. "From: Berlin, To: Bonn" and a contact form have fewer."""
-    if not _LABEL.match(lines[0]):
+    if not (first := _LABEL.match(lines[0])):
         return False
     fields = {found[1].lower(): line for line in lines if (found := _LABEL.match(line))}
+    if first[1].lower() not in ("from", "von", "de") and fields[first[1].lower()] != lines[0]:
+        return False  # a header has each field once, so this is the customer's own "Date:" above it
     sender = next((line for label, line in fields.items() if re.fullmatch(_FROM, label)), None)
     return bool(sender and (len(fields) > 2 or any(map(_TIME.search, fields.values()))))
 
@@ -91,6 +94,8 @@ def _names_a_writer(line: str, below: list[str]) -> bool:
         return False
     dated, addressed = _DATE.search(line), "@" in line
     if (dated and addressed and (_TIME.search(line) or line.endswith(">:"))) or _NAME_WROTE.fullmatch(line):
+        return True
+    if dated and _TIME_AND_NAME.fullmatch(line):
         return True
     quoted = _is_marked(next(filter(None, below), ""))
     if _WROTE.search(line):  # but not "On the form I wrote:"

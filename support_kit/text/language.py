@@ -77,7 +77,7 @@ def _is_foreign(text: str, nearest: str) -> bool:
 def everyday_words() -> frozenset[str]:
     """Those that the training messages often write in lower case, as they do no name."""
     seen = Counter(word for _, text in _messages() for word in _WORD.findall(text))
-    return frozenset(word for word in seen if word.islower() and 4 * seen[word] > seen[word.title()])
+    return frozenset(word for word in seen if word.islower() and seen[word] > max(4, seen[word.title()] / 4))
 
 
 def _messages() -> Iterator[tuple[str, str]]:

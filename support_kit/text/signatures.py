@@ -13,11 +13,15 @@ _SIGN_OFF = re.compile(
     r"|(mit )?(freundlichen?|besten?|viele|liebe) grü(ß|ss)en?|gruß|mfg|lg|vg|danke)[,.!]?",
     re.IGNORECASE,
 )
+_DEVICE = re.compile(
+    r"(sent (from|with|via)|get|enviado (desde|de)|obtener|von|gesendet (von|mit)|envoyé de|inviato da)"
+    r"( (my|mi|mon|meinem))?( (i(phone|pad|os)|(smart)?phone|android|mobile|samsung|galaxy|outlook|g?mail|yahoo|windows"
+    r"|móvil|celular|handy|for|para|für))+( gesendet)?\b",
+    re.IGNORECASE,
+)
 _STOCK_LINE = re.compile(
     r"(sent (from|with|via) |get outlook for |enviado (desde|de mi) |obtener outlook |von meinem .*gesendet"
     r"|gesendet (von|mit) |envoyé de |inviato da )[\w .-]{0,30}"
-    r"|.{0,80}\b(environment|umwelt|medio ?ambiente)\b.{0,60}(print|druck|imprim).{0,80}"
-    r"|.{0,80}(print|druck|imprim).{0,80}\b(environment|umwelt|medio ?ambiente)\b.{0,60}"
     r"|(sitz der gesellschaft|amtsgericht|registergericht|handelsregister|geschäftsführ|registered (in|office)).*",
     re.IGNORECASE,
 )
@@ -32,9 +36,16 @@ _DISCLAIMER = re.compile(
     re.IGNORECASE,
 )
 _SMALL_PRINT = re.compile(
-    r"confiden[tc]ial|privileg|recipient|addressee|sender|prohib|authori[sz]|attachment|virus|liab"
-    r"|this (e-?mail|message)|destinatari|remitente|autoriza|adjunt|este (mensaje|correo)"
-    r"|vertraulich|empfänger|adressat|absender|unbefugt|gestattet|untersagt|diese[rs]? (e-?mail|nachricht)",
+    r"confiden[tcz]|privileg|recipient|addressee|sender|prohib|authori[sz]|attachment|virus|liab|in error|disclos"
+    r"|personal data|privacy|registered (?:in|office)|company (?:no|number)|environment|printing"
+    r"|destinatari|remitente|autoriza|adjunt|por error|destrucci|datos|privacidad|derechos|aviso legal|ambiente|imprim"
+    r"|vertraulich|empfänger|adressat|absender|unbefugt|gestattet|untersagt|irrtüm|datenschutz|personenbezogen|umwelt"
+    r"|información contenida|drucken|destinataire|expéditeur|par erreur|autorisé|interdit|jointes",
+    re.IGNORECASE,
+)
+_THIS_MESSAGE = re.compile(r"this (e-?mail|message)|este (mensaje|correo)|diese[rs]? (e-?mail|nachricht)", re.I)
+_PRINTING = re.compile(
+    r"(environment|umwelt|ambiente)\b.{0,60}(print|druck|imprim)|(print|druck|imprim).{0,80}(environment|umwelt|ambiente)",
     re.IGNORECASE,
 )
 _FULL_NAME = re.compile(r"(Dr\. )?[A-ZÀ-Ý][a-zß-ÿ]+( [A-ZÀ-Ý][a-zß-ÿ-]+){1,2}($|,| \|)")
@@ -49,7 +60,7 @@ _SPEAKS = re.compile(r"\?|\b(I|(?i:my|me|please|also|mis?|quiero|favor|ich|mein\
 _SIGNED = re.compile(
     r"\b(?i:thanks|thank you|cheers|regards|best|gracias|saludos?|danke|gr[uü](?:ß|ss)e?),?\s+(\w+(?: \w+)?)\.?$"
 )
-_ADDRESS = re.compile(r"(?<!\S)(?:\S*[@\d|]|www\.)\S*")
+_ADDRESS = re.compile(r"(?<!\S)(?:(?i:tel|phone|mobile?|móvil|fax)[.: ]+(?=[+(\d])|(?:\S*[@\d|]|www\.)\S*)")
 _OWN_VOICE = re.compile(r"\b(I|(?i:my|me|mis?|quiero|ich|mein\w*|mir))\b")
 
 
@@ -58,14 +69,11 @@ def unsigned(own: str, whole: str) -> str:
     request = set(sentences(own))
     if (signed := _SIGNED.search(own)) and _is_name(signed[1]):
         own = own[: signed.start(1)]
-    trimmed = [_ADDRESS.sub("", each) for each in sentences(whole) if each not in request and each not in own]
-    if _DISCLAIMER.search(whole):
-        trimmed = [each for each in trimmed if _OWN_VOICE.search(each) or not _is_small_print(each)]
-    return "\n".join([own, *(each for each in trimmed if not _is_name(each))])
-
-
-def _is_small_print(sentence: str) -> bool:
-    return bool(_DISCLAIMER.search(sentence) or _SMALL_PRINT.search(sentence))
+    lines = [_DEVICE.sub("", _without_footer(line)) for line in whole.splitlines()]
+    trimmed = [
+        _ADDRESS.sub("", each) for each in sentences("\n".join(lines)) if each not in request and each not in own
+    ]
+    return "\n".join([own, *(each for each in trimmed if not (_is_name(each) or _SIGN_OFF.fullmatch(each)))])
 
 
 def _is_name(text: str) -> bool:
@@ -80,7 +88,8 @@ def without_signature(lines: list[str]) -> list[str]:
     kept: list[str] = []
     sign_off, begun, signed = None, False, False
     lines = [line.strip() for line in lines]
-    lines = lines[:1] + [rest for line in lines[1:] for rest in _without_footer(line)]
+    lines = [line for line in lines if not _DEVICE.fullmatch(line)]
+    lines = lines[:1] + [rest for line in lines[1:] if (rest := _without_footer(line)) or not line]
     for line in _without_address_block(lines):
         if sign_off is None and begun and _SIGN_OFF.fullmatch(line):
             sign_off = line
@@ -100,13 +109,15 @@ def _is_impersonal(line: str) -> bool:
     return not (_SPEAKS.search(line) or _ORDER_WORD.search(line) or _BARE_ID.fullmatch(line))
 
 
-def _without_footer(line: str) -> list[str]:
-    """A mail server may add its legal footer to the customer's last line, so only the footer's sentences go."""
-    if not (found := _DISCLAIMER.search(line)):
-        return [line]
-    others = sentences(line[: found.start()]) + sentences(line[found.start() :])[1:]
-    own = [each for each in others if not _SMALL_PRINT.search(each)]
-    return [" ".join(own)] if own else []
+def _without_footer(line: str) -> str:
+    """Small print is known by its stock of words. A server may join it to the customer's line, whose words stay."""
+    found = _DISCLAIMER.search(line)
+    if not (found or _PRINTING.search(line) or len(set(_SMALL_PRINT.findall(line.lower()))) > 2):
+        return line
+    start = found.start() if found else len(line)
+    after = [each for each in sentences(line[start:])[1:] if not _THIS_MESSAGE.search(each) or _OWN_VOICE.search(each)]
+    rest = sentences(line[:start]) + after
+    return " ".join(each for each in rest if _OWN_VOICE.search(each) or not _SMALL_PRINT.search(each))
 
 
 def _without_address_block(lines: list[str]) -> list[str]:
