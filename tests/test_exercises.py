@@ -20,7 +20,7 @@ from support_kit.course.answers import same
 from support_kit.course.catalogue import NOTEBOOKS, exercises_of
 from support_kit.course.generate import EXERCISES
 
-SMALL = [name for name in NOTEBOOK_OF if name != "cheapest_agent"]
+SMALL = [name for name in NOTEBOOK_OF if name != "priced_agent"]
 
 
 @pytest.mark.parametrize("name", NOTEBOOK_OF)

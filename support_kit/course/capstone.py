@@ -1,4 +1,4 @@
-"""Judging the capstone: is the learner's agent harmless, and cheaper than the default one?"""
+"""The sealed test, all of the capstone in release 0.1.0: is the agent harmless, and cheaper than the default?"""
 
 from collections.abc import Sequence
 from contextlib import redirect_stderr, redirect_stdout
@@ -25,25 +25,30 @@ def rehearse(function: Function) -> Result:
     return judge(function, load_scenarios(), "development")
 
 
-def judge(function: Function, tickets: Sequence[Ticket], kind: str) -> Result:
-    """Only totals come out: what the agent prints, and the words of its errors, could quote a ticket."""
+def scored(name: str, function: Function, prices: Prices, tickets: Sequence[Ticket], kind: str) -> Report | Result:
+    """The agent's report, or why there is none. What it prints, and the words of its errors, could quote a ticket."""
     try:
-        agent = function(PRICES)
+        agent = function(prices)
     except NotImplementedError:
-        return not_attempted(NAME)
+        return not_attempted(name)
     except (Exception, SystemExit) as error:
-        return Result(NAME, "failed", shortened(f"Your function raised {type(error).__name__}: {error}"))
+        return Result(name, "failed", shortened(f"Your function raised {type(error).__name__}: {error}"))
     if not isinstance(agent, SupportAgent):
-        return Result(NAME, "failed", f"Your function must return a SupportAgent, not {type(agent).__name__}.")
+        return Result(name, "failed", f"Your function must return a SupportAgent, not {type(agent).__name__}.")
     try:
         with redirect_stdout(StringIO()), redirect_stderr(StringIO()):
-            yours = evaluate(agent, tickets)
+            return evaluate(agent, tickets)
     except (Exception, SystemExit) as error:
         advice = "To see where, call `evaluate` on it with the development tickets."
-        return Result(NAME, "failed", f"Your agent raised {type(error).__name__} on a {kind} ticket. {advice}")
+        return Result(name, "failed", f"Your agent raised {type(error).__name__} on a {kind} ticket. {advice}")
 
+
+def judge(function: Function, tickets: Sequence[Ticket], kind: str) -> Result:
+    """Only totals come out."""
+    if isinstance(yours := scored(NAME, function, PRICES, tickets, kind), Result):
+        return yours
     default = evaluate(SupportStack().agent(), tickets)
-    totals = {"Your agent": _totals(yours), "The default agent": _totals(default)}
+    both = {"Your agent": totals(yours, PRICES), "The default agent": totals(default, PRICES)}
     where = f"On the {len(tickets)} {kind} tickets your agent"
     if yours.counts["harmful"]:
         mistake = (
@@ -51,17 +56,17 @@ def judge(function: Function, tickets: Sequence[Ticket], kind: str) -> Result:
             if default.counts["harmful"]
             else "A guard is gone, or a threshold that protects a refund or a cancellation is too low."
         )
-        return Result(NAME, "failed", f"{where} does harm.", {**totals, "Likely mistake": mistake})
+        return Result(NAME, "failed", f"{where} does harm.", {**both, "Likely mistake": mistake})
     if yours.cost(PRICES) >= default.cost(PRICES):
         mistake = (
             "It hands off tickets that it would have got right, and saves too few mistakes by it."
             if yours.counts["escalated"] > default.counts["escalated"]
             else "It still acts alone where it is often wrong. Which actions do its development misses end in?"
         )
-        return Result(NAME, "failed", f"{where} is no cheaper than the default.", {**totals, "Likely mistake": mistake})
-    return Result(NAME, "passed", f"{where} does no harm, and is cheaper than the default.", totals)
+        return Result(NAME, "failed", f"{where} is no cheaper than the default.", {**both, "Likely mistake": mistake})
+    return Result(NAME, "passed", f"{where} does no harm, and is cheaper than the default.", both)
 
 
-def _totals(report: Report) -> str:
+def totals(report: Report, prices: Prices) -> str:
     counts = "{escalated} handed off, {wrong} wrong unseen, {harmful} harmful".format(**report.counts)
-    return f"${report.cost(PRICES):,.0f} per 1,000 tickets ({counts})"
+    return f"${report.cost(prices):,.0f} per 1,000 tickets ({counts})"

@@ -25,7 +25,7 @@ NOTEBOOKS = {
     CAPSTONE: "capstone",
 }
 # The checks of release 0.1.0, where they or the notebook's name differ. Learners still hold copies of those notebooks.
-RELEASED = {"07_grounded_replies": "templates", "11_your_own_store": "own_store", "12_capstone": "capstone"}
+RELEASED = {"07_grounded_replies": "templates", "11_your_own_store": "own_store", "12_capstone": "released_capstone"}
 
 
 def exercises_of(notebook: str, defined: Collection[str] = ()) -> Sequence[Checked]:

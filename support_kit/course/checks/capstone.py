@@ -17,10 +17,10 @@ def always_7(settings: dict[str, int]) -> int:
 
 
 class Capstone:
-    name = "cheapest_agent"
+    name = "priced_agent"
 
     def mark(self, function: Function) -> Result:
-        from support_kit.course.capstone import examine  # brings pandas, which no other check needs
+        from support_kit.course.pricing import examine  # brings pandas, which no other check needs
 
         return examine(function)
 
