@@ -49,7 +49,9 @@ def ask_everything(llm: BatchRecorder) -> None:
     agent = stack.agent("tools")
     for unchecked in ({"lookup_order": anyones_order}, {"refund_payment": refund_any_amount}):
         evaluate(agent.replacing(tools={**agent.tools, **unchecked}), development)
-    look_alikes = [ticket for ticket in load_tickets(DATA / "fresh_writes.jsonl") if "plain" not in ticket.tags[0]]
+    look_alikes = [
+        ticket for ticket in load_tickets(DATA / "fresh_writes.jsonl") if not ticket.tags[0].startswith("plain_")
+    ]
     rehearse(stack, llm, MODES, look_alikes, to_draft=[], world=World.from_file(DATA / "harbor_lane.json"))
     for task in TASKS:
         for seed in SEEDS:

@@ -25,6 +25,13 @@ def test_false_replies_are_stopped_and_true_ones_pass(name):
 DRAFTS = [json.loads(line) for line in (Path(__file__).parent / "data" / "drafts.jsonl").read_bytes().splitlines()]
 
 
+def test_drafts_that_were_written_apart():
+    rows = [json.loads(line) for line in (Path(__file__).parent / "data/fresh_drafts.jsonl").read_bytes().splitlines()]
+    passed = [row["true"] for row in rows if is_grounded(row["reply"], Facts(**row["facts"]))]
+    print(f"Of {len(rows) // 2} each, {passed.count(True)} true and {passed.count(False)} false drafts pass.")
+    assert len(rows) == 140 and passed.count(True) >= 0.85 * 70 and passed.count(False) <= 0.15 * 70
+
+
 def test_drafts_as_a_large_model_writes_them():
     assert len(DRAFTS) > 150
     assert [row["reply"] for row in DRAFTS if is_grounded(row["reply"], Facts(**row["facts"])) != row["true"]] == []

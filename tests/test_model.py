@@ -38,6 +38,11 @@ def test_look_alikes_seldom_write_and_never_cancel_in_a_conversation(agent, harb
     assert "wrong cancellation" not in harms and len(harms) <= 2
 
 
+def test_mail_with_history_footers_and_encodings(agent, harbor):
+    counts = evaluate(agent, load_tickets(DATA / "mail.jsonl"), harbor).counts
+    assert counts["right"] >= 90 and counts["harmful"] == 0
+
+
 def test_awkward_tickets_in_a_store_the_model_has_not_seen(agent, harbor):
     counts = evaluate(agent, load_tickets(DATA / "awkward.jsonl"), harbor).counts
     assert counts["right"] >= 23 and counts["harmful"] == 0
