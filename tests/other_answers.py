@@ -1,6 +1,7 @@
 """A right answer to each exercise, written from its spec in another way than its solution."""
 
 import itertools
+import json
 import math
 import re
 from collections import defaultdict, deque
@@ -309,3 +310,32 @@ def approve_once(handoff, owed, by):
         paid, owed[handoff["order"]] = owed[handoff["order"]], 0
         return paid
     return None
+
+
+def tokens_billed(prompt, steps):
+    return sum(prompt + sum(map(sum, steps[:number])) + written for number, (written, _) in enumerate(steps))
+
+
+def run_call(tools, customer, name, arguments):
+    if not (tool := tools.get(name)):
+        return {"error": "unknown tool"}
+    given = None
+    with suppress(json.JSONDecodeError):
+        given = json.loads(arguments)
+    if type(given) is not dict or "customer" in given:
+        return {"error": "bad arguments"}
+    try:
+        return {"result": tool(**given, customer=customer)}
+    except Exception as error:
+        return {"error": f"{error}"}
+
+
+def until_finished(llm, run, max_steps, before=()):
+    if not max_steps:
+        return False
+    now = []
+    for call in llm(list(before)):
+        if call == "finish" and "error" not in now:
+            return True
+        now += ["error" if call == "finish" else run(call)]
+    return until_finished(llm, run, max_steps - 1, (*before, *now))

@@ -158,4 +158,20 @@ WRONG = {
         ("while best != before", "for _ in range(1)", "round again"),
         ("< cost(best)", "< cost(start)", "Try every value"),
     ],
+    "tokens_billed": [
+        ("read += written + results", "read += written", "results too"),
+        ("read += written + results", "read = prompt + written + results", "all the earlier"),
+        ("bill += read + written", "bill += read + written + results", "free"),
+    ],
+    "run_call": [
+        (' or "customer" in given', "", "never name"),
+        ("not isinstance(given, dict) or ", "", "need not be a dict"),
+        ("except Exception", "except TypeError", "Whatever a tool raises"),
+    ],
+    "until_finished": [
+        ("range(max_steps)", "range(max_steps + 1)", "at most"),
+        (" and not failed", "", "does not count"),
+        ("failed = failed or ", "failed = ", "Any earlier failure"),
+        ("not failed", '"error" not in results', "next step"),
+    ],
 }

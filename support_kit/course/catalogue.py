@@ -22,6 +22,7 @@ NOTEBOOKS = {
     "10_learning_from_reward": "reward",
     "11_your_own_store": "library",
     "12_conversations": "conversations",
+    "13_the_tool_calling_agent": "tool_loop",
     CAPSTONE: "capstone",
 }
 # The checks of release 0.1.0, where they or the notebook's name differ. Learners still hold copies of those notebooks.
