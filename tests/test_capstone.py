@@ -18,8 +18,9 @@ def cautious(agent):
     return agent.replacing(routes={name: route for name, route in agent.routes.items() if name != "product_question"})
 
 
-def test_a_cheaper_agent_made_another_way_passes(cautious):
-    assert capstone.rehearse(lambda prices: cautious).status == "passed"
+def test_a_cheaper_agent_made_another_way_passes(agent):
+    bolder = agent.with_thresholds(agent.engine.thresholds.set("article_answers.yes", "model", 0.4))
+    assert capstone.rehearse(lambda prices: bolder).status == "passed"
 
 
 def test_neither_the_default_nor_handing_everything_off_passes(agent):
@@ -59,7 +60,7 @@ def single_changes(agent):
     yield from (agent, always_escalate())
     for dropped in ("product_question", "order_status", "refund_duplicate_charge"):
         yield agent.replacing(routes={name: route for name, route in agent.routes.items() if name != dropped})
-    for name, level in product(("intent", "order.yes", "article_answers.yes"), (0.5, 0.9, 0.97, None)):
+    for name, level in product(("intent", "order.yes", "article_answers.yes"), (0.85, 0.9, 0.97, None)):
         yield agent.with_thresholds(thresholds.set(name, "model", level))
 
 

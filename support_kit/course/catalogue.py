@@ -40,7 +40,7 @@ def _editions(notebook: str) -> list[Sequence[Checked]]:
 
 
 def find(name: str) -> Checked:
-    for notebook in NOTEBOOKS:
+    for notebook in NOTEBOOKS | RELEASED:
         for exercise in chain(*_editions(notebook)):
             if exercise.name == name:
                 return exercise

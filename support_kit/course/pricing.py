@@ -16,7 +16,7 @@ NAME = "priced_agent"
 
 # The caution that the first target needs loses money at the second, so no agent meets both without reading the prices.
 DEAR, CHEAP = PRICES, Prices(handoff=2, wrong_action=4)
-TARGETS = {DEAR: 0.15, CHEAP: 0.0}  # the share of the default agent's cost to be saved
+TARGETS = {DEAR: 0.2, CHEAP: 0.0}  # the share of the default agent's cost to be saved
 
 
 def practice_tickets() -> list[Ticket]:
