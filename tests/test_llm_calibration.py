@@ -13,7 +13,7 @@ from support_kit.models.measuring import Marked, findings, not_settled, row_of
 
 
 class Oracle:
-    """Knows the calibration labels. It has no probabilities, and every `busy_every`th call is turned away."""
+    """Right on the question it `knows`, or on all. It has no probabilities, and turns away each `busy_every`th call."""
 
     name, chat, structured = "oracle", True, False
 
@@ -22,8 +22,9 @@ class Oracle:
         self.letters = {}
         for example in stack.calibration_examples:
             for question in (example.pose(q) for q in stack.goals.calibrated if q.name in example.labels):
-                letter = next(k for k, v in lettered(question).items() if v == example.labels[question.name])
-                self.letters[request_for(example.text, question).prompt] = letter if knows in (None, question) else "A"
+                truth, right = example.labels[question.name], knows in (None, question)
+                letter = next(k for k, v in lettered(question).items() if (v == truth) == right)
+                self.letters[request_for(example.text, question).prompt] = letter
 
     def complete(self, request):
         self.calls += 1
