@@ -90,12 +90,13 @@ def test_a_run_killed_50_times_ends_as_if_it_never_was(agent, tmp_path):
 
 def test_10_kernels_on_an_empty_cache_come_up_with_the_same_model(stack, tmp_path):
     code = """if True:
-        import sys
+        import sys, time
         from support_kit import SupportStack
-        from support_kit.files.cache import digest
+        from support_kit.files.cache import digest, remembered
+        remembered("not-shipped", lambda: [print("built", file=sys.stderr), time.sleep(3)])
         stack = SupportStack()
         print(digest(stack.model.classifiers["messages"].weights.tobytes(), stack.thresholds().model_dump_json()))
-        print("sklearn" in sys.modules, file=sys.stderr)"""
+        assert "sklearn" not in sys.modules  # the shipped model is unpacked, not trained"""
 
     def start(_):
         printed = {"stdout": "", "stderr": ""}
@@ -111,4 +112,4 @@ def test_10_kernels_on_an_empty_cache_come_up_with_the_same_model(stack, tmp_pat
     with ThreadPoolExecutor(10) as pool:
         results = list(pool.map(start, range(10)))
     assert len({result["stdout"] for result in results}) == 1 and results[0]["stdout"]
-    assert sum("True" in result["stderr"] for result in results) == 1  # one trained, and nine waited
+    assert sum("built" in result["stderr"] for result in results) == 1  # one built, and nine waited

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.slow
 
 LESSONS = sorted((TESTS.parent / "notebooks").glob("*.ipynb"))
 WITH_A_LAB = [path.name for path in LESSONS if "ThresholdLab(" in path.read_text(encoding="utf-8")]
-NOT_THE_COMMANDS = ("04", "11")  # the one has no guards yet, and the other serves a library
+NOT_THE_COMMANDS = ("04", "11", "12")  # no guards yet; a library; customers who answer
 SETUP = """
 from support_kit import Conversation, Desk, SupportStack, World
 from support_kit.course.lessons import rough_inbox
@@ -111,7 +111,8 @@ def test_a_lessons_saved_thresholds_against_the_command_line(page, folder, lesso
     said = page.locator(".sk-lab p", has_text="Saved.").inner_text()
     escalated = tile(page, "escalated")
     close(page)
-    assert Thresholds.load(folder / "course/notebooks/my_thresholds.json").get("intent", "model") == 0.9
+    moved = "unmistakable.yes" if lesson.startswith("12") else "intent"
+    assert Thresholds.load(folder / "course/notebooks/my_thresholds.json").get(moved, "model") == 0.9
     if lesson.startswith(NOT_THE_COMMANDS):
         assert "not the command line's" in said and "--thresholds" not in command
     else:

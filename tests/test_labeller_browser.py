@@ -70,7 +70,7 @@ def page(folder):
 
 
 def shown(page, file):
-    widget = page.locator(".widget-vbox", has_text=file)
+    widget = page.locator(".sk-live", has_text=file)
     widget.evaluate("element => element.scrollIntoView({block: 'center'})")
     return widget
 

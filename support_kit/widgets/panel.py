@@ -14,7 +14,7 @@ NOTE = "<p><b>This is a still picture.</b> For the controls, run the cells above
 # With no kernel behind it, JupyterLab leaves a view dead after a restart, and an error in its place after reopening.
 WHEN_DEAD = (
     ".jp-OutputArea-child:has(+* .sk-still) "
-    f':is([data-mime-type="{VIEW}"]:not(:has(*)),.sk-live.jupyter-widgets-disconnected){{display:none}}'
+    ":is(.jp-OutputArea-output.lm-Panel:not(:has(*)),.sk-live.jupyter-widgets-disconnected){display:none}"
     ".jp-OutputArea-child:has(.sk-live.jupyter-widgets-disconnected)+* .sk-still{display:block}"
 )
 
