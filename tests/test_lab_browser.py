@@ -76,6 +76,11 @@ class TestLessonZero:
         dot.locator("> :first-child").hover(force=True)
         assert re.match(r"R-\d+: \w+, 0\.\d\d \S", page.locator(".sk-dot foreignObject:visible").text_content())
 
+    def test_no_line_of_code_is_cut_off(self, page):
+        editors = page.locator(".jp-CodeCell .cm-scroller")
+        cut = editors.evaluate_all("all => all.map(e => e.scrollWidth > e.clientWidth)")
+        assert cut and not any(cut)
+
     def test_a_drag_changes_the_figures_and_lists_every_ticket_that_differs(self, page, folder):
         before = tile(page, "escalated")
         slide_to(page, 0.9)

@@ -45,8 +45,8 @@ def meaning_of(text: str, seen: Features) -> Floats:
     return np.append(unit(seen.numbers), np.float32(NEGATION if _NOT.search(text) else -NEGATION))
 
 
-def likeness(meanings: Floats, others: Floats) -> Floats:
-    return np.asarray(MEANING * np.exp(FALL_OFF * (meanings @ others.T - 1 - NEGATION**2)), dtype=np.float32)
+def likeness(dot_products: Floats) -> Floats:
+    return np.asarray(MEANING * np.exp(FALL_OFF * (dot_products - 1 - NEGATION**2)), dtype=np.float32)
 
 
 def train(reader: Reader, rows: Sequence[Mapping[str, Any]]) -> Arrays:
@@ -58,7 +58,7 @@ def train(reader: Reader, rows: Sequence[Mapping[str, Any]]) -> Arrays:
     bags = list(zip(*(each.bags for each in seen), strict=True))
     vocabularies = [Vocabulary.learn(bag) for bag in bags]
     counts = [vocabulary.matrix(bag) for vocabulary, bag in zip(vocabularies, bags, strict=True)]
-    kernel = likeness(meanings, meanings).astype(float)
+    kernel = likeness(meanings @ meanings.T).astype(float)
     for weight, matrix in zip(BAGS, counts, strict=True):
         kernel += weight * (matrix @ matrix.T).toarray()
     wanted = np.array([[label in found for label in LABELS] for found in map(labels_of, rows)], dtype=float)
@@ -94,7 +94,9 @@ def stage_model() -> StageModel:
 
     def scores(clause: str) -> dict[str, float]:
         seen = reader.read(clause)
-        total = likeness(meaning_of(clause, seen), arrays["meanings"]) @ arrays["say"]
+        # Not `@`, whose threads go on spinning and take a core from the encoder.
+        alike = likeness(np.einsum("rn,n->r", arrays["meanings"], meaning_of(clause, seen)))
+        total = np.einsum("r,rl->l", alike, arrays["say"])
         for place, (vocabulary, bag) in enumerate(zip(vocabularies, seen.bags, strict=True)):
             columns, weights = vocabulary.weigh(bag)
             total += weights @ arrays[f"weights{place}"][columns]

@@ -30,7 +30,9 @@ class TraceViewer(Panel):
             raise BadInput("There are no traces to show.")
         actions = sorted({trace.action for traces in self._traces.values() for trace in traces})
         self.filter = on_change(ui.Dropdown(options=[ALL, DIFFER, *actions], description="Only"), self._list)
-        self.ticket = on_change(ui.Dropdown(description="Ticket", layout=ui.Layout(width="60%")), self._draw)
+        self.ticket = on_change(
+            ui.Dropdown(description="Ticket", layout=ui.Layout(flex="1 1 0", min_width="0")), self._draw
+        )
         self._view = pane(620)
         self.widget = ui.VBox([ui.HBox([self.filter, self.ticket]), self._view])
         self._list()
