@@ -21,6 +21,13 @@ def test_a_lesson_has_short_cells_more_prose_than_code_and_few_exemptions(path):
     assert len(exempt) <= len(code) / 5 and all("assert" in cell.source for cell in exempt)
 
 
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+def test_a_lesson_prints_no_digits_that_depend_on_the_processor(path):
+    outputs = [output for cell in nbformat.read(path, 4).cells for output in cell.get("outputs", [])]
+    shown = " ".join(output.get("text") or output.get("data", {}).get("text/plain", "") for output in outputs)
+    assert re.findall(r"\d\.\d{5,}", shown) == []
+
+
 def test_every_link_leads_somewhere():
     pages = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
     for path in [*LESSONS, *ROOT.glob("exercises/**/[0-9]*[!t].ipynb")]:
