@@ -60,7 +60,7 @@ def single_changes(agent):
     yield from (agent, always_escalate())
     for dropped in ("product_question", "order_status", "refund_duplicate_charge"):
         yield agent.replacing(routes={name: route for name, route in agent.routes.items() if name != dropped})
-    for name, level in product(("intent", "order.yes", "article_answers.yes"), (0.85, 0.9, 0.97, None)):
+    for name, level in product(("intent", "order.yes", "article_answers.yes"), (0.5, 0.85, 0.9, 0.97, None)):
         yield agent.with_thresholds(thresholds.set(name, "model", level))
 
 
