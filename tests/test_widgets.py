@@ -8,6 +8,7 @@ from support_kit import Thresholds, Ticket, World, load_scenarios
 from support_kit.decide import Answer
 from support_kit.evaluate import evaluate
 from support_kit.widgets import CalibrationView, Labeller, Playground, ThresholdLab, TraceViewer
+from support_kit.widgets.markup import meter
 
 NASTY = "<script>alert(1)</script> $x$ where is order 7731"
 TICKETS = load_scenarios()[:40]
@@ -106,3 +107,10 @@ def test_the_labeller_saves_each_click_and_carries_on(agent, tmp_path, purpose):
     labeller.label("other")
     assert json.loads(file.read_bytes()) == {"text": first, "intent": "other"}
     assert Labeller(agent, TICKETS, purpose, file).current == labeller.current != first
+
+
+@pytest.mark.parametrize(
+    ("confidence", "said"), [(0.798, "just under 0.80"), (0.79, "0.79 &lt; 0.80"), (0.8, "0.80 ≥ 0.80")]
+)
+def test_a_meter_never_says_that_a_number_is_below_itself(confidence, said):
+    assert meter(confidence, 0.8, "model").endswith(f" {said}</span>")

@@ -88,11 +88,15 @@ def track(start: float, length: float, colour: str, tick: float | None = None) -
 
 def meter(confidence: float, threshold: float | None, plane: str) -> str:
     """A bar as long as the confidence, a tick at the threshold, and the same in words."""
-    against = (
-        ", never accepted" if threshold is None else f" {'≥' if confidence >= threshold else '&lt;'} {threshold:.2f}"
-    )
+    shown = f"{confidence:.2f}"
+    if threshold is None:
+        words = f"{shown}, never accepted"
+    elif confidence >= threshold:
+        words = f"{shown} ≥ {threshold:.2f}"
+    else:
+        words = f"just under {shown}" if shown == f"{threshold:.2f}" else f"{shown} &lt; {threshold:.2f}"
     bar = track(0, confidence, PALETTE[plane][0], threshold)
-    return f'<span style="white-space:nowrap">{bar} {confidence:.2f}{against}</span>'
+    return f'<span style="white-space:nowrap">{bar} {words}</span>'
 
 
 def said(value: object) -> str:
