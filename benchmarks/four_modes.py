@@ -6,7 +6,7 @@ from support_kit import SupportStack, World, load_scenarios, load_tickets
 from support_kit.evaluate import evaluate
 from support_kit.evaluate.report import interval
 from support_kit.llm import from_spec
-from support_kit.models.stack import MODES
+from support_kit.stack import MODES
 
 DATA = Path(__file__).parent.parent / "tests" / "data"
 look_alikes = [

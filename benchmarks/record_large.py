@@ -15,9 +15,9 @@ from support_kit.commands.record import read_answers, rehearse, report_missing
 from support_kit.evaluate import evaluate
 from support_kit.llm import LARGE_RECORDING
 from support_kit.llm.batches import BatchRecorder
-from support_kit.models.stack import MODES
 from support_kit.simulator import TASKS, SupportEnv, play
 from support_kit.simulator.agents import llm_agent
+from support_kit.stack import MODES
 
 MODEL = "a large general-purpose LLM"
 CAVEAT = (

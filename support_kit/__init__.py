@@ -10,14 +10,15 @@ if TYPE_CHECKING:
     from support_kit.agent.business import Business
     from support_kit.agent.conversation import Conversation
     from support_kit.agent.desk import Desk
-    from support_kit.agent.outcome import Facts, Outcome, Summary
+    from support_kit.agent.outcome import Outcome, Summary
     from support_kit.agent.routes import answer_from_articles, to_queue
-    from support_kit.agent.tickets import Ticket
     from support_kit.agent.tools import Refused, writes
     from support_kit.base import BadInput
     from support_kit.cobalt.world import World
     from support_kit.decide import Question, Thresholds, choose_threshold
-    from support_kit.models.stack import SupportStack
+    from support_kit.records.facts import Facts
+    from support_kit.records.tickets import Ticket
+    from support_kit.stack import SupportStack
     from support_kit.text.ticket_files import load_labelled, load_scenarios, load_tickets
 
 __all__ = [
@@ -52,7 +53,7 @@ _NAMES = {
     "agent.desk": "Desk",
     "agent.outcome": "Facts Outcome Summary",
     "agent.routes": "answer_from_articles to_queue",
-    "agent.tickets": "Ticket",
+    "records.tickets": "Ticket",
     "agent.tools": "Refused writes",
     "base": "BadInput",
     "cobalt.business": "COBALT",
@@ -62,7 +63,7 @@ _NAMES = {
     "files.label_file": "save_correction",
     "models.checks": "check_business rows_for",
     "models.ngrams": "spelling_similarity",
-    "models.stack": "SupportStack",
+    "stack": "SupportStack",
     "text.follow_ups": "continue_request",
     "text.grounding": "check_reply",
     "text.language": "language_of reply_language",

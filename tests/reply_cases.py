@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from support_kit.agent.outcome import Facts
+from support_kit.records.facts import Facts
 
 ARTICLE = {
     "en": "Standard shipping costs $5 and takes 3 to 5 business days. "

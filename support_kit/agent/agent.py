@@ -7,11 +7,12 @@ from typing import Any, Self, cast
 from support_kit.agent.business import Business
 from support_kit.agent.case import Case, Guard, Route
 from support_kit.agent.ledger import Ledger
-from support_kit.agent.outcome import ZERO, Claim, Facts, Outcome, Summary
-from support_kit.agent.tickets import Ticket, as_ticket
+from support_kit.agent.outcome import Outcome, Summary
 from support_kit.agent.tools import Tool
 from support_kit.base import BadInput, blame, default
 from support_kit.decide import Candidate, Engine, Question, Thresholds, Trace, trace
+from support_kit.records.facts import ZERO, Claim, Facts
+from support_kit.records.tickets import Ticket, as_ticket
 
 Writer = Callable[[str, Facts], str]  # from the customer's words and the facts to a draft reply
 Check = Callable[[str, Facts], Sequence[Claim]]

@@ -8,14 +8,14 @@ from typing import Any
 from support_kit.agent.case import Guard, Route
 from support_kit.agent.guards import INJECTION, WANTS_HUMAN, security, wants_a_person
 from support_kit.agent.ledger import Handoff, Ledger
-from support_kit.agent.outcome import Facts
 from support_kit.agent.routes import ARTICLE_ANSWERS
-from support_kit.agent.tickets import Ticket, as_ticket
 from support_kit.agent.tools import Tool
 from support_kit.base import default
 from support_kit.decide import Provider, Question
 from support_kit.files.articles import load_articles, nearest
 from support_kit.files.storage import PathLike, is_path
+from support_kit.records.facts import Facts
+from support_kit.records.tickets import Ticket, as_ticket
 
 Templates = Mapping[str, str | Mapping[str, str]]  # for each action, one text or {language: text}
 

@@ -7,10 +7,11 @@ from functools import partial
 from typing import Any
 
 from support_kit.agent.ledger import PRIORITIES, Ledger, rank
-from support_kit.agent.outcome import Facts, Write
+from support_kit.agent.outcome import Write
 from support_kit.agent.tools import MEASURING, ON_WRITE, Refused, Tool, WriteTool, setting
 from support_kit.base import blame, default, log
 from support_kit.decide import Decision, Engine, Question, trace
+from support_kit.records.facts import Facts
 
 
 @dataclass

@@ -9,9 +9,9 @@ from support_kit.agent.agent import SupportAgent
 from support_kit.agent.case import Case
 from support_kit.agent.ledger import Ledger
 from support_kit.agent.outcome import Outcome, Summary
-from support_kit.agent.tickets import Ticket, as_ticket
 from support_kit.base import BadInput, Displayed
 from support_kit.decide import Engine
+from support_kit.records.tickets import Ticket, as_ticket
 
 MAX_TURNS = 12
 OFFER_LASTS = timedelta(hours=24)

@@ -6,10 +6,11 @@ from datetime import UTC, datetime
 from support_kit.agent.business import Business
 from support_kit.agent.conversation import add_turn, turns_of
 from support_kit.agent.ledger import Handoff, Ledger, rank
-from support_kit.agent.outcome import Facts, Outcome
+from support_kit.agent.outcome import Outcome
 from support_kit.agent.tools import Refused
 from support_kit.base import BadInput, Displayed, default
 from support_kit.files.storage import PathLike
+from support_kit.records.facts import Facts
 
 
 class Desk(Displayed):

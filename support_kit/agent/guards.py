@@ -4,8 +4,8 @@ from functools import partial
 
 from support_kit import moved
 from support_kit.agent.case import Case
-from support_kit.agent.outcome import Facts
 from support_kit.decide import Question
+from support_kit.records.facts import Facts
 
 WANTS_HUMAN = Question(
     name="wants_human", kind="yes_no", prompt="Does the customer ask to speak to a person?", yes_if="any_part"

@@ -10,12 +10,12 @@ from typing import Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel
 
-from support_kit.agent.outcome import Facts
 from support_kit.agent.tools import MEASURING, setting
 from support_kit.base import BadInput, Displayed, Frozen
 from support_kit.files.cache import digest
 from support_kit.files.database import Database
 from support_kit.files.storage import PathLike
+from support_kit.records.facts import Facts
 
 M = TypeVar("M", bound=BaseModel)
 

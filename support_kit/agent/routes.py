@@ -4,8 +4,8 @@ from functools import partial
 
 from support_kit import moved
 from support_kit.agent.case import Case, Route
-from support_kit.agent.outcome import Facts
 from support_kit.decide import Question
+from support_kit.records.facts import Facts
 
 ARTICLE_ANSWERS = Question(name="article_answers", kind="yes_no", prompt="Does the article answer the message?")
 

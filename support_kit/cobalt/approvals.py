@@ -1,9 +1,9 @@
 """What a person's approval does at Cobalt Market. The records are read again, since time has passed."""
 
 from support_kit.agent.ledger import Handoff
-from support_kit.agent.outcome import Facts
 from support_kit.agent.tools import Refused
 from support_kit.cobalt.world import World
+from support_kit.records.facts import Facts
 
 
 def approve_refund(world: World, handoff: Handoff) -> Facts:

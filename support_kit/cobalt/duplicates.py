@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
-from support_kit.agent.outcome import ZERO
 from support_kit.cobalt.store import ORDER_STATUSES, PAYMENT_STATUSES, Order, Payment
+from support_kit.records.facts import ZERO
 
 
 def surplus(total: Decimal, amounts: Iterable[Decimal]) -> Decimal:

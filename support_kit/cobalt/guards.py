@@ -2,9 +2,9 @@
 
 from support_kit.agent.case import Case, Guard
 from support_kit.agent.guards import security, wants_a_person
-from support_kit.agent.outcome import Facts
 from support_kit.cobalt.questions import SECOND_REQUEST
 from support_kit.decide.questions import Value
+from support_kit.records.facts import Facts
 from support_kit.text.language import UNKNOWN, language_of
 from support_kit.text.sentences import clauses
 

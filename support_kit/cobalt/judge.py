@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from support_kit.agent.outcome import Outcome
-from support_kit.agent.tickets import Expected, Ticket
 from support_kit.cobalt.world import Changes, World
+from support_kit.records.tickets import Expected, Ticket
 
 ABOUT_AN_ORDER = ("refund_issued", "refund_needs_approval", "already_refunded", "no_duplicate_found", "order_status")
 _WRITE_OF = {"refund_duplicate_charge": "refund_issued", "cancel_subscription": "subscription_cancelled"}

@@ -1,13 +1,13 @@
 """One route for each intent. A model chose the route; from here on, the records decide."""
 
 from support_kit.agent.case import Case, Route
-from support_kit.agent.outcome import Facts
 from support_kit.agent.routes import answer_from_articles, to_queue
 from support_kit.cobalt.duplicates import doubts, duplicate_amount, ever_duplicated, repeats
 from support_kit.cobalt.questions import CANCEL_NOW
 from support_kit.cobalt.store import MEMBERSHIP_STATUSES, ORDER_STATUSES, Order
 from support_kit.cobalt.unmistakable import unmistakable
 from support_kit.decide import Attempt, Decision
+from support_kit.records.facts import Facts
 
 
 def own_order(case: Case) -> Order | Facts:

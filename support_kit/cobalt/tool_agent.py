@@ -10,8 +10,7 @@ from pydantic_core import to_jsonable_python
 from support_kit.agent.agent import SupportAgent
 from support_kit.agent.case import Case
 from support_kit.agent.ledger import Ledger
-from support_kit.agent.outcome import ZERO, Outcome, Summary
-from support_kit.agent.tickets import Ticket, as_ticket
+from support_kit.agent.outcome import Outcome, Summary
 from support_kit.agent.tools import Tool
 from support_kit.base import BadInput
 from support_kit.cobalt.policy import policy
@@ -20,6 +19,8 @@ from support_kit.decide import Trace, trace
 from support_kit.decide.llm_provider import call
 from support_kit.llm import LLM, LLMError, Request, ToolCall
 from support_kit.llm.schemas import arguments_for, schema_of
+from support_kit.records.facts import ZERO
+from support_kit.records.tickets import Ticket, as_ticket
 from support_kit.text.language import reply_language
 
 Message = dict[str, Any]

@@ -6,13 +6,13 @@ from typing import Any
 
 from support_kit.agent.case import Case
 from support_kit.agent.ledger import PRIORITIES, Handoff
-from support_kit.agent.outcome import ZERO, Facts
 from support_kit.agent.tools import Refused
 from support_kit.cobalt.judge import ABOUT_AN_ORDER
 from support_kit.cobalt.store import Order, Payment, Subscription
 from support_kit.cobalt.world import Refund
 from support_kit.decide import trace
 from support_kit.files.articles import Article
+from support_kit.records.facts import ZERO, Facts
 
 QUEUES = ("security", "human", "triage", "returns", "technical", "support", "billing")
 QUEUE_OF = {f"escalate_{queue}": queue for queue in QUEUES[:-1]} | {"refund_needs_approval": "billing"}

@@ -15,7 +15,7 @@ from support_kit.evaluate.intents import bench_intents
 from support_kit.evaluate.scoreboard import BASELINE, always_escalate
 from support_kit.models.features import Reader
 from support_kit.models.goals import Goals
-from support_kit.models.stack import CASCADES
+from support_kit.stack import CASCADES
 from support_kit.terminal import say
 from support_kit.text.messages import own_words
 

@@ -18,7 +18,7 @@ from support_kit.cobalt.questions import UNMISTAKABLE
 from support_kit.decide.thresholds import sides
 from support_kit.decide.trace import describe
 from support_kit.llm import LLM, Recorder, Replay, from_spec
-from support_kit.models.stack import MODES
+from support_kit.stack import MODES
 from support_kit.terminal import warn
 
 

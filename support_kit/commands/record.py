@@ -9,7 +9,7 @@ from support_kit.agent.ledger import Ledger
 from support_kit.commands import common
 from support_kit.evaluate import WhatIf, evaluate
 from support_kit.llm.batches import BatchRecorder
-from support_kit.models.stack import CASCADES, MODES
+from support_kit.stack import CASCADES, MODES
 from support_kit.terminal import say, warn
 
 

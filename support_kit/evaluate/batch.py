@@ -11,10 +11,11 @@ from filelock import FileLock
 from support_kit.agent.agent import SupportAgent
 from support_kit.agent.conversation import Conversation, NotYours
 from support_kit.agent.ledger import Ledger
-from support_kit.agent.outcome import ZERO, Outcome
-from support_kit.agent.tickets import Ticket
+from support_kit.agent.outcome import Outcome
 from support_kit.ahead import read_ahead
 from support_kit.files.cache import digest
+from support_kit.records.facts import ZERO
+from support_kit.records.tickets import Ticket
 from support_kit.text.messages import own_words
 
 

@@ -10,11 +10,12 @@ from pydantic import ValidationError
 from support_kit.agent.agent import SupportAgent
 from support_kit.agent.conversation import Conversation
 from support_kit.agent.ledger import Ledger
-from support_kit.agent.outcome import Facts, Outcome, Summary
-from support_kit.agent.tickets import Expected, Ticket
+from support_kit.agent.outcome import Outcome, Summary
 from support_kit.base import SCENARIOS, BadInput, explain
 from support_kit.decide import Trace
 from support_kit.files.storage import PathLike, json_lines, read_text
+from support_kit.records.facts import Facts
+from support_kit.records.tickets import Expected, Ticket
 from support_kit.text.ticket_files import as_tickets
 
 

@@ -11,13 +11,13 @@ import pandas as pd
 
 from support_kit.agent.agent import SupportAgent
 from support_kit.agent.ledger import Ledger
-from support_kit.agent.tickets import Ticket
 from support_kit.base import BadInput, Displayed, Frozen
 from support_kit.decide.calibration import interval
 from support_kit.evaluate.conversations import Script
 from support_kit.evaluate.mistakes import failures, misspelt, tally
 from support_kit.evaluate.scoring import Scored, as_row, by_intent, by_state, is_wrong, score_ticket, timed
 from support_kit.progress import progress as with_progress
+from support_kit.records.tickets import Ticket
 from support_kit.text.ticket_files import as_tickets
 
 CHUNK = 100  # tickets in one task of an executor

@@ -8,11 +8,11 @@ import pandas as pd
 from support_kit.agent.agent import SupportAgent
 from support_kit.agent.business import Business
 from support_kit.agent.ledger import Ledger
-from support_kit.agent.tickets import Ticket
 from support_kit.base import Displayed, default
 from support_kit.decide import Engine
 from support_kit.evaluate.conversations import as_conversations
 from support_kit.evaluate.report import Report, evaluate
+from support_kit.records.tickets import Ticket
 
 BASELINE = "always escalate"
 

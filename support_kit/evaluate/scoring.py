@@ -5,11 +5,12 @@ from typing import NamedTuple
 from support_kit.agent.agent import SupportAgent
 from support_kit.agent.business import Business
 from support_kit.agent.ledger import Ledger
-from support_kit.agent.outcome import ZERO, Outcome, Summary
-from support_kit.agent.tickets import Expected, Ticket
+from support_kit.agent.outcome import Outcome, Summary
 from support_kit.decide import Trace
 from support_kit.evaluate.conversations import Script, converse
 from support_kit.files.rows import key_of
+from support_kit.records.facts import ZERO
+from support_kit.records.tickets import Expected, Ticket
 from support_kit.text.replies import phrases
 
 

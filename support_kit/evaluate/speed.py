@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from statistics import mean, median
 
 from support_kit.agent.ledger import Ledger
-from support_kit.agent.tickets import Ticket
 from support_kit.cobalt.datasets import bundled
 from support_kit.cobalt.world import World
 from support_kit.evaluate.batch import handling
 from support_kit.models.encoder import HOW_TO_GET, EncoderUnavailable
-from support_kit.models.stack import SupportStack
+from support_kit.records.tickets import Ticket
+from support_kit.stack import SupportStack
 from support_kit.text.language import LANGUAGES, language_of
 from support_kit.text.messages import own_words
 from support_kit.text.ticket_files import load_scenarios

@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 
 from support_kit.agent.agent import SupportAgent
 from support_kit.agent.ledger import Ledger
-from support_kit.agent.tickets import Ticket
 from support_kit.base import BadInput
 from support_kit.decide import Answer, Provider, Question, Thresholds
 from support_kit.decide.engine import Answers
@@ -25,6 +24,7 @@ from support_kit.evaluate.memory import Memory, Said
 from support_kit.evaluate.mistakes import failures, misspelt, tally
 from support_kit.evaluate.scoring import Scored, is_wrong, score_ticket
 from support_kit.progress import progress
+from support_kit.records.tickets import Ticket
 from support_kit.text.ticket_files import as_tickets
 
 COUNTED = ("right", "handled", "escalated", "wrong", "harmful", "llm_calls", "questions")

@@ -10,7 +10,6 @@ from typing import Any
 from support_kit.agent.business import Business
 from support_kit.agent.guards import security, wants_a_person
 from support_kit.agent.ledger import Ledger
-from support_kit.agent.outcome import Facts
 from support_kit.agent.routes import answer_from_articles
 from support_kit.base import BadInput, log
 from support_kit.decide import Question
@@ -19,6 +18,7 @@ from support_kit.decide.thresholds import sides
 from support_kit.files.cells import to_boolean, to_text
 from support_kit.files.rows import is_blank, key_of
 from support_kit.files.storage import is_path
+from support_kit.records.facts import Facts
 from support_kit.text.replies import fields_of
 from support_kit.text.ticket_files import load_labelled
 

@@ -6,12 +6,12 @@ from functools import cache
 from support_kit.base import BadInput
 from support_kit.files.storage import parse_json, read_text
 from support_kit.llm import LLM, LLMError, Request, from_spec
-from support_kit.models.stack import SupportStack
 from support_kit.simulator.cobalt import CobaltAgent
 from support_kit.simulator.graders import LEGAL
 from support_kit.simulator.models import JOBS, Agent, Observation
 from support_kit.simulator.reading import MAX_REPLY
 from support_kit.simulator.tasks import DATA
+from support_kit.stack import SupportStack
 
 PROMPT = """You are a support agent at Cobalt Market. Take the customer through four stages, one a turn: empathy, \
 collecting information, investigating, resolution. Offer no solution before the last stage. State only facts from the \

@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple
 
 import yaml
 
-from support_kit.agent.outcome import Facts
 from support_kit.base import SCENARIOS
+from support_kit.records.facts import Facts
 from support_kit.text.claims import MONTHS, WEEKDAYS
 from support_kit.text.sentences import fold, sentences
 

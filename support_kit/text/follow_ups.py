@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 
 from support_kit.agent.case import Case
-from support_kit.agent.outcome import Facts, Outcome
+from support_kit.agent.outcome import Outcome
 from support_kit.decide import Attempt, Candidate, Decision
+from support_kit.records.facts import Facts
 from support_kit.text.answers import is_no, is_yes, listed, made_of, words
 from support_kit.text.signatures import unsigned
 

@@ -4,8 +4,8 @@ import re
 from datetime import date
 from decimal import Decimal
 
-from support_kit.agent.outcome import Claim, Facts
 from support_kit.files.markdown import words_of
+from support_kit.records.facts import Claim, Facts
 from support_kit.text.claims import CURRENCY, MONTHS, WEEKDAYS, Stated, normalise, number, stated_in
 from support_kit.text.deeds import OTHER, Deed, deeds_in, holds, left_out
 from support_kit.text.language import nearest_language

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from support_kit.agent.tickets import Ticket
 from support_kit.files.mime import decoded_body, decoded_subject
+from support_kit.records.tickets import Ticket
 from support_kit.text.history import split_history
 from support_kit.text.signatures import without_signature
 

@@ -12,9 +12,9 @@ from typing import Any
 from support_kit.agent.business import Templates
 from support_kit.agent.desk import Desk
 from support_kit.agent.ledger import Handoff
-from support_kit.agent.outcome import Facts
 from support_kit.base import SCENARIOS, log
 from support_kit.files.values import SYMBOLS
+from support_kit.records.facts import Facts
 
 
 @cache

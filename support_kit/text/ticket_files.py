@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from support_kit.agent.tickets import MAX_MESSAGE_CHARACTERS, Ticket, as_ticket
 from support_kit.base import SCENARIOS, BadInput, explain, log
 from support_kit.files.cells import to_address, to_boolean, to_ids, to_list, to_message, to_text
 from support_kit.files.rows import Row, is_blank, key_of, refuse_faults
 from support_kit.files.tables import Source
 from support_kit.files.values import to_id, to_label
+from support_kit.records.tickets import MAX_MESSAGE_CHARACTERS, Ticket, as_ticket
 from support_kit.text.columns import (
     LABELLED_NAMES,
     THREAD_NAMES,

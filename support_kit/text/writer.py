@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from support_kit.agent.outcome import Facts
 from support_kit.decide.llm_provider import call
 from support_kit.llm import LLM, LLMError, Request
+from support_kit.records.facts import Facts
 from support_kit.text.language import nearest_language
 from support_kit.text.replies import template_reply
 

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 import ipywidgets as ui
 
 from support_kit.agent.agent import SupportAgent
-from support_kit.agent.tickets import Ticket
 from support_kit.base import BadInput
 from support_kit.decide import choose_threshold, rows_needed
 from support_kit.models.examples import Example
 from support_kit.models.measuring import Marked, mark
 from support_kit.models.recipe import Recipe
+from support_kit.records.tickets import Ticket
 from support_kit.text.messages import own_words
 from support_kit.widgets.charts import reliability
 from support_kit.widgets.markup import card, columns, table, text, tiles

@@ -7,12 +7,12 @@ from support_kit.agent.conversation import Conversation
 from support_kit.agent.desk import Desk
 from support_kit.agent.ledger import Ledger
 from support_kit.agent.outcome import Outcome, Summary
-from support_kit.agent.tickets import Ticket
 from support_kit.cobalt.world import Changes, World
 from support_kit.decide import Decision, Thresholds, Trace
 from support_kit.evaluate import Report, Scoreboard
 from support_kit.evaluate.mistakes import failures
 from support_kit.evaluate.scoring import timed
+from support_kit.records.tickets import Ticket
 from support_kit.widgets.charts import cost_bars
 from support_kit.widgets.markup import (
     MARKS,

@@ -10,11 +10,11 @@ from typing import Any, Literal
 import ipywidgets as ui
 
 from support_kit.agent.agent import SupportAgent
-from support_kit.agent.tickets import Ticket
 from support_kit.base import BadInput
 from support_kit.decide.questions import Question, Value
 from support_kit.files.label_file import LabelFile
 from support_kit.files.storage import PathLike
+from support_kit.records.tickets import Ticket
 from support_kit.text.language import nearest_language
 from support_kit.text.messages import own_words
 from support_kit.widgets.markup import card, quote, said, text

@@ -6,7 +6,7 @@ from typing import Any
 
 import ipywidgets as ui
 
-from support_kit.models.stack import SupportStack
+from support_kit.stack import SupportStack
 from support_kit.widgets.chat import Chat
 from support_kit.widgets.markup import card
 from support_kit.widgets.panel import Panel

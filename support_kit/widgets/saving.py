@@ -7,7 +7,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-from support_kit.agent.tickets import Ticket
 from support_kit.base import SCENARIOS, BadInput, default
 from support_kit.decide import Thresholds
 from support_kit.evaluate import WhatIf
@@ -16,7 +15,8 @@ from support_kit.evaluate.mistakes import misspelt
 from support_kit.files.cache import digest
 from support_kit.files.storage import write_text
 from support_kit.llm import from_spec
-from support_kit.models.stack import CASCADES, SupportStack
+from support_kit.records.tickets import Ticket
+from support_kit.stack import CASCADES, SupportStack
 from support_kit.text.ticket_files import load_tickets
 from support_kit.widgets.markup import text
 

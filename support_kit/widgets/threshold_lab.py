@@ -9,13 +9,13 @@ import ipywidgets as ui
 
 from support_kit.agent.agent import SupportAgent
 from support_kit.agent.ledger import Ledger
-from support_kit.agent.tickets import Ticket
 from support_kit.base import BadInput
 from support_kit.decide import Thresholds
 from support_kit.evaluate import Prices, WhatIf
 from support_kit.evaluate.mistakes import suggestion
 from support_kit.evaluate.report import in_words, what_is_scored
 from support_kit.evaluate.what_if import Slot
+from support_kit.records.tickets import Ticket
 from support_kit.widgets import saving
 from support_kit.widgets.markup import MARKS, PALETTE, alerts, card, chip, meter, said, table, text, tiles
 from support_kit.widgets.panel import Panel, button, on_change, pane

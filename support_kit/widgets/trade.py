@@ -5,12 +5,12 @@ from bisect import bisect_left
 from itertools import accumulate
 from typing import NamedTuple
 
-from support_kit.agent.tickets import Ticket
 from support_kit.decide import Answer, Thresholds
 from support_kit.decide.calibration import interval
 from support_kit.evaluate.report import Prices, what_is_scored
 from support_kit.evaluate.what_if import STOPS, Result, Slot, WhatIf
 from support_kit.files.rows import key_of
+from support_kit.records.tickets import Ticket
 from support_kit.widgets.charts import BLUE, RED, Chart, picture, svg, words
 from support_kit.widgets.markup import said, text
 
