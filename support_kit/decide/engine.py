@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from support_kit.base import Displayed, Frozen, blame
 from support_kit.decide import trace
-from support_kit.decide.questions import Abstain, Answer, Question, Value
+from support_kit.decide.questions import Abstain, Answer, Question, Ranked, Value
 from support_kit.decide.thresholds import Thresholds, side, sides
 
 Status = Literal["accepted", "uncertain", "abstained"]
@@ -35,6 +35,7 @@ class Attempt(NamedTuple):
     confidence: float = 0.0
     threshold: float | None = None
     reason: str = ""
+    ranked: Ranked = ()
 
 
 class Decision(Frozen, Displayed):
@@ -64,6 +65,11 @@ class Decision(Frozen, Displayed):
         )
 
     @property
+    def ranked(self) -> Ranked:
+        """The likeliest answers, from the first provider that gave chances."""
+        return next((attempt.ranked for attempt in self.attempts if attempt.ranked), ())
+
+    @property
     def accepted(self) -> bool:
         return self.status == "accepted"
 
@@ -86,6 +92,7 @@ class Engine:
     thresholds: Thresholds = field(default_factory=Thresholds, repr=False)
     mode: str = "custom"
     similarity: Similarity | None = field(default=None, repr=False)  # ranks passages for a search; decides nothing
+    embed: Callable[[str], Any] | None = field(default=None, repr=False)  # the encoder, if there is one
     watch: Callable[[Provider], Provider] | None = field(default=None, repr=False)  # lets the lab hear a `consult`
 
     def with_thresholds(self, thresholds: Thresholds) -> Self:
@@ -123,7 +130,7 @@ class Engine:
             return Attempt(provider.name, provider.plane, "abstained", reason=answer.reason)
         threshold = self.thresholds.get(side(question, answer.value), provider.name, provider.plane)
         status: Status = "accepted" if threshold is not None and answer.confidence >= threshold else "uncertain"
-        return Attempt(provider.name, provider.plane, status, answer.value, answer.confidence, threshold)
+        return Attempt(provider.name, provider.plane, status, answer.value, answer.confidence, threshold, "", answer.ranked)
 
 
 def ask_safely(provider: Provider, text: str, questions: Sequence[Question]) -> Answers:
@@ -146,4 +153,4 @@ def _checked(question: Question, answer: object) -> Answer | Abstain:
         return Abstain(f"malformed: {answer.value!r} is not one of the options")
     if not 0 <= answer.confidence <= 1:
         return Abstain(f"malformed: confidence {answer.confidence} is not between 0 and 1")
-    return Answer(values[values.index(answer.value)], float(answer.confidence))  # plain types, not NumPy's
+    return Answer(values[values.index(answer.value)], float(answer.confidence), answer.ranked)  # not NumPy's types

@@ -7,6 +7,10 @@ from support_kit.base import Frozen
 
 Value = str | bool | None
 V = TypeVar("V", bound=Value)
+Ranked = tuple[tuple[Value, float], ...]  # the likeliest answers with their chances, the best first
+
+MENU_SIZE = 3  # a longer menu is a form to fill in
+SLIM_CHANCE = 0.02  # a third choice that is less likely than this is only clutter
 
 
 class Candidate(NamedTuple):
@@ -54,11 +58,19 @@ def confidence_of(top: float, options: int) -> float:
 class Answer(NamedTuple):
     value: Value
     confidence: float = 1.0
+    ranked: Ranked = ()
 
     @classmethod
     def from_probabilities(cls, probabilities: Mapping[V, float]) -> "Answer":
-        best = max(probabilities, key=probabilities.__getitem__)
-        return cls(best, confidence_of(float(probabilities[best]), len(probabilities)))
+        best = sorted(probabilities, key=probabilities.__getitem__, reverse=True)[:MENU_SIZE]
+        ranked = tuple((value, float(probabilities[value])) for value in best)
+        return cls(best[0], confidence_of(ranked[0][1], len(probabilities)), ranked)
+
+
+def shortlist(ranked: Ranked) -> tuple[list[Value], float]:
+    """The two or three answers for a menu, and the chance that the right one is among them."""
+    kept = [*ranked[:2], *(pair for pair in ranked[2:] if pair[1] >= SLIM_CHANCE)]
+    return [value for value, _ in kept], min(1.0, sum(chance for _, chance in kept))
 
 
 class Abstain(NamedTuple):

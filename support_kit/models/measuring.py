@@ -58,7 +58,8 @@ def mark(provider: Provider, questions: Sequence[Question], examples: Iterable[E
             for question in asked:
                 if isinstance(answer := answers[question.name], Answer):
                     truth = example.labels[question.name]
-                    marked.append(Marked(question.name, side(question, answer.value), *answer, truth, row_of(example)))
+                    key = side(question, answer.value)
+                    marked.append(Marked(question.name, key, answer.value, answer.confidence, truth, row_of(example)))
     return marked
 
 

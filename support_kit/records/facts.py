@@ -32,6 +32,7 @@ class Facts(Frozen):
     queue: str | None = None
     handoff_id: str | None = None
     extra: dict[str, str] = {}  # for routes of your own
+    wording: str = ""  # the template's reply, for a writer to reword
     unfinished: bool = False  # the ticket goes to triage, but not untouched
     proposed: str | None = None  # the action that waits for the customer's yes, or for a person's
     asked: str | None = None  # the detail that the route waits for
