@@ -36,6 +36,10 @@ class Ticket(Frozen, Displayed):
     tags: tuple[str, ...] = ()
     thread: Annotated[str | None, BeforeValidator(to_id)] = None  # rows that share one are a conversation
     after_staff: bool = False  # staff wrote in the thread just before, so this does not answer the agent
+    context: str = ""  # the rest of the thread: a person sees it, and the agent does not read it
+    parts: tuple[str, ...] = ()  # in a thread, the requester's separate messages; `message` is all of them
+    plain: bool = True  # False if reading dropped or converted anything: markup, attachments, other authors
+    own_id: bool = True  # False if `id` was made up from the ticket's place in its file
 
     @field_validator("subject", "message", mode="before")
     @classmethod
