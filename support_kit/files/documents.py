@@ -6,7 +6,7 @@ from typing import Any
 
 from support_kit.base import BadInput
 from support_kit.files.rows import Row, Table, by_key, dotted, key_of, numbered
-from support_kit.files.storage import check_format, check_size, parse_json
+from support_kit.files.storage import check_format, parse_json
 
 FORMAT = 1
 TICKET_LISTS = (
@@ -26,7 +26,6 @@ _ENVELOPES = ("fields", "properties", "attributes", "ticket")  # what is inside 
 
 
 def read_json(text: str, where: str, known: Collection[str], lists: Collection[str]) -> Table:
-    check_size(text, where)
     columns: dict[str, None] = {}
     rows = []
 

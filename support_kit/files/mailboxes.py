@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from support_kit.base import BadInput
-from support_kit.files.encodings import decode
 from support_kit.files.rows import Row, Table, numbered
-from support_kit.files.storage import read_bytes
+from support_kit.files.storage import decode, read_bytes
 
 MBOX_START = re.compile(rb"From \S[^\n]*\d\d:\d\d[^\n]*\n[\w-]+:")
 _COLUMNS = ("id", "from", "reply-to", "subject", "body", "date", "sender type", "thread")

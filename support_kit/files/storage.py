@@ -1,81 +1,82 @@
-"""Reading text and JSON within stated limits, and writing files all at once or not at all."""
+"""Reading text, JSON and the kit's versioned files, and writing a file whole or not at all."""
 
 import json
 import os
-import shutil
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+from pydantic import BaseModel, ValidationError
 from typing_extensions import TypeIs
 
-from support_kit.base import BadInput
-from support_kit.files.encodings import decode
+from support_kit.base import BadInput, explain, log
 
 PathLike = str | os.PathLike[str]
+M = TypeVar("M", bound=BaseModel)
 
-MAX_FILE_BYTES = 200_000_000
-MAX_NESTING = 50
-MAX_BRACKETS = 3_000_000
-MAX_COMMAS = 15_000_000
+MAX_FILE_BYTES = 200_000_000  # for the kit's own files, such as traces. A file of tickets has a lower limit.
+MAX_BRACKETS = 3_000_000  # three bytes of JSON can become an object of 64
+
+# Given every encoding it knows, chardet takes some plain ASCII for HZ or EBCDIC, and a short German text for HP Roman.
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+_WINDOWS = tuple(f"cp{page}" for page in (*range(1250, 1258), 850, 874, 932, 949, 950))
+_ENCODINGS = (*_UNICODE, *_WINDOWS, "iso8859-1", "mac-roman", "gb18030")
 
 
 def is_path(source: object) -> TypeIs[PathLike]:
     return isinstance(source, str | os.PathLike)
 
 
-def read_bytes(path: PathLike) -> bytes:
+def read_bytes(path: PathLike, limit: int = MAX_FILE_BYTES) -> bytes:
     try:
         with Path(path).open("rb") as file:
-            too_big = os.fstat(file.fileno()).st_size > MAX_FILE_BYTES
-            data = b"" if too_big else file.read(MAX_FILE_BYTES + 1)  # a pipe does not know its size
+            if os.fstat(file.fileno()).st_size <= limit and len(data := file.read(limit + 1)) <= limit:
+                return data
     except OSError as error:
         raise BadInput(f"{path}: cannot be read ({error.strerror}).") from None
-    if too_big or len(data) > MAX_FILE_BYTES:
-        raise BadInput(f"{path}: larger than the limit of {MAX_FILE_BYTES // 1_000_000} MB. Split the file.")
-    return data
+    raise BadInput(f"{path}: larger than the limit of {limit // 1_000_000} MB. Split the file.")
+
+
+def decode(data: bytes, where: object) -> str:
+    import chardet
+
+    # It is given the whole file, because the only accent may be in the last row.
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, prefer_superset=True, compat_names=False
+    )
+    try:
+        text = data.decode(encoding := found["encoding"] or "none")
+    except (UnicodeDecodeError, LookupError):
+        raise BadInput(f"{where}: not text, or its text is damaged. Save it as UTF-8 with a BOM.") from None
+    if encoding not in _UNICODE and not data.isascii():
+        log.warning("%s: read as %s, which is a guess. If its text looks wrong, save it as UTF-8.", where, encoding)
+    return text.lstrip("\ufeff")
 
 
 def read_text(path: PathLike) -> str:
     return decode(read_bytes(path), path)
 
 
-def check_size(text: str, where: str) -> None:
-    """Three bytes of JSON can become an object of 64, so the objects are counted before any is made."""
-    if text.count("{") + text.count("[") > MAX_BRACKETS or text.count(",") > MAX_COMMAS:
-        limits = f"{MAX_BRACKETS:,} opening brackets or {MAX_COMMAS:,} commas"
-        raise BadInput(f"{where}: more JSON than the limit of {limits}. Split the file.")
-
-
-def parse_json(text: str, where: str) -> Any:
-    check_size(text, where)
+def parse_json(text: str, where: PathLike) -> Any:
+    if text.count("{") + text.count("[") > MAX_BRACKETS:
+        raise BadInput(f"{where}: more JSON than the limit of {MAX_BRACKETS:,} opening brackets. Split the file.")
     try:
-        value = json.loads(text, object_pairs_hook=_without_repeats)
+        return json.loads(text, object_pairs_hook=_without_repeats)
     except RecursionError:
-        raise BadInput(f"{where}: nested more than {MAX_NESTING} levels deep.") from None
-    except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}" if "\n" in text else f"column {error.colno}"
-        near = text[max(error.pos - 15, 0) : error.pos + 15]
-        raise BadInput(f"{where}: not valid JSON ({error.msg}: {place}, near {near!r}).") from None
+        raise BadInput(f"{where}: nested more than JSON can be read.") from None
     except ValueError as error:
         raise BadInput(f"{where}: not valid JSON ({error}).") from None
-    level = [value]
-    for _ in range(MAX_NESTING + 1):
-        parents = [item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list)]
-        if not parents:
-            return value
-        level = [child for parent in parents for child in parent]
-    raise BadInput(f"{where}: nested more than {MAX_NESTING} levels deep.")
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """Left alone, the last of two values would silently win."""
-    found = dict(pairs)
-    for key, value in pairs if len(found) < len(pairs) else ():
-        if value is not found[key] and value != found[key]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found and found[key] != value:
             raise ValueError(f"the key {key[:40]!r} appears twice in one object")
+        found[key] = value
     return found
 
 
@@ -83,42 +84,57 @@ def json_lines(text: str, where: PathLike) -> Iterator[tuple[int, dict[str, Any]
     """The objects of a JSON Lines text, each with its line number."""
     for number, line in enumerate(text.split("\n"), start=1):  # splitlines() would also split inside a message
         if line.strip():
-            value = parse_json(line, f"{where}, row {number}")
+            value = parse_json(line.lstrip("\ufeff"), f"{where}, row {number}")
             if not isinstance(value, dict):
                 raise BadInput(f"{where}, row {number}: expected a JSON object in curly brackets.")
             yield number, value
 
 
-def check_format(document: object, kind: str, newest: int, where: PathLike) -> None:
+def load(model: type[M], path: PathLike, needs: Collection[str] = ("format",)) -> M:
+    """A versioned JSON file. The default of the model's field `format` is the newest version that can be read.
+
+    `needs` are the keys that tell this kind of file from the kit's others.
+    """
+    return parse(model, parse_json(read_text(path), path), path, needs)
+
+
+def parse(model: type[M], document: object, where: PathLike, needs: Collection[str] = ("format",)) -> M:
+    """The same for JSON that has been read already, such as one line of a file."""
+    kind = model.model_config.get("title") or model.__name__.lower()
+    if not isinstance(document, dict):
+        raise BadInput(f"{where}: a {kind} file is one JSON object, in curly brackets.")
+    for key in needs:
+        if key not in document:
+            raise BadInput(f'{where}: not a {kind} file (it has no "{key}").')
+    check_format({"format": 1, **document}, kind, model.model_fields["format"].default, where)
+    try:
+        return model.model_validate(document, context={"where": where})
+    except ValidationError as error:
+        raise BadInput(f"{where}: {explain(error)}") from None
+
+
+def check_format(document: Any, kind: str, newest: int, where: PathLike) -> None:
     """Refuse, by name, a file that a later version of the kit wrote."""
-    if not isinstance(document, Mapping) or "format" not in document:
-        raise BadInput(f'{where}: not a {kind} file (it has no "format" version).')
-    version = str(document["format"]).strip().removesuffix(".0")
-    if not version.isdecimal() or len(version) > 9 or int(version) < 1:
-        raise BadInput(f'{where}: "format" must be a version number such as {newest}, not {version[:20]!r}.')
+    version = str(document.get("format") if isinstance(document, dict) else None).strip().removesuffix(".0")[:20]
+    if not version.isdecimal() or int(version) < 1:
+        raise BadInput(f'{where}: not a {kind} file. Its "format" must be a version number, such as {newest}.')
     if int(version) > newest:
-        raise BadInput(
-            f"{where}: {kind} format {version} is newer than this support-kit reads (format {newest}). "
-            "Update support-kit."
-        )
+        raise BadInput(f"{where}: {kind} format {version} is newer than this support-kit reads. Update support-kit.")
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a temporary path, and move it over `path` only if the block succeeds."""
+def replacing(path: PathLike, mode: int = 0o600) -> Iterator[Path]:
+    """Yield a temporary path, and move it over `path` only if the block succeeds. Only its owner can read it."""
     target = Path(path).resolve()
     draft = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
     if target.exists() and not target.is_file():
         raise BadInput(f"{path}: cannot be written (it is not a regular file).")
     try:
         with writing(path):
-            draft.touch()
+            draft.touch(mode)
         yield draft
-        with writing(path):
-            with draft.open("rb+") as file:
-                os.fsync(file.fileno())
-            if target.exists():
-                shutil.copymode(target, draft)  # a private file stays private
+        with writing(path), draft.open("rb+") as file:
+            os.fsync(file.fileno())
         with writing(path, " Is it open elsewhere?"):
             draft.replace(target)
     finally:
@@ -134,6 +150,6 @@ def writing(path: PathLike, hint: str = "") -> Iterator[None]:
         raise BadInput(f"{path}: cannot be written ({error.strerror}).{hint}") from None
 
 
-def write_text(path: PathLike, text: str) -> None:
-    with replacing(path) as draft, writing(path):
-        draft.write_text(text, encoding="utf-8", newline="\n")
+def write_text(path: PathLike, text: str, mode: int = 0o600) -> None:
+    with replacing(path, mode) as draft, writing(path):
+        draft.write_text(text, encoding="utf-8", errors="replace", newline="\n")

@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from support_kit.base import BadInput
 from support_kit.files.delimited import read_delimited
 from support_kit.files.documents import read_json
-from support_kit.files.encodings import decode
 from support_kit.files.mailboxes import MBOX_START, read_folder, read_mails, read_mbox
 from support_kit.files.rows import Row, Table, by_key, dotted, header_of, holds_data, numbered
-from support_kit.files.storage import PathLike, read_bytes
+from support_kit.files.storage import PathLike, decode, read_bytes
 from support_kit.files.workbooks import read_workbook
 
 if TYPE_CHECKING:
