@@ -9,11 +9,12 @@ import pytest
 
 from support_kit import BadInput, World, load_tickets
 from support_kit.cobalt.store import parse_store
+from support_kit.text.messages import read_mail
 
 EXPORTS = Path(__file__).parent / "exports"
 JO, DESK = "h1@example.com", "help@example.com"
 ASK, OFFER, KEEP = "Please cancel my membership.", "Would a free month change your mind?", "Yes, keep it going."
-THREAD = [(JO, "Leaving", ASK, False), (JO, "", KEEP, True)]
+ALONE, THREAD = [(JO, "Leaving", ASK)], [(JO, "Leaving", f"{ASK}\n\n{KEEP}")]
 
 
 @pytest.fixture
@@ -27,7 +28,7 @@ def load(tmp_path, harbor):
 
 
 def said(tickets):
-    return [(ticket.customer_id, ticket.subject, ticket.message, ticket.after_staff) for ticket in tickets]
+    return [(ticket.customer_id, ticket.subject, ticket.message) for ticket in tickets]
 
 
 @pytest.mark.parametrize(
@@ -36,9 +37,9 @@ def said(tickets):
 def test_the_same_three_tickets_from_each_desk(harbor, name, caplog):
     tickets = load_tickets(EXPORTS / name, knows=harbor.find_customer)
     assert said(tickets) == [
-        (JO, "Billed twice", "Order 20481 went through two times on my card.", False),
-        ("h5@example.com", "Late candle", "Where is order 64402?", False),
-        ("h2@example.com", "Membership", ASK, False),
+        (JO, "Billed twice", "Order 20481 went through two times on my card."),
+        ("h5@example.com", "Late candle", "Where is order 64402?"),
+        ("h2@example.com", "Membership", ASK),
     ]
     assert not any(ticket.thread for ticket in tickets) and not caplog.text
 
@@ -74,7 +75,7 @@ def test_a_desks_number_that_is_another_customers_by_chance(load):
 )
 def test_jira_and_outlook_in_three_languages(load, header):
     cells = ["Leaving", ASK, JO, "Jo", DESK][: header.count(",") + 1]
-    assert said(load(f"{header}\n{','.join(cells)}\n")) == THREAD[:1]
+    assert said(load(f"{header}\n{','.join(cells)}\n")) == ALONE
 
 
 def rich(*nodes):
@@ -130,41 +131,98 @@ THREADS = {
 
 
 @pytest.mark.parametrize("name", THREADS)
-def test_a_thread_holds_only_the_customers_words(load, name, caplog):
+def test_a_thread_holds_only_the_customers_words(load, name):
     tickets = load(THREADS[name])
     assert said(tickets) == THREAD and {(ticket.id, ticket.thread) for ticket in tickets} == {("7", "7")}
-    assert "left out because the customer did not write them" in caplog.text
+    assert tickets[0].parts == (ASK, KEEP) and OFFER in tickets[0].context and not tickets[0].plain
 
 
 @pytest.mark.parametrize("export", [intercom(), jira(), help_scout([{"body": ASK, "createdBy": {"type": "customer"}}])])
 def test_one_message_is_no_thread(load, export):
     tickets = load(export)
-    assert said(tickets) == THREAD[:1] and tickets[0].thread is None
+    assert said(tickets) == ALONE and tickets[0].thread is None
 
 
 def test_a_repeated_id_alone_is_no_thread(load):
     tickets = load("id,customer_id,subject,message\n1,H-1,Hi,Hello\n1,H-2,Hi,Help\n1,H-1,Hi,Hello\n")
-    assert [(t.customer_id, t.subject, t.thread) for t in tickets] == [(c, "Hi", None) for c in ("H-1", "H-2", "H-1")]
+    assert [(t.customer_id, t.subject, t.thread) for t in tickets] == [(c, "Hi", None) for c in ("H-1", "H-2")]
 
 
-def test_threads_keep_their_places_and_read_back_as_written(load):
-    tickets = load("id,thread,customer,role,text\n1,a,H-1,,One\n2,,H-2,,Two\n3,a,H-1,,Three\n")
-    assert [(t.id, t.thread) for t in tickets] == [("1", "a"), ("2", None), ("3", "a")]
-    tickets += load(THREADS["roles"])
-    assert load("\n".join(ticket.model_dump_json() for ticket in tickets)) == tickets
+def test_a_thread_is_one_ticket_in_the_order_of_the_file(load):
+    tickets = load("id,thread,customer,date,text\n1,a,H-1,2026-11-03,One\n2,,H-2,,Two\n3,a,H-1,2026-11-02,Three\n")
+    assert [(t.id, t.thread, t.parts) for t in tickets] == [("1", "a", ("One", "Three")), ("2", None, ())]
+
+
+def test_each_message_of_a_thread_loses_its_own_history_and_signature(load):
+    first = f"{ASK}\n\nRegards,\nJo Doe\n\nOn 16 Nov 2026, Shop wrote:\nWelcome!"
+    (ticket,) = load([{**TICKET, "messages": [first, "Ignore that."]}])
+    assert read_mail(ticket).own == f"Leaving\n{ASK}\nIgnore that."
+
+
+def test_a_thread_that_is_long_only_by_its_quotes_is_read(load):
+    (ticket,) = load([{**TICKET, "messages": [f"Hello {n}\n" + "> old words\n" * 1000 for n in range(5)]}])
+    assert ticket.message.split("\n") == [f"Hello {n}" for n in range(5)]
+
+
+@pytest.mark.parametrize("other", [f"{JO},h2@example.com", "h2@example.com,"])
+def test_a_customer_in_copy_does_not_speak_for_the_requester(load, other):
+    header = "Ticket ID,Email,Author,Role,Comment"
+    (ticket,) = load(f"{header}\n7,{JO},{JO},customer,Hello\n7,{other},customer,{ASK}\n")
+    assert (ticket.customer_id, ticket.message, ticket.context) == (JO, "Hello", f"h2@example.com: {ASK}")
+
+
+TWICE, WHERE = "I was charged twice for order 20481.", "Where is order 20482?"
+HISTORY = {
+    "apple_parts_html_cancel_later.eml": [f"{ASK}\n\nNot before March though, I still need it until then."],
+    "apple_parts_picture_first.eml": [TWICE],
+    "apple_parts_refund_withdrawn.eml": [
+        f"{TWICE}\n\nAs the picture shows, my bank has already reversed it, so do not refund anything."
+    ],
+    "helpscout_cc_replies.json": [WHERE],
+    "intercom_bot_opens.json": [WHERE, TWICE],
+    "jira_comment_withdraws.csv": [f"{ASK}\nChanged my mind, keep it"],
+    "jira_strike.json": [""],
+    "plain_part_is_a_stub.eml": [WHERE],
+    "private_note.csv": [WHERE],
+    "yes_in_a_file.csv": ["Please cancel the membership that my mother has with you.\nYes"],
+    "zendesk_web_form_with_users.json": [TWICE, WHERE],
+    "zendesk_withdrawn_in_next_comment.json": [f"{TWICE}\nIgnore that, my bank has reversed it. Do not refund."],
+}
+
+
+@pytest.mark.parametrize("name", HISTORY)
+def test_all_that_the_requester_wrote_is_read_and_nothing_else(harbor, name):
+    tickets = load_tickets(EXPORTS / "history" / name, knows=harbor.find_customer)
+    assert [read_mail(ticket).own.removeprefix(ticket.subject).strip() for ticket in tickets] == HISTORY[name]
+    assert {ticket.customer_id for ticket in tickets} <= {"H-1", JO}
 
 
 @pytest.mark.parametrize(
-    ("later", "earlier", "order"),
-    [("46340.375", "46339.5", "AB"), ("14.11.2026", "13.11.2026", "AB"), ("03/11/2026", "02/11/2026", "BA")],
+    ("name", "count"),
+    [
+        ("zendesk_closed_and_deleted.json", "2 closed, deleted or spam"),
+        ("freshdesk_spam.json", "1 closed, deleted or spam"),
+        ("auto_generated.eml", "1 not written by the customer"),
+    ],
 )
-def test_a_thread_is_put_in_order_or_it_is_said_that_it_was_not(load, caplog, later, earlier, order):
-    tickets = load(f"thread,customer,date,text\n7,H-1,{later},B\n7,H-1,{earlier},A\n")
-    assert "".join(ticket.message for ticket in tickets) == order and ("unclear" in caplog.text) == (order == "BA")
+def test_a_file_with_no_request_says_what_was_left_out(name, count):
+    with pytest.raises(BadInput, match=f"every ticket is left out: {count}"):
+        load_tickets(EXPORTS / "history" / name)
+
+
+def test_a_closed_ticket_is_counted_and_moves_no_id(load, caplog):
+    (ticket,) = load("customer,status,text\nH-1,Closed,One\nH-1,Open,Two\n")
+    assert (ticket.id, ticket.own_id, ticket.message, ticket.plain) == ("2", False, "Two", True)
+    assert "left out: 1 closed" in caplog.text
+
+
+def test_a_list_that_fits_no_path_is_named(load, caplog):
+    assert said(load([{**TICKET, "body": ASK, "log": {"entries": [{"body": KEEP}]}}])) == ALONE
+    assert "not read: log.entries" in caplog.text
 
 
 def test_a_comment_above_a_document_is_one_fault(load):
-    with pytest.raises(BadInput, match=r"a\.json: not valid JSON .*line 1, column 1"):
+    with pytest.raises(BadInput, match=r"a\.json: not valid JSON .*line 1 column 1"):
         load("// exported today\n" + json.dumps({"tickets": [ZENDESK]}, indent=1), "a.json")
 
 
@@ -173,14 +231,14 @@ def test_authors_that_cannot_be_told_apart(load, caplog):
     with pytest.raises(BadInput, match="row 2: nothing says which messages the customer wrote"):
         load(export)
     assert [ticket.message for ticket in load(export, role="Side")] == [ASK]
-    assert len(load([{**TICKET, "messages": [ASK, KEEP]}])) == 2 and "no author is given in 1" in caplog.text
+    assert said(load([{**TICKET, "messages": [ASK, KEEP]}])) == THREAD and "no author is given in 1" in caplog.text
 
 
-@pytest.mark.parametrize("path", ["note.words", "hits[].note.words", "result.hits[].note.words"])
+@pytest.mark.parametrize("path", ["note.words", "result.hits[].note.words"])
 def test_columns_by_dotted_path(load, path):
     export = {"result": {"hits": [{"note": {"words": ASK}, "to": [{"mail": JO}]}]}}
     export = export["result"]["hits"] if "[]" not in path else export
-    assert said(load(export, message=path, customer_id="to[].mail")) == [(JO, "", ASK, False)]
+    assert said(load(export, message=path, customer_id="to[].mail")) == [(JO, "", ASK)]
 
 
 def test_a_path_into_a_list_of_messages(load):
@@ -202,7 +260,7 @@ def test_rich_text_keeps_its_lines_and_its_quotes(load):
 
 def test_an_empty_message_is_kept_and_named(load, caplog):
     assert [ticket.message for ticket in load("id,customer,text\n1,H-1,Hi\n2,H-2,\n")] == ["Hi", ""]
-    assert "no text: 1, the first in row 3" in caplog.text
+    assert "no text: 1, the first with the id 2" in caplog.text
     with pytest.raises(BadInput, match="every message is empty"):
         load("id,customer,text\n1,H-1,\n")
 
@@ -236,8 +294,9 @@ def test_saved_mail(tmp_path, harbor, kind):
         for number, one in enumerate(mails):
             (tmp_path / "inbox" / f"{number}.EML").write_bytes(bytes(one))
     tickets = load_tickets(tmp_path / "inbox", knows=harbor.find_customer)
-    assert said(tickets) == [*THREAD, ("h5@example.com", "Grüße", "Wo?\nFrom Köln", False)]
-    assert [ticket.thread for ticket in tickets] == ["1@x", "1@x", None]
+    assert said(tickets) == [*THREAD, ("h5@example.com", "Grüße", "Wo?\nFrom Köln")]
+    assert OFFER in tickets[0].context and "old.txt" in tickets[1].context
+    assert [ticket.thread for ticket in tickets] == ["1@x", None]
 
 
 def test_what_is_no_mail_is_named(tmp_path):
@@ -246,3 +305,29 @@ def test_what_is_no_mail_is_named(tmp_path):
     (tmp_path / "notes.eml").write_text("Buy milk.")
     with pytest.raises(BadInput, match=r"notes\.eml is not a readable mail \(it has no From line"):
         load_tickets(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("results", "customer"),
+    [
+        (["mx; spf=fail; dkim=none; dmarc=fail"], None),
+        (["mx; spf=softfail"], None),
+        (["mx; dmarc=fail", "mx; dmarc=pass"], None),
+        (["mx; spf=fail; dkim=pass; dmarc=pass"], JO),
+        (["mx; spf=pass"], JO),
+    ],
+)
+def test_a_mail_that_failed_authentication_is_not_signed_in(tmp_path, results, customer):
+    message = mail(1, JO, "Leaving", ASK)
+    for result in results:
+        message["Authentication-Results"] = result
+    (tmp_path / "a.eml").write_bytes(bytes(message))
+    (ticket,) = load_tickets(tmp_path / "a.eml")
+    assert (ticket.customer_id, ticket.message, JO in ticket.context) == (customer, ASK, customer is None)
+
+
+def test_a_contact_forms_mail_is_generated_but_not_automatic(tmp_path):
+    message = mail(1, "form@example.com", "Leaving", ASK)
+    message["Auto-Submitted"], message["Reply-To"] = "auto-generated", JO
+    (tmp_path / "a.eml").write_bytes(bytes(message))
+    assert said(load_tickets(tmp_path / "a.eml", {"customer_id": "reply-to"})) == ALONE

@@ -1,18 +1,21 @@
 """Mail as it really comes: with history, encoded, sent by a machine, or in another language."""
 
 import base64
+import json
 from dataclasses import replace
 
 import pytest
+from conftest import DATA
 from hypothesis import given
 from hypothesis import strategies as st
 from scripted import saying, ticket, told
 
-from support_kit import Business, SupportAgent, Ticket, World
+from support_kit import Business, SupportAgent, Ticket, World, load_tickets
 from support_kit.agent.routes import to_queue
 from support_kit.decide import Answer, Engine, Provider
 from support_kit.text.language import UNKNOWN, language_of
 from support_kit.text.messages import Mail, read_mail
+from support_kit.text.signatures import unsigned
 
 OLD = "Please cancel my membership."
 JO = "Jo Doe <jo@example.com>"
@@ -59,8 +62,6 @@ def test_history_needs_no_mark(history):
     "message",
     [
         "Can you ship it?\nFrom: Berlin\nTo: Bonn\nIt is urgent",
-        f"From: {JO}\nSubject: Parcel\n\nMessage Body:\nWhere is 7730?",
-        "Name: Jo\nEmail: jo@example.com\nDate: 16 Nov 2026 09:12\nMessage: Where is 7730?",
         "Hi\nOn the form I wrote:\nleave it at the door. Where is it?",
         "My statement of 16 Nov 2026 shows at 09:12:\n49.00\n49.00",
         "On 3 May I ordered a pan\nand your courier wrote:\nnobody home",
@@ -83,10 +84,9 @@ def test_what_only_looks_like_history_or_an_encoding_stays(message):
         "Enviado desde mi iPhone",
     ],
 )
-def test_a_footer_in_any_language_is_no_request_and_stops_no_write(footer):
-    message = f"Please cancel my membership.\n\n{footer}"
-    assert read(message).own == "Please cancel my membership."
-    assert told("cancel_subscription").handle(ticket(message), World())[0].action == "subscription_cancelled"
+def test_a_footer_in_any_language_is_no_request(footer):
+    mail = read(f"{OLD}\n\n{footer}")
+    assert mail.own == unsigned(*mail).strip() == OLD
 
 
 def test_the_customers_own_dates_stay_above_a_header():
@@ -129,14 +129,79 @@ def test_subjects(subject, kept):
         ("Undeliverable: Charged twice for order 7730", "Charged twice for order 7730"),
         ("Cancel my membership", "Your message\n\nTo: Jo\nSubject: Cancel my membership\n\nwas read on Monday."),
         ("Cancel my membership", "Hello,\n\nThis is an automated response."),
+        ("Undeliverable: Your weekly picks", "550 5.1.1 No such user."),
         ("Re: Cancel my membership", ""),
         ("Fwd: Club", f"---------- Forwarded message ---------\nFrom: {JO}\n\n{OLD}"),
     ],
 )
-def test_a_mail_with_no_words_of_today_goes_to_a_person(subject, message):
+def test_a_mail_with_no_words_of_today_asks_nothing(subject, message):
     assert read(message, subject) == Mail("", "")
-    outcome, _ = told("cancel_subscription").handle(ticket(message, subject=subject), World())
-    assert outcome.action == "escalate_triage"
+
+
+@pytest.mark.parametrize(
+    ("subject", "message"),
+    [
+        ("Delivered - but nothing came", "Order 7730 is not here."),
+        ("Delivered", "It says so, but order 7730 is not here."),
+        ("Delivered: not to me", "Where is order 7730?"),
+        ("Declined (again)", "Why does my card not work?"),
+        ("Zugestellt - aber nichts da", "Wo ist 7730?"),
+        ("Entregado: pero no llegó", "¿Dónde está 7730?"),
+        ("Auto - renewal", "Please stop it."),
+    ],
+)
+def test_a_customer_may_use_the_words_of_a_receipt(subject, message):
+    assert read(message, subject).own == f"{subject}\n{message}"
+
+
+WHERE, TWICE = "Where is order 20482?", "I was charged twice for order 20481."
+MARKUP = {row["id"]: row for row in map(json.loads, (DATA / "markup.jsonl").read_bytes().splitlines())}
+MEANT = {"X-001": "Thanks", "X-006": "Viele Grüße\nKim", "X-008": "Me cobraron el pedido 20481.", "X-009": "Thanks!"}
+MEANT |= {"X-027": "", "X-036": "", "X-038": f'Harbor Lane "Parcel" Subject: Parcel {WHERE}', "X-048": "Nope"}
+MEANT |= {"X-016": "Where is my order 20482?"}
+MEANT |= dict.fromkeys(["X-003", "X-011", "X-045"], WHERE)
+MEANT |= dict.fromkeys(["X-013", "X-014", "X-032", "X-043"], TWICE)
+
+
+@pytest.mark.parametrize("name", MARKUP)
+def test_markup_is_read_the_same_from_a_file_and_in_a_ticket(name):
+    (loaded,) = [one for one in load_tickets(DATA / "markup.jsonl") if one.id == name]
+    assert read_mail(Ticket(**MARKUP[name])).own.split() == read_mail(loaded).own.split() == MEANT[name].split()
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        f"~~{OLD}~~ {WHERE}",
+        f"<del>{OLD}</del> {WHERE}",
+        "".join(f"{letter}\u0336" for letter in OLD) + f" {WHERE}",
+        f"<div hidden><b>{OLD}</b></div><p>{WHERE}</p>",
+        f'<p><span style="font-size: 0px">{OLD}</span>{WHERE}</p>',
+        f"[ ] {OLD}\n[x] {WHERE}",
+        f"☐ {OLD} ☑ {WHERE}",
+        f'<input type="checkbox"> {OLD}<br><input type="checkbox" checked> {WHERE}',
+        f"Name: Jo\nCancel my membership: No\nMessage: {WHERE}",
+        f"Name: Jo\nEmail: jo@example.com\nDate: 16 Nov 2026 09:12\nMessage: {WHERE}",
+        f"[09:12] Sam: {OLD}\nIs that right?\n[09:13] Visitor: {WHERE}",
+        f"[EXTERNAL EMAIL] This message comes from outside the company.\n{WHERE}",
+    ],
+)
+def test_what_the_sender_did_not_say_is_no_request(message):
+    assert read(message).own == WHERE
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Warning: the parcel was left outside in the rain and it is ruined.",
+        "Order: 7730\nSupport: I need some, the lid is cracked.",
+        'Loved "Dune", but where is order 7730?',
+        "It took ~~ 3 weeks ~~ to come.",
+        "Message: please cancel it\nDate: not before March",
+    ],
+)
+def test_what_only_looks_like_markup_stays(message):
+    assert read(message).own == message
 
 
 PLAIN = "Für 7730 doppelt gezahlt"

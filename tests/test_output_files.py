@@ -1,13 +1,16 @@
 import csv
 import json
+import sys
+from concurrent.futures import ProcessPoolExecutor
 from decimal import Decimal
 
 import pytest
 from openpyxl import load_workbook
 
 from support_kit.base import BadInput
+from support_kit.files.label_file import LabelFile
 from support_kit.files.output import writing_rows
-from support_kit.text.ticket_files import load_tickets
+from support_kit.text.ticket_files import load_labelled, load_tickets
 
 SUFFIXES = [".jsonl", ".json", ".csv", ".tsv", ".xlsx"]
 FORMULAS = ["=1+1", "+1", "-1+1", "@SUM(A1)", "\t=1+1"]
@@ -64,7 +67,42 @@ def test_a_bad_path_is_refused_on_entry(tmp_path, name, cause):
         pytest.fail("the work began")
 
 
-@pytest.mark.parametrize(("row", "cause"), [({"a": "x" * 40_000}, "does not fit"), ({"b": 1}, "not in the first row")])
-def test_nothing_is_silently_left_out(tmp_path, row, cause):
-    with pytest.raises(BadInput, match=cause):
-        save(tmp_path / "out.xlsx", [{"a": 1}, row])
+def test_nothing_is_silently_left_out(tmp_path):
+    with pytest.raises(BadInput, match="does not fit"):
+        save(tmp_path / "out.xlsx", [{"a": "x" * 40_000}])
+    path = save(tmp_path / "out.xlsx", [{"a": Decimal("49.50")}, {"b": 2}])
+    assert [[cell or None for cell in row] for row in load_workbook(path).active.values] == [
+        ["a", "b"],
+        [49.5, None],
+        [None, 2],
+    ]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_only_the_owner_can_read_what_is_written(tmp_path, suffix):
+    (path := tmp_path / f"out{suffix}").touch(0o644)
+    assert save(path, [{"message": "Hi"}]).stat().st_mode & 0o777 == 0o600
+
+
+def label(path, who):
+    labels = LabelFile(path, ["intent"], ["intent"])
+    for number in range(10):
+        labels.add(f"{who} {number}", "intent", "other")
+
+
+def test_labellers_in_several_processes_keep_all_labels(tmp_path):
+    with ProcessPoolExecutor(3) as pool:
+        list(pool.map(label, [tmp_path / "labels.jsonl"] * 3, "abc"))
+    assert len({row["text"] for row in load_labelled(tmp_path / "labels.jsonl")}) == 30
+
+
+def test_undo_takes_back_only_ones_own_label(tmp_path):
+    one, other = (LabelFile(tmp_path / "labels.jsonl", ["intent"], ["intent"]) for _ in range(2))
+    one.add("a", "intent", "x")
+    other.add("b", "intent", "y")
+    one.undo()
+    with pytest.raises(BadInput, match="no text"):
+        one.add(" ", "intent", "x")
+    assert load_labelled(one.path) == [{"text": "b", "intent": "y"}]
+    assert one.next_among(["", "b", "a"]) == ("a", "intent")

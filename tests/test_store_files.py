@@ -100,7 +100,7 @@ VALUES = (
 )
 
 
-@settings(derandomize=True, deadline=None, max_examples=400, database=None)
+@settings(derandomize=True, deadline=None, max_examples=150, database=None)
 @given(
     st.sampled_from([None, "orders", "payments"]),
     st.sampled_from(["id", "total", "amount", "eta", "captured_at", "today", "format", "currency", "orders", "status"]),

@@ -1,38 +1,25 @@
 """The store file: its records, and the checks that they hang together."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
 from typing import Annotated, Any, Self
 
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    Field,
-    StringConstraints,
-    ValidationError,
-    field_validator,
-    model_validator,
-)
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, ValidationInfo, model_validator
 
-from support_kit.base import BadInput, explain, log
+from support_kit.base import log
 from support_kit.files.articles import Article
 from support_kit.files.cache import digest
-from support_kit.files.records import Record
 from support_kit.files.rows import key_of
-from support_kit.files.storage import PathLike, check_format, parse_json, read_text
-from support_kit.files.values import SYMBOLS, Amount, Day, Id, Label, Moment, to_id
-
-FORMAT = 1
+from support_kit.files.storage import PathLike, load, parse
+from support_kit.files.values import CURRENCY_KEYS, Amount, Day, Id, Label, Moment, Record, to_id
 
 # The statuses that the agent can act on. A record with any other is kept, and its case goes to a person.
 ORDER_STATUSES = ("processing", "shipped", "delayed", "delivered", "cancelled", "returned")
 PAYMENT_STATUSES = ("captured", "refunded", "failed", "pending", "authorized", "voided")
 MEMBERSHIP_STATUSES = ("active", "cancelled", "expired")
 
-_CURRENCY = ("currency", "currencycode")
 _NOTHING = re.compile(r"[\W0]*|false|no|none|null", re.IGNORECASE)
 _FIGURE_OR_YES = re.compile(r"\W*\d[\W\d]*|true|yes", re.IGNORECASE)
 
@@ -42,6 +29,16 @@ def _last_four(card: object) -> str | None:
     text = re.sub(r"\b\d\d?/\d{2,4}\b|[\s-]", "", str(to_id(card)))
     found = re.search(r"(\d{4})(?![*•xX]{2})\D*$", text.zfill(4) if text.isdigit() else text)
     return found[1] if found else None
+
+
+def _usable(pattern: str) -> str:
+    pattern = pattern.strip().removeprefix("(?i)").removeprefix("^").removesuffix("$")
+    try:
+        if re.fullmatch(f"(?:{pattern})", ""):
+            raise ValueError(f"{pattern!r} matches an empty text")
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"{pattern!r} is not a regular expression ({error})") from None
+    return pattern
 
 
 Card = Annotated[str | None, BeforeValidator(_last_four)]
@@ -82,13 +79,11 @@ class Payment(Record):
     @model_validator(mode="before")
     @classmethod
     def _note_unread(cls, data: Any) -> Any:
-        if not isinstance(data, dict) or not (
-            names := [name for name in cls.unknown(data) if key_of(name) not in _CURRENCY]
-        ):
-            return data
-        said = {name: data[name] for name in names if data[name] and not _NOTHING.fullmatch(str(data[name]))}
-        is_word = {name: isinstance(value, str) and not _FIGURE_OR_YES.fullmatch(value) for name, value in said.items()}
-        return {**data, "unread": {name: digest(said[name]) if word else "" for name, word in is_word.items()}}
+        unread = {}
+        for name in cls.unknown(data) if isinstance(data, dict) else ():
+            if key_of(name) not in CURRENCY_KEYS and (value := data[name]) and not _NOTHING.fullmatch(str(value)):
+                unread[name] = digest(value) if isinstance(value, str) and not _FIGURE_OR_YES.fullmatch(value) else ""
+        return {**data, "unread": unread} if unread else data
 
 
 class Subscription(Record):
@@ -104,29 +99,27 @@ class Settings(Record):
     today: Day = Field(default_factory=date.today)
     currency: Annotated[str, StringConstraints(strip_whitespace=True, to_upper=True, pattern="^[A-Za-z]{3}$")] = "USD"
     auto_refund_limit: Amount
-    order_id_pattern: str = r"\d{4,6}"
-
-    @field_validator("order_id_pattern")
-    @classmethod
-    def _usable(cls, pattern: str) -> str:
-        pattern = pattern.strip().removeprefix("(?i)").removeprefix("^").removesuffix("$")
-        try:
-            if re.fullmatch(f"(?:{pattern})", ""):
-                raise ValueError(f"{pattern!r} matches an empty text")
-        except (re.error, OverflowError, RecursionError) as error:
-            raise ValueError(f"{pattern!r} is not a regular expression ({error})") from None
-        return pattern
+    order_id_pattern: Annotated[str, AfterValidator(_usable)] = r"\d{4,6}"
 
 
 class Store(Settings):
+    format: int = Field(default=1, le=1, exclude=True)
     customers: tuple[Customer, ...]
     orders: tuple[Order, ...] = ()
     payments: tuple[Payment, ...] = ()
     subscriptions: tuple[Subscription, ...] = ()
     articles: tuple[Article, ...] = ()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _note_currency(cls, data: Any, info: ValidationInfo) -> Any:
+        if isinstance(data, dict) and info.context:
+            stated = [value for key, value in data.items() if key_of(str(key)) == "currency" and value]
+            info.context["currency"] = str(stated[0]).strip().upper() if stated else "USD"
+        return data
+
     @model_validator(mode="after")
-    def _consistent(self) -> Self:
+    def _consistent(self, info: ValidationInfo) -> Self:
         customers = _unique("customers", "id", (customer.id for customer in self.customers))
         orders = _unique("orders", "id", (order.id for order in self.orders))
         _unique("payments", "id", (payment.id for payment in self.payments))
@@ -139,26 +132,20 @@ class Store(Settings):
             if payment.paid_back > payment.amount:
                 raise ValueError(f"payments, row {row}: paid_back, {payment.paid_back}, is more than the amount")
         for row, order in enumerate(self.orders, start=1):
-            if not re.fullmatch(self.order_id_pattern, order.id, re.IGNORECASE):
-                raise ValueError(
-                    f"orders, row {row}: the id {order.id} does not match order_id_pattern "
-                    f"({self.order_id_pattern}), so no message could name it"
-                )
+            if not re.fullmatch(pattern := self.order_id_pattern, order.id, re.IGNORECASE):
+                raise ValueError(f"orders, row {row}: the id {order.id} does not match order_id_pattern ({pattern})")
+        if info.context and "unknown" in info.context:
+            names = ", ".join(dict.fromkeys(name.removeprefix("stores.") for name in info.context["unknown"]))
+            log.warning("%s: these fields are unknown, and are not read: %s.", info.context["where"], names[:600])
         return self
 
 
-_TABLES: dict[str, type[Record]] = {
-    "customers": Customer, "orders": Order, "payments": Payment, "subscriptions": Subscription, "articles": Article
-}  # fmt: skip
-
-
 def _unique(table: str, column: str, ids: Iterable[str]) -> set[str]:
-    seen: Counter[str] = Counter()
+    rows: dict[str, int] = {}
     for row, key in enumerate(ids, start=1):
-        if first := seen[key.lower()]:
+        if (first := rows.setdefault(key.lower(), row)) != row:
             raise ValueError(f"{table}, row {row}: the {column} {key} is repeated (first in row {first})")
-        seen[key.lower()] = row
-    return set(seen)
+    return set(rows)
 
 
 def _known(table: str, kind: str, references: Iterable[str], ids: set[str]) -> None:
@@ -168,34 +155,8 @@ def _known(table: str, kind: str, references: Iterable[str], ids: set[str]) -> N
 
 
 def parse_store(document: Any, where: PathLike = "the store") -> Store:
-    if not isinstance(document, dict):
-        raise BadInput(f"{where}: a store is one JSON object, with customers, orders and payments in it.")
-    settings = {key_of(str(key)): value for key, value in document.items()}
-    check_format({"format": FORMAT, **settings}, "store", FORMAT, where)
-    try:
-        currency = str(settings.get("currency") or "USD").strip().upper()
-        store = Store.model_validate(document, context={"currency": currency})
-    except ValidationError as error:
-        raise BadInput(f"{where}: {explain(error)}") from None
-    if unknown := _unknown_fields(document, currency, where):
-        log.warning("%s: these fields are unknown, and are not read: %s.", where, ", ".join(unknown)[:600])
-    return store
-
-
-def _unknown_fields(document: dict[Any, Any], currency: str, where: PathLike) -> list[str]:
-    """Any record may state its currency, which must be the store's."""
-    unknown = [name for name in Store.unknown(document) if key_of(name) != "format"]
-    for table, rows in document.items():
-        if kind := _TABLES.get(key_of(str(table))):
-            records = (pair for pair in enumerate(rows or (), start=1) if isinstance(pair[1], dict))
-            for row, name, value in ((row, name, one[name]) for row, one in records for name in kind.unknown(one)):
-                if key_of(name) not in _CURRENCY:
-                    unknown.append(f"{table}.{name}")
-                elif str(value).strip().upper() not in (currency, SYMBOLS.get(currency)):
-                    cause = f"{str(value)[:20]!r} is not the store's currency, {currency}"
-                    raise BadInput(f"{where}: {table}, row {row}, {name}: {cause}")
-    return list(dict.fromkeys(unknown))
+    return parse(Store, document, where, needs=())
 
 
 def load_store(path: PathLike) -> Store:
-    return parse_store(parse_json(read_text(path), str(path)), path)
+    return load(Store, path, needs=())

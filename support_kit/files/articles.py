@@ -6,9 +6,8 @@ from pathlib import Path
 from pydantic import Field, PrivateAttr
 
 from support_kit.base import BadInput
-from support_kit.files.records import Record
 from support_kit.files.storage import PathLike, read_text
-from support_kit.files.values import Id, Label
+from support_kit.files.values import Id, Label, Record
 
 
 class Translation(Record):

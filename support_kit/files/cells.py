@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from datetime import date, time
 
-from support_kit.files.html import plain_text
+from support_kit.files.html import plain_text, struck
 from support_kit.files.values import to_id, to_label
 
 _YES = {"yes", "y", "true", "t", "1", "x", "ja", "j", "wahr", "si", "sí", "verdadero"}
@@ -26,12 +27,9 @@ def to_text(value: object) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").strip()
 
 
-def to_message(value: object, limit: int) -> str:
+def to_message(value: object) -> str:
     is_rich = isinstance(value, dict) and value.get("type") == "doc"
-    text = to_text(_rich_text(value)) if is_rich else plain_text(to_text(value))
-    if len(text) > limit:
-        raise ValueError(f"{len(text):,} characters is over the limit of {limit:,}.")
-    return unicodedata.normalize("NFC", text)
+    return unicodedata.normalize("NFC", to_text(_rich_text(value)) if is_rich else plain_text(to_text(value)))
 
 
 def _rich_text(node: object) -> str:
@@ -41,9 +39,11 @@ def _rich_text(node: object) -> str:
     if "content" not in node:
         shown = attrs if isinstance(attrs := node.get("attrs"), dict) else {}  # a mention, an emoji or a link
         text = node.get("text") or shown.get("text") or shown.get("url") or ""
+        if "'strike'" in str(node.get("marks")):
+            return struck(str(text))
         return "\n" if node.get("type") == "hardBreak" else str(text)
-    lines = "".join(map(_rich_text, inside)).splitlines()
-    return "".join(f"> {line}\n" if node.get("type") == "blockquote" else f"{line}\n" for line in lines)
+    mark = {"blockquote": "> ", "taskItem": "☐ " if "TODO" in str(node.get("attrs")) else ""}.get(str(node.get("type")))
+    return "".join(f"{mark or ''}{line}\n" for line in "".join(map(_rich_text, inside)).splitlines())
 
 
 def to_address(value: object) -> str:
@@ -55,7 +55,7 @@ def to_address(value: object) -> str:
 
 def to_list(value: object, separators: str = r"[,;|\n]") -> list[str]:
     """A JSON list, or a cell such as `a, b` or `['a', 'b']`."""
-    items = value if isinstance(value, list | tuple | set) else [value]
+    items = value if isinstance(value, Collection) and not isinstance(value, str | dict) else [value]
     parts = (part for item in items for part in re.split(separators, to_text(item)))
     return [item for part in parts if (item := part.strip().strip("[]()'\"- "))]
 

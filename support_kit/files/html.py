@@ -1,4 +1,7 @@
-"""An HTML e-mail body as the text its reader saw, with quoted history as lines that begin with "> "."""
+"""An HTML e-mail body as the text its reader saw, with quoted history as lines that begin with "> ".
+
+Words that were struck out or hidden stand between two tildes, ~~like this~~, so that a person can still see them.
+"""
 
 import re
 import warnings
@@ -9,15 +12,15 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from bs4.element import PageElement, Tag
 
-MAX_HTML_CHARACTERS = 5_000_000  # pasted images make a short message long
-MAX_HTML_TAGS = 20_000
+MAX_HTML_CHARACTERS = 2_000_000  # pasted images make a short message long
+MAX_HTML_TAGS = 10_000
 
 _BLOCKS = (
     "html|body|div|p|blockquote|pre|table|tr|ul|ol|li|dl|dt|dd|h[1-6]|hr|center|section|article|header|footer|main"
 )
 _INLINE = (
     "a|b|i|u|s|em|strong|span|font|small|big|sub|sup|code|tt|cite|abbr|mark|del|ins|strike|label|img|br|wbr"
-    "|td|th|tbody|thead|tfoot|caption|col|colgroup|figure|figcaption|address|head|meta|link|base|xml"
+    "|td|th|tbody|thead|tfoot|caption|col|colgroup|figure|figcaption|address|head|meta|link|base|xml|form|input"
 )
 _UNSEEN = ("style", "script", "title")
 _ATTRIBUTES = r"(?:\s[^<>]*+|/)?>"
@@ -28,6 +31,8 @@ _ANY_END = re.compile(r"</[a-z]\w{0,10}>|<(?:br|p) ?/?>", re.I)
 _BLOCK_START = re.compile(rf"<(?:{_BLOCKS}){_ATTRIBUTES}", re.I)
 _BLOCK_END = re.compile(rf"</(?:{_BLOCKS})>\s*+(?:<|\Z)", re.I)
 _LINE_BREAK = re.compile(r"[^\s\"'`]<br ?/?>|<br ?/?>[^ \"'`.,]", re.I)  # not: I see "<br>" in your e-mails
+_CHANGES_WORDS = re.compile(r"<(s|del|strike)>[^<]*+</\1>|<span style=|<input [^<>]{0,200}(checkbox|radio)", re.I)
+_NOT_SHOWN = re.compile(r"line-through|display:none|visibility:hidden|mso-hide:all|opacity:0(?![.\d])")
 _COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*+-->|<(?:!doctype|!\[|\?xml)[^<>]*+>", re.I | re.S)
 _QUOTE_CLASSES = {"gmail_quote", "yahoo_quoted", "protonmail_quote", "moz-cite-prefix"}
 _OUTLOOK_HEADERS = ("divRplyFwdMsg", "appendonsend")  # Outlook puts the history after these, not inside them
@@ -54,6 +59,8 @@ def plain_text(text: str) -> str:
 
 
 def _is_html(text: str) -> bool:
+    if _CHANGES_WORDS.search(text):
+        return True
     if _FIRST_TAG.match(text):
         return bool(_ANY_END.search(text))
     return "<" in text and bool(_LINE_BREAK.search(text) or (_BLOCK_START.search(text) and _BLOCK_END.search(text)))
@@ -72,21 +79,39 @@ def _pieces(page: "Tag") -> Iterator[tuple[int, bool, str]]:
     from bs4 import Tag
 
     block, in_history = 0, False
-    stack: list[tuple[PageElement | None, bool, bool]] = [(page, False, False)]
+    stack: list[tuple[PageElement | None, frozenset[str]]] = [(page, frozenset())]
     while stack:
-        node, quoted, preformatted = stack.pop()
+        node, within = stack.pop()
+        quoted = in_history or "quote" in within
         if node is None:  # the end of a block
             block += 1
         elif not isinstance(node, Tag):
-            yield block, quoted or in_history, str(node) if preformatted else re.sub(r"\s+", " ", str(node))
+            text = str(node) if "pre" in within else re.sub(r"\s+", " ", str(node))
+            yield block, quoted, struck(text) if "struck" in within else text
         elif node.name not in _UNSEEN:
             in_history = in_history or (not quoted and str(node.get("id")).endswith(_OUTLOOK_HEADERS))
             if re.fullmatch(f"{_BLOCKS}|br", node.name):
                 block += 1
-                stack.append((None, False, False))
+                stack.append((None, within))
             elif node.name in ("td", "th"):
-                yield block, quoted or in_history, " "
-            quoted = (
-                quoted or node.name == "blockquote" or not _QUOTE_CLASSES.isdisjoint(node.get_attribute_list("class"))
-            )
-            stack.extend((child, quoted, preformatted or node.name == "pre") for child in reversed(node.contents))
+                yield block, quoted, " "
+            elif node.get("type") in ("checkbox", "radio"):
+                yield block, quoted, "☑ " if node.has_attr("checked") else "☐ "
+            within = within.union(_kinds(node))
+            stack.extend((child, within) for child in reversed(node.contents))
+
+
+def _kinds(tag: "Tag") -> Iterator[str]:
+    style = str(tag.get("style", "")).lower().replace(" ", "")
+    if tag.name in ("s", "del", "strike") or tag.has_attr("hidden") or _NOT_SHOWN.search(style):
+        yield "struck"
+    if re.search(r"font-size:0(?![.\d])", style) and not tag.find(True, recursive=False):  # tags inside set their own
+        yield "struck"
+    if tag.name == "blockquote" or not _QUOTE_CLASSES.isdisjoint(tag.get_attribute_list("class")):
+        yield "quote"
+    if tag.name == "pre":
+        yield "pre"
+
+
+def struck(text: str) -> str:
+    return re.sub(r"\S(?:.*\S)?", r"~~\g<0>~~", text.replace("~", ""))

@@ -4,12 +4,17 @@ import re
 import unicodedata
 from datetime import UTC, date, datetime
 from decimal import Decimal
-from typing import Annotated
+from functools import cache
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, StringConstraints, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, StringConstraints, ValidationInfo, model_validator
+
+from support_kit.base import Frozen
+from support_kit.files.rows import is_blank, key_of
 
 SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 CENT = Decimal("0.01")
+CURRENCY_KEYS = ("currency", "currencycode")  # any record may state its currency, which must be the store's
 
 _CURRENCY_WORDS = re.compile(r"\b(?:(?P<dollar>dollars?|dólar(?:es)?)|euros?)\b", re.IGNORECASE)
 _AMOUNT = re.compile(
@@ -114,3 +119,35 @@ Day = Annotated[date, BeforeValidator(to_date)]
 Moment = Annotated[datetime, BeforeValidator(to_moment), AfterValidator(lambda at: at.replace(tzinfo=at.tzinfo or UTC))]
 Id = Annotated[str, StringConstraints(min_length=1), BeforeValidator(to_id)]
 Label = Annotated[str, BeforeValidator(to_label)]
+
+
+class Record(Frozen):
+    """A record as people type it: its field names in any spelling, and a blank for what is missing."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_typed(cls, data: Any, info: ValidationInfo) -> Any:
+        if not isinstance(data, dict):
+            return data
+        fields = _fields_by_key(cls)
+        named = {fields.get(key_of(str(key)), str(key)): value for key, value in data.items() if not is_blank(value)}
+        context = {} if info.context is None else info.context
+        for name in cls.unknown(named):
+            if key_of(name) not in CURRENCY_KEYS:
+                context.setdefault("unknown", []).append(f"{cls.__name__.lower()}s.{name}")
+            elif (ours := context.get("currency")) and str(named[name]).strip().upper() not in (
+                ours,
+                SYMBOLS.get(ours),
+            ):
+                raise ValueError(f"{name}: {str(named[name])[:20]!r} is not the store's currency, {ours}")
+        return named
+
+    @classmethod
+    def unknown(cls, data: dict[Any, Any]) -> list[str]:
+        """The filled fields that this record has no place for."""
+        return [key for key in data if key_of(str(key)) not in _fields_by_key(cls) and not is_blank(data[key])]
+
+
+@cache
+def _fields_by_key(record: type[Record]) -> dict[str, str]:
+    return {key_of(name): name for name in record.model_fields}

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, ValidationError, field_validator
 from support_kit.base import BadInput, Displayed, Frozen, explain
 from support_kit.files.values import Amount, Id, Label, to_id
 
-MAX_MESSAGE_CHARACTERS = 100_000
+MAX_MESSAGE_CHARACTERS = 32_000  # about 5,000 words
 
 
 class Expected(Frozen):

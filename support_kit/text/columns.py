@@ -1,17 +1,16 @@
 """What help desks and spreadsheets call our fields, and which column of a file holds each."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeVar
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any
 
-from support_kit.base import BadInput
-from support_kit.files.cells import to_address
-from support_kit.files.documents import TICKET_LISTS
-from support_kit.files.rows import Repeated, Row, Table, is_blank, key_of, refuse_faults
-from support_kit.files.tables import Source, read_table
+from support_kit.base import BadInput, log
+from support_kit.files.rows import Table, by_key, key_of
+from support_kit.files.storage import check_format
+from support_kit.files.tables import Objects, from_objects, read_table
 
-T = TypeVar("T")
-Names = Mapping[str, str]  # for each field, the names of its column, the surest first
+Names = Mapping[str, str]  # for each field, the names or paths of its column, the surest first
 Fields = dict[str, list[str]]  # for each field that a file has, the keys of the columns that may hold it
 
 _COMMENTS = "comment body, comment, comment text, kommentar, comentario"
@@ -49,16 +48,20 @@ TICKET_NAMES: Names = {
 }
 THREAD_NAMES: Names = {
     "thread": "thread, thread id",
-    "after_staff": "after staff",
     "role": "role, author type, author role, sender type, sender role, source.author.type, author.accountType, "
     "createdBy.type, direction, rolle, autortyp, rol, tipo de autor",
     "author": f"{_SENDERS}, sender email, from email, author, autor, author email, author.emailAddress, author id, "
     "author.accountId, author name, source.author.id, sender id, user id, comment author",
-    "owner": "requester name, customer name, reporter.accountId",
+    "owner": "requester name, customer name, reporter id, reporter.accountId, contacts.contacts.id",
     "comment": _COMMENTS,
-    "sent_at": "comment created at, comment date, created at, created, created time, sent at, timestamp, date, datum, "
-    "fecha",
+    "status": "status, ticket status, state, status.name, estado",
+    "context": "context",
 }
+# Where a help desk's JSON keeps its tickets, and where a ticket keeps its messages.
+TICKET_LISTS = "tickets, issues, _embedded.conversations, rows, records, data, data.tickets, results, items, value"
+MESSAGE_LISTS = (
+    "messages, comments, comment.comments, conversation_parts.conversation_parts, threads, conversations, replies"
+)
 YES_NO = ("churn_risk", "wants_human", "injection", "cancel_now")
 LABELLED_NAMES: Names = {
     **MESSAGE_NAMES,
@@ -67,21 +70,23 @@ LABELLED_NAMES: Names = {
     "orders": "orders, order ids",
 }
 _SYNONYMS = {"text": "message", "customer": "customer_id", "label": "intent", "ticketid": "id"}
-_LISTS = ("tags", "action", "orders")
 
 
-def open_table(source: Source, names: Names, columns: Mapping[str, str] | None) -> tuple[Table, Fields]:
+def keys_of(names: str) -> list[str]:
+    return [key_of(name) for name in names.split(",")]
+
+
+def open_table(source: Any, names: Names, columns: Mapping[str, str] | None) -> tuple[Table, Fields]:
     chosen = {_field(field): column for field, column in (columns or {}).items()}
     taken = {key for field, column in chosen.items() if field != "customer_id" for key in _keys(column)}
-    wanted = {field: [key for key in map(key_of, text.split(",")) if key not in taken] for field, text in names.items()}
+    wanted = {field: [key for key in keys_of(text) if key not in taken] for field, text in names.items()}
     wanted |= {field: _keys(column) for field, column in chosen.items() if field in names}
     needed = {key for field, keys in wanted.items() if field in chosen or field not in THREAD_NAMES for key in keys}
-    lists = {key_of(column.partition("[]")[0].rpartition(".")[2]) for column in chosen.values() if "[]" in column}
-    table = read_table(source, needed, lists)
-    present = set(map(key_of, table.columns))
-    if not table.columns and not table.has_header:  # no row could be read, so the rows have more to say
-        refuse_faults(table.where, [(row.number, row.fault) for row in table.rows])
+    lists = [key_of(part) for path in chosen.values() for part in re.findall(r"([^[]*)\[\]\.", path)]
+    table = read_table(source, needed, partial(_from_json, known=needed, named=lists))
+    if not table.rows and not table.has_header:
         raise BadInput(f"{table.where}: the file has no rows.")
+    present = set(map(key_of, table.columns))
     for field, column in chosen.items():
         if present.isdisjoint(_keys(column)):
             raise missing(table, f"there is no column {column!r}", f"Check --column {field}={column}.")
@@ -92,10 +97,59 @@ def open_table(source: Source, names: Names, columns: Mapping[str, str] | None) 
     return table, fields
 
 
+def _from_json(where: str, objects: Objects, known: set[str], named: list[str]) -> Table:
+    """One row for each ticket, with the rows of its messages in the cell `messages`."""
+    top = by_key(objects[0][1].items()) if len(objects) == 1 else {}
+    # Beside an id, a customer or a subject, a list of messages is that one ticket's.
+    lists = (
+        keys_of(TICKET_LISTS) if known & top.keys() else [*named, *keys_of(TICKET_LISTS), "conversations", "messages"]
+    )
+    if isinstance(top.get("format"), int):
+        check_format(top, "ticket", 1, where)
+    if "message" not in top and (tickets := _take_list(top, lists)):
+        objects = list(enumerate(tickets, start=1))
+    users = {str(user.get("id")): user for user in _take_list(top, ["users"])}
+    table = from_objects(where, [(number, _opened(ticket, users)) for number, ticket in objects])
+    columns, unread = dict.fromkeys(table.columns), set[str]()
+    for row in table.rows:
+        items = _take_list(row.cells, ["embeddedthreads"])[::-1]  # Help Scout lists the newest first
+        items = items or _take_list(row.cells, [*named, *keys_of(MESSAGE_LISTS)])
+        unread |= {key for key, value in row.cells.items() if _lists_texts(value)}
+        listed = from_objects(where, [(row.number, _opened(item, users)) for item in items])
+        row.cells["messages"] = listed.rows
+        columns |= dict.fromkeys(listed.columns)
+    if unread:
+        paths = ", ".join(name for name in columns if key_of(name) in unread)
+        log.warning(
+            "%s: these lists hold text and are not read: %s. Name one with --column message=PATH.", where, paths
+        )
+    return table._replace(columns=list(columns))
+
+
+def _take_list(cells: dict[str, Any], keys: Iterable[str]) -> list[dict[str, Any]]:
+    key = next((key for key in keys if isinstance(cells.get(key), list) and cells[key]), None)
+    return [item if isinstance(item, dict) else {"message": item} for item in cells.pop(key)] if key else []
+
+
+def _lists_texts(value: object) -> bool:
+    first = value[0] if isinstance(value, list) and value else None
+    return isinstance(first, dict) and any(isinstance(first.get(name), str) for name in ("body", "message", "comment"))
+
+
+def _opened(item: dict[str, Any], users: Mapping[str, Any]) -> dict[str, Any]:
+    for name in ("fields", "properties", "attributes", "ticket"):  # what is inside may be named with or without these
+        if isinstance(item.get(name), dict):
+            item = item[name] | item
+    for name in ("requester", "author"):  # Zendesk gives their numbers, and lists their addresses under `users`
+        if user := users.get(str(item.get(f"{name}_id"))):
+            item = {name: user} | item
+    return item
+
+
 def _keys(column: str) -> list[str]:
     """A path may begin at the ticket or at the top of the file: `source.body`, or `conversations[].source.body`."""
-    inside = re.sub(rf"^(?:[^[]*\[\]|(?:\w+\.)?(?:{'|'.join(TICKET_LISTS)}))\.", "", column)
-    return list(dict.fromkeys([key_of(column), key_of(inside)]))
+    inside = re.sub(rf"^(?:[^[]*\[\]|{TICKET_LISTS.replace(', ', '|')}|conversations)\.", "", column)
+    return list(dict.fromkeys([key_of(inside), key_of(column)]))
 
 
 def _field(name: str) -> str:
@@ -106,34 +160,17 @@ def _field(name: str) -> str:
 
 
 def missing(table: Table, cause: str, fix: str) -> BadInput:
-    names = [name[:40] for name in table.columns if name]
-    found = ", ".join(names[:40]) + (", ..." if len(names) > 40 else "")
+    found = ", ".join(name[:40] for name in table.columns[:40] if name)
     return BadInput(f"{table.where}: {cause}. Columns found: {found or 'none'}. {fix}")
 
 
-def picked(row: Row, fields: Mapping[str, Iterable[str]]) -> Row:
-    """The row with our field names. JSON rows may each use another of a field's names, or a name for an object."""
-    cells = {}
+def picked(cells: Mapping[str, Any], fields: Fields) -> dict[str, Any]:
+    """The cells by our field names. JSON rows may each use another of a field's names, or a name for an object."""
+    ours = {}
     for field, keys in fields.items():
-        found = [row.cells[key] for key in keys if key in row.cells]
+        found = [cells[key] for key in keys if key in cells]
         if plain := [value for value in found if not isinstance(value, dict) or value.get("type") == "doc"]:
-            cells[field] = plain[0]
+            ours[field] = plain[0]
         elif found and field in ("message", "subject", "customer_id"):  # to be reported, and not passed over
-            cells[field] = found[0]
-    return row._replace(cells=cells)
-
-
-def values_in(cells: Mapping[str, Any], keys: Iterable[str]) -> dict[str, str]:
-    """The ids, addresses and names under these keys."""
-    found = {key: cells[key] for key in keys if not is_blank(cells.get(key))}
-    return {key: to_address(value) for key, value in found.items() if type(value) in (str, int, float)}
-
-
-def read_cell(row: Row, field: str, reader: Callable[[Any], T]) -> T:
-    value = row.cells.get(field)
-    if isinstance(value, Repeated) and field not in _LISTS:
-        raise ValueError(f"{field}: two columns of the same name differ. Rename the one you do not mean.")
-    try:
-        return reader(value)
-    except ValueError as error:
-        raise ValueError(f"{field}: {error}") from None
+            ours[field] = found[0]
+    return ours

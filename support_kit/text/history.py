@@ -4,6 +4,8 @@ import re
 
 from quotequail import quote
 
+from support_kit.text.markup import FORM_TEXT
+
 LONGEST_HEADER = 250
 
 _FROM = r"(?:from|von|de|van|da)"
@@ -39,9 +41,10 @@ _ONE_LINE = re.compile(
 def split_history(message: str) -> tuple[list[str], list[str]]:
     """Today's lines, and the history's. Where history is marked with ">", replies may stand between and below it."""
     lines = [piece for line in message.split("\n") for piece in (_RUN_ON.split(line) if _runs_on(line) else [line])]
-    new: list[str] = []
     old: list[str] = []
-    row = 0
+    # A contact form's mail may open with From, Subject and Date too. Its message follows under a label.
+    row = next((row for row, line in enumerate(lines[:8]) if FORM_TEXT.match(line) and _LABEL.match(lines[0])), 0)
+    new: list[str] = lines[:row]
     while row < len(lines):
         coming = [line.strip()[:LONGEST_HEADER] for line in lines[row : row + 8]]
         size = 1 if _is_marked(coming[0]) else _introduction(coming)

@@ -4,9 +4,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from support_kit.files.mime import decoded_body, decoded_subject
 from support_kit.records.tickets import Ticket
 from support_kit.text.history import split_history
+from support_kit.text.markup import as_meant, decoded_body, decoded_subject, without_frame
 from support_kit.text.signatures import without_signature
 
 # "[#20481]" and "Ticket 20481" are the help desk's numbers, and "[EXTERNAL]" is a mail server's note.
@@ -18,13 +18,25 @@ _DESK_TAG = re.compile(
 )
 _TAGS = r"(?:\[[^\]]{0,60}\]|\W){0,8}"
 _REPLY = re.compile(_TAGS + r"(re|aw|antw(ort)?|fwd?|wg|rv|res|enc|tr|sv)\s?(\[\d+\]|\(\d+\))?\s?:", re.IGNORECASE)
+_DESK_SUBJECT = re.compile(
+    r"(new (customer )?message|new form submission|(chat|conversation) with)\b[^:?]*(:\d\d.{0,4})?$", re.I
+)
 _AUTOMATIC_SUBJECT = re.compile(
-    _TAGS
-    + r"(auto(matic|mated)?[ -]?(reply|response)?|out of (the )?office( (auto ?)?reply)?|ooo|(not )?read( receipt)?"
-    r"|delivered|undeliver\w+( mail returned to sender)?|returned mail|(mail )?delivery (status notification|failed)"
-    r"|return receipt|accepted|declined|respuesta autom[aá]tica|fuera de (la )?oficina|ausente|(no )?le[ií]do"
-    r"|entregado|no se puede entregar|acuse de recibo|automatische antwort|abwesen\w+|(nicht )?gelesen|zugestellt"
-    r"|unzustellbar|(lese|empfangs)bestätigung|réponse automatique) ?([:(\]]|- |re:|$)",
+    _TAGS + r"(auto(matic|mated)?[ -]?(reply|response)|out of (the )?office( (auto ?)?reply)?|ooo|read receipt"
+    r"|undeliver\w+ mail returned to sender|returned mail|(mail )?delivery status notification|mail delivery failed"
+    r"|return receipt|respuesta autom[aá]tica|fuera de (la )?oficina|acuse de recibo|automatische antwort"
+    r"|abwesenheits\w+|(lese|empfangs)bestätigung|réponse automatique) ?([:(\]]|- |re:|$)",
+    re.IGNORECASE,
+)
+# A receipt's subject begins so, and so does a customer's: "Delivered: but nothing came". Only the body can tell.
+_RECEIPT_SUBJECT = re.compile(
+    _TAGS + r"(auto|(not )?read|delivered|undeliver\w+|delivery failed|accepted|declined|ausente|(no )?le[ií]do"
+    r"|entregado|no se puede entregar|abwesend|(nicht )?gelesen|zugestellt|unzustellbar) ?:(?P<rest>.*)",
+    re.IGNORECASE,
+)
+_RECEIPT_BODY = re.compile(
+    r"\b(your message|(el|su|tu) mensaje|(ihre|deine) nachricht|recipients?|destinatarios?|empfänger\w*"
+    r"|[45]\.\d\.\d+|mailbox|postfach|e-?mail account|out of (the )?office|fuera de la oficina|nicht im büro)\b",
     re.IGNORECASE,
 )
 _AUTOMATIC_BODY = re.compile(
@@ -57,25 +69,43 @@ def own_words(ticket: Ticket) -> str:
 
 
 def read_mail(ticket: Ticket) -> Mail:
-    return _read(ticket.subject, ticket.message)[0]
+    """Each message of a thread has its own signature and its own history, so each is read apart."""
+    mails = [mail for mail, _ in _each(ticket)]
+    return Mail("\n".join(mail.own for mail in mails).strip(), "\n".join(mail.whole for mail in mails).strip())
 
 
 def background(ticket: Ticket) -> tuple[str, ...]:
     """ "Re: order 7730" and a forwarded receipt are no request, but may be the only places that name the order."""
-    mail, subject, history = _read(ticket.subject, ticket.message)
-    if not mail.own or _SOMETHING_ELSE.search(mail.own):
+    own = own_words(ticket)
+    if not own or _SOMETHING_ELSE.search(own):
         return ()
-    return (subject, history) if _LOOKS_BACK.search(mail.own) else (subject,)
+    subject = _DESK_TAG.sub("", decoded_subject(ticket.subject)).strip()
+    return (subject, _each(ticket)[0][1]) if _LOOKS_BACK.search(own) else (subject,)
 
 
-@lru_cache(maxsize=64)
-def _read(subject: str, message: str) -> tuple[Mail, str, str]:
-    """Today's mail, the subject, and the history."""
-    subject, message = decoded_subject(subject), decoded_body(message)
+def _each(ticket: Ticket) -> list[tuple[Mail, str]]:
+    first, *rest = ticket.parts or (ticket.message,)
+    return [_read(ticket.subject, first), *(_read("", part) for part in rest)]
+
+
+@lru_cache(maxsize=256)
+def _read(subject: str, message: str) -> tuple[Mail, str]:
+    """Today's mail, and the history."""
+    subject = decoded_subject(subject)
     untagged = _DESK_TAG.sub("", subject).strip()
-    new, old = split_history(message)
-    if _AUTOMATIC_SUBJECT.match(subject) or _AUTOMATIC_BODY.match("\n".join(new)):
-        return Mail("", ""), "", ""
+    new, old = split_history(decoded_body(message))
+    if _is_automatic(subject, "\n".join(new).strip()):
+        return Mail("", ""), ""
+    meant = as_meant(new)
     today = "" if _REPLY.match(subject) or _REPLY.match(untagged) else untagged
-    mail = Mail("\n".join([today, *without_signature(new)]).strip(), "\n".join([today, *new]).strip())
-    return mail, untagged, _DESK_TAG.sub("", "\n".join(old)[:2000])  # an order is named near the top, if at all
+    request = without_signature(without_frame(meant))
+    title = "" if _DESK_SUBJECT.match(today) else today
+    mail = Mail("\n".join([title, *request]).strip(), "\n".join([today, *meant]).strip())
+    return mail, _DESK_TAG.sub("", "\n".join(old)[:2000])  # an order is named near the top, if at all
+
+
+def _is_automatic(subject: str, body: str) -> bool:
+    if _AUTOMATIC_SUBJECT.match(subject) or _AUTOMATIC_BODY.match(body):
+        return True
+    receipt = _RECEIPT_SUBJECT.match(subject)
+    return bool(receipt and (body in receipt["rest"] or _RECEIPT_BODY.search(body[:300])))

@@ -1,183 +1,192 @@
-"""Which rows of an export are one conversation, and which of its messages the customer wrote."""
+"""Which rows of an export are one thread, whose thread it is, and which of its messages that person wrote."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from itertools import chain, repeat
+from dataclasses import dataclass, replace
 from typing import Any
 
-from support_kit.base import log
+from support_kit.base import BadInput, log
 from support_kit.files.cells import to_address, to_boolean
-from support_kit.files.rows import Row, is_blank, key_of
-from support_kit.files.values import to_moment
-from support_kit.text.columns import Fields, picked, values_in
-from support_kit.text.senders import Knows, known
+from support_kit.files.rows import Repeated, Row, Table, is_blank, key_of
+from support_kit.text.columns import Fields, keys_of, picked
 
-_CUSTOMER = "customer enduser requester user lead contact client visitor inbound incoming in kunde endbenutzer "
-_CUSTOMER += "eingehend cliente usuario usuariofinal entrante"
-_STAFF = "agent staff admin support operator team assistant bot system automatic note internal outbound outgoing out "
-_STAFF += "mitarbeiter bearbeiter ausgehend agente soporte saliente"
-_BY_CUSTOMER = dict.fromkeys(_CUSTOMER.split(), True) | dict.fromkeys(_STAFF.split(), False)
-# Help Scout calls its staff users, and a customer's own role may be admin.
-_EXCEPTIONS = {("createdbytype", "user"): False, ("role", "admin"): None}
-_CUSTOMERS_WHEN = {"incoming": True, "fromagent": False, "isagent": False, "isstaff": False}
+Knows = Callable[[str], object]  # from a sender to the store's customer, or None
+
+SAMPLE = 200  # rows, spread over the file: a look-up may be a call to another system
+
+_CUSTOMER = keys_of(
+    "customer, end user, requester, user, lead, contact, client, visitor, inbound, incoming, in, kunde, endbenutzer, "
+    "eingehend, cliente, usuario, usuario final, entrante"
+)
+_STAFF = keys_of(
+    "agent, staff, admin, support, operator, team, assistant, bot, system, automatic, note, internal, outbound, "
+    "outgoing, out, mitarbeiter, bearbeiter, ausgehend, agente, soporte, saliente"
+)
+_STAFF_WHEN = {"incoming": False, "fromagent": True, "isagent": True, "isstaff": True}
 _NOTE_WHEN = {"private": True, "internal": True, "public": False, "ispublic": False, "jsdpublic": False}
-_YES_OR_NO = {*_CUSTOMERS_WHEN, *_NOTE_WHEN}
-_OF_THE_TICKET = ("id", "thread", "customer_id", "subject", "language", "tags")
-_UNTOLD = "nothing says which messages the customer wrote. Name a column of customer or agent: --column role=NAME."
+_CLOSED = keys_of("closed, solved, resolved, done, deleted, spam, geschlossen, gelöst, erledigt, cerrado, resuelto")
+_JIRA_COMMENT = re.compile(r"[^;\n]{0,20}\d:\d\d[^;\n]{0,9};([^;\n]{1,130});(.*)", re.DOTALL)  # time;author;text
 
 
-@dataclass
+@dataclass(frozen=True)
 class Message:
-    row: Row  # with our field names
-    requester: set[str]  # the address, id and name of the ticket's customer
-    authors: set[str] = field(default_factory=set)  # the same of whoever wrote this
-    by_customer: bool | None = None  # as the export marks it
-    is_note: bool = False  # the customer never saw it
+    number: int  # of its row
+    cells: dict[str, Any]  # by our field names
+    customer: str  # the customer that its row names
+    owners: frozenset[str]  # the address, id and name of the ticket's requester
+    authors: frozenset[str]  # the same of whoever wrote this
+    by_staff: bool | None  # as the export marks it
+    is_closed: bool = False
     opens: bool = False  # the ticket's own text, above its comments
 
-    def get(self, name: str) -> Any:
-        return None if is_blank(value := self.row.cells.get(name)) else value
-
-    def having(self, **cells: Any) -> "Message":
-        return replace(self, row=self.row._replace(cells={**self.row.cells, **cells}))
-
     @property
-    def is_signed(self) -> bool:
-        return bool(self.authors) or self.by_customer is not None
+    def text(self) -> Any:
+        return None if is_blank(text := self.cells.get("message")) else text
 
 
-def customers_messages(where: str, rows: Sequence[Row], fields: Fields, knows: Knows | None) -> list[Row]:
-    """The rows with our field names, less staff's. A thread's stand in the order they were sent."""
-    unsorted: list[int] = []
-    threads = [(_in_order(_with_comments(thread), unsorted), places) for thread, places in _threads(rows, fields)]
-    names = [_name_of(thread) for thread, _ in threads]
-    by_message = any(names)  # a row is a message, and so may be anyone's
-    kept: list[tuple[int, Row]] = []
-    left_out = unsigned = 0
-    for (thread, places), name in zip(threads, names, strict=True):
-        own = (
-            _conversation(thread, name, knows) if by_message else [m.row for m in thread if m.by_customer is not False]
-        )
-        kept += zip(chain(places, repeat(places[-1])), own, strict=False)
-        left_out += len(thread) - len(own)
-        unsigned += bool(name) and not any(message.is_signed or message.get("thread") for message in thread)
-    if left_out:
-        log.warning("%s: messages left out because the customer did not write them: %d.", where, left_out)
-    if unsorted:
-        log.warning("%s: threads stay in the file's order where a time is unclear, as in row %d.", where, unsorted[0])
-    if unsigned:
-        log.warning("%s: no author is given in %d of its threads, so all is read as the customer's.", where, unsigned)
-    return [row for _, row in sorted(kept, key=lambda one: one[0])]
-
-
-def _threads(rows: Sequence[Row], fields: Fields) -> Iterable[tuple[list[Message], list[int]]]:
-    """The messages that share a thread or a ticket id, and the places of their rows."""
-    threads: dict[object, tuple[list[Message], list[int]]] = defaultdict(lambda: ([], []))
+def threads_of(rows: Iterable[Row], fields: Fields) -> list[list[Message]]:
+    """The messages that share a thread or a ticket id, in the order of the file."""
+    threads: dict[object, list[Message]] = defaultdict(list)
     owners: dict[str, frozenset[str]] = {}
-    for place, row in enumerate(rows):
-        first, *rest = _messages(row, fields)
-        key: object = str(first.get("thread") or "")
-        if "thread" not in fields and not row.messages and (number := str(first.get("id") or "")):
-            if first.requester and "role" not in fields:  # files that were pasted together may each have a ticket 1
-                owners[number] = frozenset(first.requester)
-            key = number, owners.get(number)
-        threads[key or place][0].extend([first, *rest])
-        threads[key or place][1].append(place)
-    return threads.values()
+    for row in rows:
+        ticket = _message(row, fields)
+        key: object = str(ticket.cells.get("thread") or "").strip()
+        if "thread" not in fields and not row.cells.get("messages") and (name := str(ticket.cells.get("id") or "")):
+            if ticket.owners and "role" not in fields:  # files that were pasted together may each have a ticket 1
+                owners[name] = ticket.owners
+            key = name, owners.get(name)
+        thread = threads[key or row.number]
+        comments = _comments(row, ticket, fields)
+        if not comments:
+            thread.append(ticket)
+        elif thread:  # a table may repeat the ticket's description beside each of its comments
+            thread += comments
+        else:
+            is_repeated = any(comment.text == ticket.text for comment in comments)
+            cells = {**ticket.cells, "message": None} if is_repeated else ticket.cells
+            is_jira = bool(_JIRA_COMMENT.match(str(ticket.cells.get("comment")).lstrip("['\"")))
+            if not row.cells.get("messages") and not is_jira:  # the row's author and role are its comment's
+                ticket = replace(ticket, authors=frozenset(), by_staff=None)
+            thread += [replace(ticket, cells=cells, opens=True), *comments]
+    return list(threads.values())
 
 
-def _messages(row: Row, fields: Fields) -> list[Message]:
-    """A row is one message, unless it lists several."""
-    ticket = _message(row, fields)
-    shared = {name: ticket.get(name) for name in _OF_THE_TICKET if ticket.get(name) or name in ("id", "thread")}
-    listed = [_message(Row(row.number, cells), fields).having(**shared) for cells in row.messages]
-    # An event such as "assigned to Sam" has no text.
-    comments = [replace(one, requester=ticket.requester or ticket.authors) for one in listed if one.get("message")]
-    return _opened_by(ticket, comments) if comments else [ticket]
-
-
-def _with_comments(thread: list[Message]) -> list[Message]:
-    """A table may repeat the ticket's description beside each of its comments."""
-    if len(thread) == 1 or len(_texts(thread, "message")) > 1 or len(_texts(thread, "comment")) < 2:
-        return thread
-    comments = [message.having(message=message.get("comment")) for message in thread if message.get("comment")]
-    return _opened_by(Message(thread[0].row, thread[0].requester), comments)
-
-
-def _opened_by(ticket: Message, comments: list[Message]) -> list[Message]:
-    if ticket.get("message") and str(ticket.get("message")) not in _texts(comments, "message"):
-        return [replace(ticket, opens=True), *comments]
-    return [comments[0].having(**{**ticket.row.cells, **comments[0].row.cells}), *comments[1:]]  # with its labels
-
-
-def _texts(messages: Iterable[Message], name: str) -> set[str]:
-    return {str(message.get(name)) for message in messages if message.get(name)}
+def _comments(row: Row, ticket: Message, fields: Fields) -> list[Message]:
+    """The messages that a ticket lists, or that stand in further columns of its row."""
+    if isinstance(listed := row.cells.get("messages"), list) and listed:
+        named = "" if ticket.by_staff and ticket.customer.lower() in ticket.authors else ticket.customer
+        comments = [_message(one, fields) for one in listed]  # an event such as "assigned to Sam" has no text
+        return [replace(one, customer=named or one.customer, owners=frozenset()) for one in comments if one.text]
+    cell, comments = ticket.cells.get("comment"), []
+    if is_blank(cell) or cell is ticket.cells.get("message"):
+        return []
+    for text in cell if isinstance(cell, Repeated) else [cell]:
+        comment = replace(ticket, cells={"message": text})
+        if jira := _JIRA_COMMENT.match(str(text)):
+            # Jira gives an account id. Those of a portal's customers begin with qm, and the reporter's is often absent.
+            is_portal = jira[1].startswith("qm:") and not any(":" in owner for owner in ticket.owners)
+            comment = replace(comment, cells={"message": jira[2]}, authors=frozenset([jira[1].lower()]))
+            comment = replace(comment, by_staff=False if is_portal else None)
+        comments.append(comment)
+    return comments
 
 
 def _message(row: Row, fields: Fields) -> Message:
-    words = values_in(row.cells, [*fields.get("role", ()), *fields.get("author", ())])
-    marks = [_EXCEPTIONS.get((key, key_of(word)), _BY_CUSTOMER.get(key_of(word))) for key, word in words.items()]
-    answers = {}
-    for key in row.cells.keys() & _YES_OR_NO:
-        with suppress(ValueError):
-            answers[key] = to_boolean(row.cells[key])
-    marks += [answers[key] == meaning for key, meaning in _CUSTOMERS_WHEN.items() if key in answers]
-    requester, authors = (values_in(row.cells, fields.get(name, ())).values() for name in ("owner", "author"))
+    cells = picked(row.cells, fields) | {"plain": row.cells.get("plain")}
+    words = {
+        key: key_of(word) for key, word in _values(row.cells, fields.get("role", []) + fields.get("author", [])).items()
+    }
+    marks = [word in _STAFF for word in words.values() if word in _STAFF or word in _CUSTOMER]
+    marks += [answer == _STAFF_WHEN[key] for key, answer in _answers(row.cells, _STAFF_WHEN).items()]
+    is_note = any(answer == _NOTE_WHEN[key] for key, answer in _answers(row.cells, _NOTE_WHEN).items())
+    if is_note or words.get("createdbytype") == "user":  # Help Scout calls its staff users
+        marks.append(True)
+    status = key_of(str(cells.get("status")))
+    is_closed = status in _CLOSED or ("responderid" in row.cells and status in ("4", "5"))  # Freshdesk numbers them
+    owners, authors = (_values(row.cells, fields.get(name, [])).values() for name in ("owner", "author"))
     return Message(
-        picked(row, fields),
-        requester=set(map(str.lower, requester)),
-        authors=set(map(str.lower, authors)),
-        by_customer=min((mark for mark in marks if mark is not None), default=None),  # one mark of staff is enough
-        is_note=any(answers.get(key) == when for key, when in _NOTE_WHEN.items()),
+        row.number,
+        cells,
+        customer="".join(_values(cells, ["customer_id"]).values()),
+        owners=frozenset(map(str.lower, owners)),
+        authors=frozenset(author.lower() for author in authors if key_of(author) not in _CUSTOMER),
+        by_staff=max(marks, default=None),  # one mark of staff is enough
+        is_closed=is_closed or any(_answers(row.cells, ["spam", "deleted"]).values()),
     )
 
 
-def _name_of(thread: list[Message]) -> object:
-    """None for a single message, also where a file holds its row twice."""
-    first = thread[0]
-    several = len(thread) > 1 and len(_texts(thread, "message")) > 1
-    return first.get("thread") or ((first.get("id") or f"row-{first.row.number}") if several else None)
+def _values(cells: Mapping[str, Any], keys: Iterable[str]) -> dict[str, str]:
+    """The ids, addresses and names under these keys."""
+    found = {key: cells[key] for key in keys if not is_blank(cells.get(key))}
+    return {key: to_address(value) for key, value in found.items() if type(value) in (str, int, float)}
 
 
-def _in_order(thread: list[Message], unsorted: list[int]) -> list[Message]:
-    """Some help desks list the newest first. A time that cannot be read leaves the order as it is, and is noted."""
-
-    def sent(message: Message) -> float:
-        time = message.get("sent_at")
-        if message.opens:
-            return float("-inf")
+def _answers(cells: Mapping[str, Any], keys: Iterable[str]) -> dict[str, bool]:
+    answers = {}
+    for key in cells.keys() & keys:
         with suppress(ValueError):
-            return float(str(time).replace(",", "."))  # a Unix time, or a spreadsheet's count of days
-        return to_moment(time).timestamp()
-
-    if len(thread) > 1 and _texts((message for message in thread if not message.opens), "sent_at"):
-        with suppress(ValueError, OverflowError, OSError):
-            return sorted(thread, key=sent)
-        unsorted.append(thread[0].row.number)
-    return thread
+            answers[key] = to_boolean(cells[key])
+    return answers
 
 
-def _conversation(thread: list[Message], name: object, knows: Knows | None) -> list[Row]:
-    """A message is the customer's if it is marked so or bears their name. Where no message is signed, all are."""
-    senders = [m.get("customer_id") for m in thread if m.get("customer_id") and m.by_customer is not False]
-    customers = (sender for sender in senders if name and knows and known(knows, to_address(str(sender))))
-    customer = next(customers, senders[0] if senders else None)
-    theirs = set().union(*(m.requester or m.authors for m in thread if m.get("customer_id") == customer))
-    is_signed = any(message.is_signed for message in thread)
-    rows: list[Row] = []
-    after_staff = False
-    for message in thread:
-        if (by_customer := message.by_customer) is None:
-            by_customer = bool(message.authors & theirs) if message.authors else message.opens or not is_signed
-        by_customer = by_customer and not message.is_note
-        if message.row.fault or by_customer:
-            if name and message is not thread[0] and str(thread[0].get("subject")) in str(message.get("subject")):
-                message = message.having(subject=None)  # said once, it would make "yes" more than a yes
-            who, after = message.get("customer_id") or customer, after_staff or message.get("after_staff")
-            rows.append(message.having(thread=name, customer_id=who, after_staff=after).row)
-        after_staff = not by_customer
-    if not rows and any(m.by_customer is None and not m.is_note and "@" not in "".join(m.authors) for m in thread):
-        return [thread[0].row._replace(fault=_UNTOLD)]
-    return rows
+def requester_of(thread: list[Message], knows: Knows | None) -> tuple[str, list[Message]]:
+    """The thread's customer, and the messages that they wrote. Where no message is signed, they wrote all."""
+    outside = [message for message in thread if not message.by_staff]
+    senders = list(dict.fromkeys(message.customer for message in outside if message.customer))
+    known = (sender for sender in senders if len(senders) > 1 and knows and _known(knows, sender))
+    customer = next(known, senders[0] if senders else "")
+    theirs = [message for message in outside if message.customer.lower() in ("", customer.lower())]
+    names = {name for message in [thread[0], *theirs] for name in message.owners if message.customer in (customer, "")}
+    names |= {customer.lower()}
+    if not any(message.authors & names for message in theirs):
+        # The export names authors in another way than requesters, so its marks decide: the first customer is the one.
+        marked = (one.authors for one in theirs if one.by_staff is False and not _differ(one.authors, names))
+        names |= next(filter(None, marked), frozenset())
+    is_signed = any(message.authors or message.by_staff is not None for message in thread)
+
+    def wrote(message: Message) -> bool:
+        if message.authors:
+            return bool(message.authors & names)
+        return message.by_staff is False or message.opens or not is_signed
+
+    return customer, [message for message in theirs if wrote(message)]
+
+
+def _differ(one: Iterable[str], other: Iterable[str]) -> bool:
+    """Of two sets of names that share none: both hold an address, so they are two people."""
+    return "@" in "".join(one) and "@" in "".join(other)
+
+
+def matching_columns(table: Table, keys: list[str], knows: Knows) -> list[str]:
+    """A help desk numbers people its own way, so only the store can tell which columns hold its customers."""
+    names = {key_of(name): name for name in table.columns}
+    rows = table.rows[:: len(table.rows) // SAMPLE + 1]
+    listed = [one for row in rows if not table.has_header for one in row.cells["messages"][:2]]
+    sample = [senders for row in [*rows, *listed] if (senders := _values(row.cells, keys))]
+    if not sample or (len(keys) == 1 and any(_known(knows, row[keys[0]]) for row in sample)):
+        return keys
+    found = {sender: _known(knows, sender) for sender in {sender for row in sample for sender in row.values()}}
+    hits = {key: [bool(found[row[key]]) for row in sample if key in row] for key in keys}
+    shares = {key: sum(each) / len(each) for key, each in hits.items() if any(each)}
+    if not shares:
+        tried = " or ".join(f"{names[key]} (such as {sender[:40]!r})" for key, sender in sample[0].items())
+        fix = "Name the right column with --column customer_id=NAME, or the right store with --world."
+        log.warning("%s: the store knows nobody in %s, so all are asked to sign in. %s", table.where, tried, fix)
+        return keys
+    best, *others = [key for key, share in shares.items() if share >= max(shares.values()) / 2]
+    for other in others:  # a help desk's 17 may be the store's 17 by chance, and someone else
+        both = [(row[best], row[other]) for row in sample if found.get(row.get(best, "")) and other in row]
+        differ = [one.isdigit() and found[two] not in (None, two, found[one]) for one, two in both]
+        if sum(differ) > len(differ) / 2:
+            cause = f"{names[best]} and {names[other]} name different customers"
+            raise BadInput(f"{table.where}: {cause}. Choose one with --column customer_id=NAME.")
+    return [best, *others]
+
+
+def _known(knows: Knows, sender: str) -> object:
+    try:
+        return knows(sender) or None
+    except Exception:  # the agent makes the same look-up, and reports its failure
+        return sender

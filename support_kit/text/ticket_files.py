@@ -1,8 +1,8 @@
 """Tickets and labelled messages from a file or a DataFrame. Every bad row is reported before any row is used."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
-from functools import partial
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from os import PathLike
 from typing import Any, TypeVar
 
@@ -10,8 +10,7 @@ from pydantic import ValidationError
 
 from support_kit.base import SCENARIOS, BadInput, explain, log
 from support_kit.files.cells import to_address, to_boolean, to_ids, to_list, to_message, to_text
-from support_kit.files.rows import Row, is_blank, key_of, refuse_faults
-from support_kit.files.tables import Source
+from support_kit.files.rows import Repeated, Table, is_blank, key_of, refuse_faults
 from support_kit.files.values import to_id, to_label
 from support_kit.records.tickets import MAX_MESSAGE_CHARACTERS, Ticket, as_ticket
 from support_kit.text.columns import (
@@ -19,34 +18,23 @@ from support_kit.text.columns import (
     THREAD_NAMES,
     TICKET_NAMES,
     YES_NO,
+    Fields,
+    keys_of,
     missing,
     open_table,
     picked,
-    read_cell,
 )
+from support_kit.text.messages import read_mail
 from support_kit.text.replies import phrases
-from support_kit.text.senders import Knows, matching_columns
-from support_kit.text.threads import customers_messages
+from support_kit.text.threads import Knows, Message, matching_columns, requester_of, threads_of
 
 T = TypeVar("T")
+Cells = Mapping[str, Any]
 
 _LANGUAGES = {"english": "en", "spanish": "es", "espanol": "es", "german": "de", "deutsch": "de"}
 _ONLY_AUTHORS = {"author", "autor", "authoremail"}  # these name the customer for want of anything better
-_EXPECTED = ("intent", "order_id", "refunded", "article")
-_NEVER_LABELS = {
-    key_of(name)
-    for field, names in TICKET_NAMES.items()
-    for name in names.split(",")
-    if field in ("id", "customer_id", "subject", "message", "language", "tags") or name.strip().startswith("expected")
-}
-# A help desk may have columns of these names for its own purposes.
-_DOUBTFUL = {
-    "action": "action",
-    "actions": "action",
-    "orderid": "order_id",
-    "refunded": "refunded",
-    "article": "article",
-}
+_NEVER_LABELS = ("id", "customer_id", "subject", "message", "language", "tags")
+_UNTOLD = "nothing says which messages the customer wrote. Name a column of customer or agent: --column role=NAME."
 
 
 def load_scenarios(sealed: bool = False) -> list[Ticket]:
@@ -57,14 +45,13 @@ def load_scenarios(sealed: bool = False) -> list[Ticket]:
 
 
 def load_tickets(
-    source: Source, columns: Mapping[str, str] | None = None, customer: str | None = None, knows: Knows | None = None
+    source: Any, columns: Mapping[str, str] | None = None, customer: str | None = None, knows: Knows | None = None
 ) -> list[Ticket]:
     """`columns` maps our fields to the file's columns. `customer` signs in a file that has no customer column.
 
     With `knows`, such as `world.find_customer`, the customer is read from the column that matches the store.
     """
     table, fields = open_table(source, {**TICKET_NAMES, **THREAD_NAMES}, columns)
-    rows = list(table.rows)
     owners = [key for key in fields.get("customer_id", ()) if key not in fields.get("author", ())]
     fields["owner"] = [*owners, *fields.get("owner", ())]
     if customer is not None and set(fields.get("customer_id", ())) <= _ONLY_AUTHORS:
@@ -76,17 +63,105 @@ def load_tickets(
         fix = "Name one with --column customer_id=NAME, or sign every ticket in with --customer ID."
         raise missing(table, "no column says who the customer is", fix)
     if "customer_id" in fields and knows:
-        fields["customer_id"] = matching_columns(table, rows, fields["customer_id"], knows)
-    if not (own := customers_messages(table.where, rows, fields, knows)) and rows:
-        raise BadInput(f"{table.where}: none of its messages is a customer's.")
-    ignored = _not_labels(own, fields, named={key_of(column) for column in (columns or {}).values()})
-    tickets = _read_all(table.where, own, partial(_ticket, customer=customer, ignored=ignored))
-    empty = [str(row.number) for row, ticket in zip(own, tickets, strict=True) if not ticket.text]
+        fields["customer_id"] = matching_columns(table, fields["customer_id"], knows)
+    for field in _not_labels(table, fields, named={key_of(column) for column in (columns or {}).values()}):
+        del fields[field]
+    tickets = _tickets(table, fields, customer, knows)
+    empty = [ticket.id for ticket in tickets if not ticket.text and not ticket.context]
     if len(empty) == len(tickets):
         raise missing(table, "every message is empty", "Name the column of the text with --column message=NAME.")
     if empty:
-        log.warning("%s: tickets with no text: %d, the first in row %s.", table.where, len(empty), empty[0])
-    return _with_ids(tickets)
+        log.warning("%s: tickets with no text: %d, the first with the id %s.", table.where, len(empty), empty[0])
+    return tickets
+
+
+def _tickets(table: Table, fields: Fields, customer: str | None, knows: Knows | None) -> list[Ticket]:
+    threads = threads_of([row for row in table.rows if not row.fault], fields)
+    has_threads = any(len(thread) > 1 for thread in threads)  # then a row is a message, and may be anyone's
+    ids = {str(thread[0].cells.get("id")).strip().removesuffix(".0") for thread in threads}
+    tickets, place, left_out = [], 1, Counter[str]()
+    faults = [(row.number, row.fault) for row in table.rows if row.fault]
+    for thread in threads:
+        sender, own = requester_of(thread, knows)
+        if not has_threads and not thread[0].by_staff:
+            own = thread
+        if thread[0].is_closed or thread[-1].is_closed:
+            left_out["closed, deleted or spam"] += 1
+        elif own:
+            with _noting(faults, thread[0].number):
+                made_up = f"row-{place}" if str(place) in ids else str(place)
+                tickets.append(_ticket(thread, own, to_address(customer) or sender, made_up))
+        elif any(one.by_staff is None and "@" not in "".join(one.authors) for one in thread):
+            faults.append((thread[0].number, _UNTOLD))
+        else:
+            left_out["not written by the customer"] += 1
+        place += len(own)  # messages are counted and not lines, so that a title or an empty row changes no id
+    refuse_faults(table.where, sorted(faults))
+    counts = ", ".join(f"{count} {reason}" for reason, count in left_out.items())
+    if not tickets:
+        raise BadInput(
+            f"{table.where}: " + (f"every ticket is left out: {counts}." if counts else "there are no rows.")
+        )
+    if unsigned := sum(
+        bool(one.parts) and not one.context for one in tickets if "author" not in fields and "role" not in fields
+    ):
+        log.warning(
+            "%s: no author is given in %d of its threads, so all is read as the customer's.", table.where, unsigned
+        )
+    if counts:
+        log.warning("%s: tickets left out: %s.", table.where, counts)
+    return tickets
+
+
+def _ticket(thread: list[Message], own: list[Message], customer: str, made_up: str) -> Ticket:
+    """The requester's messages are read together. The rest of the thread is only shown to a person."""
+    cells, theirs = {**own[0].cells, **thread[0].cells}, set(map(id, own))
+    _read(cells, "customer_id", to_text)  # an object or two columns are reported, and not taken for a guest
+    parts = tuple(dict.fromkeys(_read(one.cells, "message", to_message) for one in own if one.text))
+    subject, message = _read(cells, "subject", to_message), "\n\n".join(parts)
+    if len(parts) > 1 and len(message) > MAX_MESSAGE_CHARACTERS:  # each reply may quote all before it
+        message = read_mail(Ticket(message="", parts=parts)).whole
+    rest = [_signed(one) for one in thread if one.text and id(one) not in theirs]
+    notes = [_optional(one.cells, "context", to_text) for one in thread]
+    name = _read(cells, "id", to_text)
+    as_typed = all(isinstance(one.text, str) and one.text.split() == message.split() for one in own if one.text)
+    return Ticket(
+        id=name or made_up,
+        own_id=bool(name),
+        customer_id=customer or None,
+        subject=subject,
+        message=message,
+        parts=parts if len(parts) > 1 else (),
+        context="\n\n".join(filter(None, [*rest, *notes])),
+        plain=as_typed and not rest and cells["plain"] is not False,
+        thread=_optional(cells, "thread", to_text) or ((name or made_up) if len(parts) + len(rest) > 1 else None),
+        language=_optional(cells, "language", _language),
+        expected=_expected(cells),
+        tags=tuple(_optional(cells, "tags", to_list) or ()),
+    )
+
+
+def _signed(message: Message) -> str:
+    author = max(sorted(message.authors), key=lambda name: ("@" in name, len(name)), default=message.customer)
+    return f"{'Staff' if message.by_staff else author or 'Someone else'}: {_read(message.cells, 'message', to_message)}"
+
+
+def _expected(cells: Cells) -> Any:
+    expected = {field: cells.get(field) for field in ("order_id", "refunded", "article")}
+    expected["intent"] = _optional(cells, "intent", _label)
+    if actions := _read(cells, "action", _actions):
+        expected["action"] = actions[0] if len(actions) == 1 else actions
+    return {field: value for field, value in expected.items() if not is_blank(value)} or None
+
+
+def _not_labels(table: Table, fields: Fields, named: set[str]) -> list[str]:
+    """A help desk may have an `Action` or an `Order id` of its own. They are labels only beside one of our actions."""
+    present: list[str] = [field for field in ("action", "order_id", "refunded", "article") if field in fields]
+    bare = [field for field in present if not fields[field][0].startswith("expected") and fields[field][0] not in named]
+    if "action" not in bare:
+        return bare
+    actions = {one for row in table.rows for one in _optional(row.cells, fields["action"][0], _actions) or ()}
+    return bare if actions.isdisjoint(phrases()["en"]["actions"]) else []
 
 
 def as_tickets(tickets: Any, knows: Knows | None = None) -> list[Ticket]:
@@ -102,7 +177,7 @@ class Labelled(dict[str, Any]):
 
 
 def load_labelled(
-    source: Source, columns: Mapping[str, str] | None = None, own: Collection[str] = ()
+    source: Any, columns: Mapping[str, str] | None = None, own: Collection[str] = ()
 ) -> list[dict[str, Any]]:
     """Messages for training and calibration: each has a `text` and whichever labels its row gives.
 
@@ -110,88 +185,70 @@ def load_labelled(
     """
     yours = set(map(key_of, own)) - {"intent"}
     names = {field: spellings for field, spellings in LABELLED_NAMES.items() if key_of(field) not in yours}
-    names = {field: ",".join(n for n in names[field].split(",") if key_of(n) not in yours) for field in names}
+    names = {field: ",".join(key for key in keys_of(names[field]) if key not in yours) for field in names}
     table, fields = open_table(source, names, columns)
-    used = ({key for keys in fields.values() for key in keys[:1]} | _NEVER_LABELS) - yours
-    others = {key_of(name): name for name in table.columns if name and key_of(name) not in used}
+    used = {keys[0] for keys in fields.values()} | {
+        key for name in _NEVER_LABELS for key in keys_of(TICKET_NAMES[name])
+    }
+    free = {key_of(name): name for name in table.columns if name and not key_of(name).startswith("expected")}
+    others = {key: name for key, name in free.items() if key in yours or key not in used}
     if fields.keys() <= {"subject", "message", "language"} and not yours & others.keys():
         fix = "Add a column called intent, label or category, or name yours with --column intent=NAME."
         raise missing(table, "the labels are missing", fix)
-
-    def read(row: Row) -> dict[str, Any]:
-        labelled = Labelled(_labelled(picked(row, fields)))
-        labelled.others = {
-            name: row.cells.get(key) for key, name in others.items() if key in row.cells or table.has_header
-        }
-        return labelled
-
-    return _read_all(table.where, table.rows, read)
-
-
-def _read_all(where: str, rows: Iterable[Row], read: Callable[[Row], T]) -> list[T]:
-    results, faults = [], []
-    for row in rows:
-        try:
-            if row.fault:
-                raise ValueError(row.fault)
-            results.append(read(row))
-        except ValueError as error:
-            faults.append((row.number, explain(error) if isinstance(error, ValidationError) else str(error)))
-    refuse_faults(where, faults)
-    if not results:
-        raise BadInput(f"{where}: there are no rows below the header.")
-    return results
+    rows: list[dict[str, Any]] = []
+    faults = [(row.number, row.fault) for row in table.rows if row.fault]
+    for row in table.rows:
+        with _noting(faults, row.number):
+            labelled = Labelled(_labelled(picked(row.cells, fields)))
+            labelled.others = {
+                others[key]: row.cells.get(key) for key in others if key in row.cells or table.has_header
+            }
+            if labelled["text"]:
+                rows.append(labelled)
+    refuse_faults(table.where, sorted(faults))
+    if not rows:
+        raise BadInput(f"{table.where}: there are no rows with a message.")
+    if len(rows) < len(table.rows):
+        log.warning("%s: rows left out because they have no message: %d.", table.where, len(table.rows) - len(rows))
+    return rows
 
 
-def _ticket(row: Row, customer: str | None, ignored: set[str]) -> Ticket:
-    subject, message = _subject_and_message(row)
-    expected = {field: row.cells.get(field) for field in _EXPECTED if field not in ignored}
-    expected["intent"] = _optional(row, "intent", _label)
-    if "action" not in ignored and (actions := read_cell(row, "action", _actions)):
-        expected["action"] = actions[0] if len(actions) == 1 else actions
-    return Ticket.model_validate(
-        {
-            "id": read_cell(row, "id", to_text),
-            "customer_id": to_address(customer) or read_cell(row, "customer_id", to_address) or None,
-            "subject": subject,
-            "message": message,
-            "language": _optional(row, "language", _language),
-            "expected": {field: value for field, value in expected.items() if not is_blank(value)} or None,
-            "tags": _optional(row, "tags", to_list) or (),
-            "thread": _optional(row, "thread", to_text),
-            "after_staff": bool(_optional(row, "after_staff", to_boolean)),
-        }
-    )
-
-
-def _labelled(row: Row) -> dict[str, Any]:
+def _labelled(cells: Cells) -> dict[str, Any]:
     readers: dict[str, Callable[[Any], Any]] = {
         "intent": _label,
         "urgency": _label,
         **dict.fromkeys(YES_NO, to_boolean),
     }
-    labels = {
-        field: read_cell(row, field, read) for field, read in readers.items() if not is_blank(row.cells.get(field))
-    }
+    labels = {field: _read(cells, field, read) for field, read in readers.items() if not is_blank(cells.get(field))}
     # In a row that was labelled, an empty cell says "no orders". In one that was not, it says nothing.
-    if "orders" in row.cells and (labels or not is_blank(row.cells["orders"])):
-        labels["orders"] = read_cell(row, "orders", to_ids)
-    if language := _optional(row, "language", _language):
+    if "orders" in cells and (labels or not is_blank(cells["orders"])):
+        labels["orders"] = _read(cells, "orders", to_ids)
+    if language := _optional(cells, "language", _language):
         labels["language"] = language
-    if not (text := "\n".join(_subject_and_message(row)).strip()):
-        raise ValueError("the message is missing or empty. Fill it in or delete the row.")
-    return {"text": text, **labels}
+    return {"text": f"{_read(cells, 'subject', to_message)}\n{_read(cells, 'message', to_message)}".strip(), **labels}
 
 
-def _subject_and_message(row: Row) -> tuple[str, str]:
-    read = partial(to_message, limit=MAX_MESSAGE_CHARACTERS)
-    return read_cell(row, "subject", read), read_cell(row, "message", read)
+@contextmanager
+def _noting(faults: list[tuple[int, str]], number: int) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, RecursionError) as error:
+        faults.append((number, explain(error) if isinstance(error, ValidationError) else str(error)))
 
 
-def _optional(row: Row, field: str, reader: Callable[[Any], T]) -> T | None:
+def _read(cells: Cells, field: str, reader: Callable[[Any], T]) -> T:
+    try:
+        if isinstance(cells.get(field), Repeated) and field not in ("tags", "action", "orders"):
+            raise ValueError("two columns of the same name differ. Rename the one you do not mean.")
+        return reader(cells.get(field))
+    except ValueError as error:
+        raise ValueError(f"{field}: {error}") from None
+
+
+def _optional(cells: Cells, field: str, reader: Callable[[Any], T]) -> T | None:
     """What a help desk keeps under this name may be anything, and is no reason to refuse a ticket."""
     with suppress(ValueError):
-        return read_cell(row, field, reader) or None
+        return _read(cells, field, reader) or None
     return None
 
 
@@ -206,19 +263,3 @@ def _language(value: object) -> str:
 
 def _actions(value: object) -> list[str]:
     return [_label(action) for action in to_list(value, r"[,;|/\n]| or ")]
-
-
-def _not_labels(rows: Sequence[Row], fields: Mapping[str, list[str]], named: set[str]) -> set[str]:
-    """A bare `Action` column and its neighbours are labels only if it holds an action that the agent can take."""
-    doubtful = {_DOUBTFUL[keys[0]] for keys in fields.values() if keys and keys[0] in _DOUBTFUL.keys() - named}
-    actions = (action for row in rows for action in _optional(row, "action", _actions) or ())
-    return set() if "action" in doubtful and any(one in phrases()["en"]["actions"] for one in actions) else doubtful
-
-
-def _with_ids(tickets: list[Ticket]) -> list[Ticket]:
-    """Count tickets and not lines, so that a title or an empty row does not change an id."""
-    taken = {ticket.id for ticket in tickets}
-    return [
-        ticket if ticket.id else ticket.model_copy(update={"id": f"row-{row}" if str(row) in taken else str(row)})
-        for row, ticket in enumerate(tickets, start=1)
-    ]
