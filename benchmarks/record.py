@@ -15,6 +15,10 @@ from support_kit.text.writer import llm_writer
 CHAT_TICKETS = 60
 
 
+def forget_unused(llm: Recorder) -> None:
+    llm.table.entries = {key: entry for key, entry in llm.table.entries.items() if key in llm.used}
+
+
 def main() -> None:
     tickets = load_scenarios()
     RECORDING.parent.mkdir(exist_ok=True)
@@ -28,12 +32,12 @@ def main() -> None:
         WhatIf(hybrid, tickets + load_scenarios(sealed=True))  # asks all that any threshold could lead to
         for agent in progress([stack.agent("models"), hybrid, trusting(hybrid), stack.agent("llm")], "Replies"):
             evaluate(agent.replacing(writer=llm_writer(llm)), tickets)
-        llm.forget_unused()
+        forget_unused(llm)
 
     with Recorder(from_spec(f"local:{CHAT_LOCAL}"), CHAT_RECORDING) as llm:
         english = [ticket for ticket in tickets if ticket.language == "en"][:CHAT_TICKETS]
         evaluate(SupportStack(llm).agent("models", llm_writes=True), english, progress="Chat model's replies")
-        llm.forget_unused()
+        forget_unused(llm)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 """The OpenAI back end against a loopback server that fails on demand, and recordings."""
 
+import asyncio
 import json
 import math
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -13,13 +15,14 @@ from scripted import ticket, told
 from support_kit import BadInput, Thresholds, World, load_scenarios
 from support_kit.agent.guards import INJECTION, WANTS_HUMAN
 from support_kit.cobalt.questions import INTENT, TRIAGE
-from support_kit.cobalt.tool_agent import ToolAgent
-from support_kit.decide import Answer, Engine
-from support_kit.decide.llm_provider import llm_provider, request_for
+from support_kit.decide import Answer
+from support_kit.decide.llm_provider import llm_provider, prompt_for, request_for
+from support_kit.decide.trace import Trace, tracing
 from support_kit.evaluate import evaluate
 from support_kit.files.cache import digest
 from support_kit.llm import CutOff, LLMError, Recorder, Request, from_spec
 from support_kit.llm.recording import key_of
+from support_kit.llm.schemas import arguments_for
 from support_kit.text.writer import llm_writer
 
 KEY = "sk-test-0123456789abcdef"
@@ -42,6 +45,14 @@ def server(monkeypatch):
             answer = httpd.answer(request) if callable(httpd.answer) else httpd.answer
             if answer == "hang":
                 release.wait(10)
+                return
+            if answer == "trickle":  # a good answer in the end, and no single read is slow
+                self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Type: application/json\r\n\r\n")
+                with suppress(OSError):
+                    for _ in range(100):
+                        self.wfile.write(b" ")
+                        release.wait(0.1)
+                    self.wfile.write(json.dumps(chat("Hi")[1]).encode())
                 return
             self.send_response(answer[0])
             self.send_header("Content-Type", "application/json")
@@ -87,6 +98,7 @@ def test_a_writer_that_fails_after_the_refund_ends_in_the_template(server, tmp_p
     server.answer = answer
     monkeypatch.setenv("SUPPORT_KIT_LLM_TIMEOUT", "0.3" if answer == "hang" else "30")
     world = World()
+    monkeypatch.setattr("support_kit.llm.openai_api.RETRIES", 0)
     with Recorder(from_spec("openai:m"), tmp_path / "r.jsonl") as llm:
         outcome, summary = told().replacing(writer=llm_writer(llm)).handle(ticket(), world)
     assert "We have refunded $49.00" in outcome.reply and len(world.changes().refunds) == 1
@@ -106,8 +118,8 @@ def test_one_prompt_answers_the_batch_with_confidence_from_probabilities(server)
     steps = [{"token": piece, "logprob": 0, "top_logprobs": top if piece == "B" else []} for piece in pieces]
     server.answer = chat("".join(pieces), logprobs=steps)
     answers = llm_provider(from_spec("openai:m")).ask("where is it", [INTENT, INJECTION])
-    assert answers["injection"] == (False, pytest.approx(0.5))
-    assert answers["intent"] == ("order_status", pytest.approx((7 * 0.75 - 1) / 6)) and len(server.requests) == 1
+    assert answers["injection"][:2] == (False, pytest.approx(0.5))
+    assert answers["intent"][:2] == ("order_status", pytest.approx((7 * 0.75 - 1) / 6)) and len(server.requests) == 1
 
 
 def test_a_server_without_probabilities_or_json_is_asked_plainly(server):
@@ -170,7 +182,7 @@ def test_a_recorded_cut_off_keeps_its_type_and_other_failures_are_asked_again(se
             llm.complete(request)
         return caught.type
 
-    server.answer = lambda sent: chat("Well", "length") if sent["messages"][0]["content"] == "long" else (429, {})
+    server.answer = lambda sent: chat("Well", "length") if sent["messages"][0]["content"] == "long" else (402, {})
     with Recorder(from_spec("openai:m"), path) as llm:
         assert [failure(llm, request) for request in (long, busy, long)] == [CutOff, LLMError, CutOff]
     if text_only:
@@ -233,32 +245,118 @@ def test_bad_options_are_named(server, monkeypatch, options):
         from_spec("openai:m")
 
 
-@pytest.mark.parametrize(
-    ("header", "waits"), [("7", [7]), ("Wed, 21 Oct 2015 07:28:00 GMT", [0]), ("9999", []), ("?", [])]
-)
-def test_a_recorder_honours_retry_after(server, tmp_path, monkeypatch, header, waits):
-    slept = []
-    monkeypatch.setattr("support_kit.llm.base.time.sleep", slept.append)
-    server.answer = lambda sent: (429, {}, {"Retry-After": header}) if len(server.requests) == 1 else chat("Hi")
-    with Recorder(from_spec("openai:m"), tmp_path / "r.jsonl") as llm, suppress(LLMError):
-        llm.complete(Request(prompt="x"))
-    assert slept == waits and len(server.requests) == 1 + len(waits)
-
-
-def test_the_tool_loop_runs_over_http_and_replays(server, tmp_path):
-    def answer(sent):
-        done = {"action": "refund_issued", "reply": "Done.", "order_id": "7730"}
-        first = sent["messages"][-1]["role"] == "user"
-        name, arguments = ("refund_payment", {"order_id": 7730}) if first else ("finish", done)
-        function = {"name": name, "arguments": json.dumps(arguments)}
-        return chat(None, "tool_calls", tool_calls=[{"id": "c1", "type": "function", "function": function}])
-
-    server.answer = answer
+def test_a_recorder_waits_for_a_busy_server_and_a_customer_does_not(server, tmp_path):
+    server.answer = lambda sent: (429, {}, {"Retry-After": "0.01"}) if len(server.requests) < 4 else chat("Hi")
+    with pytest.raises(LLMError, match="too many requests"):
+        from_spec("openai:m").complete(Request(prompt="x"))
+    assert len(server.requests) == 1
     with Recorder(from_spec("openai:m"), path := tmp_path / "r.jsonl") as llm:
-        live, _ = ToolAgent(Engine([]), llm=llm).handle(ticket(), World())
-    assert (live.action, live.refunded, live.reply) == ("refund_issued", 49, "Done.")
-    assert [m["role"] for m in server.requests[1]["messages"]] == ["system", "user", "assistant", "tool"]
-    assert ToolAgent(Engine([]), llm=from_spec(f"recorded:{path}")).handle(ticket(), World())[0] == live
+        assert llm.complete(Request(prompt="x")).text == "Hi"
+    assert sys.platform == "win32" or path.stat().st_mode & 0o777 == 0o600
+
+
+def test_the_assistants_message_goes_back_as_it_came_but_for_arguments_that_are_not_json(server):
+    good = {"id": "a", "type": "function", "function": {"name": "f", "arguments": '{"x": 1}'}}
+    good["extra_content"] = {"google": {"thought_signature": "abc"}}
+    bad = {"id": "b", "type": "function", "function": {"name": "f", "arguments": "{7730"}}
+    server.answer = chat(None, "tool_calls", tool_calls=[good, bad], reasoning_content="Hm.")
+    answer = from_spec("openai:m").complete(Request(prompt="x"))
+    back = answer.as_message()
+    assert back["reasoning_content"] == "Hm." and back["tool_calls"][0] == good
+    assert (back["tool_calls"][1]["function"]["arguments"], answer.tool_calls[1].arguments) == ("{}", "{7730")
+
+
+@pytest.mark.parametrize(
+    ("content", "before", "after"),
+    [
+        ("B", ["B", " or", " A", "?", "</think>", "\n\n"], ["<|im_end|>"]),  # the reasoning is in a field of its own
+        ("A.\nNo, wait.</think>\n\nB", ["A", ".\n", "No, wait.", "</think>", "\n\n"], []),
+        ("<think>A.</think>B\n", ["<think>", "A", ".", "</think>"], ["\n", ""]),
+        ([{"type": "thinking", "thinking": "A."}, {"type": "text", "text": "B"}], ["A", "."], []),
+    ],
+)
+def test_the_answer_and_its_confidence_come_from_after_the_reasoning(server, content, before, after):
+    def sure(pieces):
+        return [{"token": each, "logprob": 0, "top_logprobs": [{"token": each, "logprob": 0}]} for each in pieces]
+
+    top = [{"token": "B", "logprob": math.log(0.55)}, {"token": "A", "logprob": math.log(0.45)}]
+    server.answer = chat(content, logprobs=[*sure(before), {"token": "B", "top_logprobs": top}, *sure(after)])
+    answer = llm_provider(from_spec("openai:m")).ask("x", [INJECTION])["injection"]
+    assert (answer.value, answer.confidence) == (False, pytest.approx(0.1))
+
+
+def test_a_discarded_answer_in_reasoning_with_no_opening_tag_is_not_taken(server):
+    server.answer = chat('{"wants_human": "A", "injection": "A"} No.</think>{"wants_human": "B", "injection": "B"}')
+    answers = llm_provider(from_spec("openai:m")).ask("x", [WANTS_HUMAN, INJECTION])
+    assert answers == {"wants_human": Answer(False), "injection": Answer(False)}
+
+
+def test_room_for_reasoning_shrinks_to_fit_a_short_context(server):
+    def answer(sent):
+        if len(sent["messages"][0]["content"]) + sent["max_tokens"] > 4096:
+            return 400, {"error": {"message": "'max_tokens' is too large. The maximum context length is 4096 tokens."}}
+        return chat("", "length") if len(server.requests) == 1 else chat("Hi")
+
+    server.answer, llm = answer, from_spec("openai:m")
+    assert [llm.complete(Request(prompt="x" * size)).text for size in (500, 500, 3700)] == ["Hi"] * 3
+    assert server.requests[-1]["temperature"] == 0
+
+
+def test_the_time_out_bounds_an_answer_that_trickles(server, monkeypatch):
+    monkeypatch.setenv("SUPPORT_KIT_LLM_TIMEOUT", "0.5")
+    server.answer = "trickle"
+    with pytest.raises(LLMError, match="timed out"):
+        from_spec("openai:m").complete(Request(prompt="x"))
+
+
+def test_it_can_be_called_from_a_running_event_loop_as_in_a_notebook(server):
+    async def cell():
+        return from_spec("openai:m").complete(Request(prompt="x")).text
+
+    server.answer = chat("Hi")
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(asyncio.run, cell()).result() == "Hi"
+
+
+@pytest.mark.parametrize(
+    ("status", "said", "cause"),
+    [
+        (400, "registry.ollama.ai/library/gemma:2b does not support tools", "cannot call tools"),
+        (400, '"auto" tool choice requires --enable-auto-tool-choice to be set', "cannot call tools"),
+        (500, "tools param requires --jinja flag", "cannot call tools"),
+        (404, "No endpoints found that support tool use.", "cannot call tools"),
+        (400, "API key not valid. Please pass a valid API key.", "key was refused"),
+        (429, "You exceeded your current quota, please check your plan and billing details.", "credit or quota"),
+        (429, "Rate limit reached", "too many requests"),
+        (404, "model 'm' not found", "no such model"),
+    ],
+)
+def test_what_the_server_lacks_is_named(server, status, said, cause):
+    server.answer = status, {"error": {"message": said}}
+    with pytest.raises(LLMError, match=cause):
+        from_spec("openai:m").complete(Request(prompt="x"))
+
+
+def test_null_leaves_out_an_optional_argument_only():
+    def tool(world, customer_id, order_id: str, note: str = "none"): ...
+
+    assert arguments_for(tool, '{"order_id": 7, "note": null}') == {"order_id": "7"}
+    with pytest.raises(BadInput, match="order_id"):
+        arguments_for(tool, '{"order_id": null}')
+
+
+def test_a_prompt_of_your_own_is_used_for_each_question_and_is_marked_if_unrecorded(server, tmp_path):
+    def prompt(text, question):
+        return f"Be careful. {prompt_for(text, question)}"
+
+    server.answer = chat("B")
+    with Recorder(from_spec("openai:m"), path := tmp_path / "r.jsonl") as llm:
+        llm_provider(llm, prompt=prompt).ask("x", [WANTS_HUMAN, INJECTION])
+    assert [sent["messages"][0]["content"][:11] for sent in server.requests] == ["Be careful."] * 2
+    with tracing(Trace()) as story:
+        for each in (prompt, prompt_for):
+            llm_provider(from_spec(f"recorded:{path}"), prompt=each).ask("x", [INJECTION])
+    assert [event.data.get("unrecorded") for event in story.of_kind("llm")] == [None, True]
 
 
 def test_the_keys_of_released_recordings_stand():
@@ -277,9 +375,7 @@ def test_a_replayed_call_is_labelled_and_keeps_its_recorded_time(stack):
     _, summary = stack.agent("llm").handle(load_scenarios()[0], World())
     calls = summary.trace.of_kind("llm")
     assert all(call.data["replayed"] and "replay of local:google/flan-t5-base" in call.data["model"] for call in calls)
-    assert (
-        summary.seconds > len(calls) * min(e.seconds for e in stack.llm.entries.values() if not isinstance(e, str)) > 0
-    )
+    assert summary.seconds > len(calls) * min(e.seconds for e in stack.llm.entries.values() if not e.error) > 0
 
 
 @pytest.mark.parametrize(("spec", "module"), [("local", "transformers"), ("openai:m", "openai")])

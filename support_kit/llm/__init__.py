@@ -1,7 +1,7 @@
 """Large language models, named by a short spec."""
 
 from support_kit.base import SCENARIOS, BadInput
-from support_kit.llm.base import LLM, Completion, CutOff, LLMError, Request, Token, ToolCall
+from support_kit.llm.base import LLM, Completion, CutOff, LLMError, NotRecorded, Request, Token, ToolCall
 from support_kit.llm.recording import Recorder, Replay
 
 __all__ = [
@@ -10,6 +10,7 @@ __all__ = [
     "Completion",
     "CutOff",
     "LLMError",
+    "NotRecorded",
     "Recorder",
     "Replay",
     "Request",

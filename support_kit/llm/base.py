@@ -1,20 +1,17 @@
 """What every LLM back end takes and returns."""
 
-import time
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Iterable
 from itertools import accumulate
 from typing import Any, Protocol
 
 from support_kit.base import Frozen
 
-TRIES, LONGEST_WAIT = 8, 120  # how often, and for how many seconds at a time, a Retry-After is honoured
+Message = dict[str, Any]  # in the form of OpenAI's Chat Completions
 
 
 class LLMError(Exception):
     """The model gave no usable answer. The message is safe to keep: it never holds a key."""
-
-    busy = False  # the server has had too many requests
-    retry_after: float | None = None  # the seconds that it asked to be left alone
 
 
 class Unusable(LLMError):
@@ -34,8 +31,10 @@ class Request(Frozen):
     max_tokens: int = 200
     choices: tuple[str, ...] = ()  # the answer is one of these letters, and their probabilities are wanted
     probabilities: bool = False  # the likely alternatives to each token are wanted
-    messages: tuple[dict[str, Any], ...] = ()  # this and `tools` are in the form of Chat Completions
+    messages: tuple[Message, ...] = ()
     tools: tuple[dict[str, Any], ...] = ()
+    aside: str = ""  # follows the prompt, but a recording ignores it: today's date would make it expire at midnight
+    patient: bool = False  # no customer is waiting, so a busy server may be asked again
 
 
 class Token(Frozen):
@@ -47,6 +46,15 @@ class ToolCall(Frozen):
     id: str
     name: str
     arguments: str  # JSON, if the model got it right
+    extra: dict[str, Any] = {}  # whatever else the server put in the call. Gemini wants it back.
+
+    def as_sent(self) -> dict[str, Any]:
+        try:
+            readable = isinstance(json.loads(self.arguments), dict)
+        except (ValueError, RecursionError):
+            readable = False  # Ollama, vLLM and llama.cpp refuse a history that holds such arguments
+        function = {"name": self.name, "arguments": self.arguments if readable else "{}"}
+        return {"id": self.id, "type": "function", "function": function, **self.extra}
 
 
 class Completion(Frozen):
@@ -58,13 +66,19 @@ class Completion(Frozen):
     replayed: bool = False
     timed: bool = True  # False for an answer that came in a file: nobody knows how long it took
     tool_calls: tuple[ToolCall, ...] = ()
+    extra: Message = {}  # whatever else the server put in the message. DeepSeek wants its reasoning back.
+
+    def as_message(self) -> Message:
+        """The answer as it came, for the history of the next request."""
+        calls = {"tool_calls": [call.as_sent() for call in self.tool_calls]} if self.tool_calls else {}
+        return {"role": "assistant", "content": self.text, **self.extra, **calls}
 
     def chances(self, position: int, letters: Iterable[str]) -> dict[str, float]:
         """How likely each letter was at this place in the text. All are 0 if there are no probabilities."""
         ends = accumulate(len(token.text) for token in self.tokens)
-        token = next((token for token, end in zip(self.tokens, ends, strict=True) if end > position), None)
+        token = next((token for token, end in zip(self.tokens, ends, strict=True) if end > position), Token(text=""))
         shares = dict.fromkeys(letters, 0.0)
-        for alternative, probability in token.alternatives.items() if token else ():
+        for alternative, probability in token.alternatives.items():
             if (bare := alternative.strip(' \n"():.,*')) in shares:
                 shares[bare] += probability
         return shares
@@ -77,17 +91,3 @@ class LLM(Protocol):
     structured: bool  # can answer several questions in one JSON object
 
     def complete(self, request: Request) -> Completion: ...
-
-
-def patiently(llm: LLM, request: Request, pauses: Sequence[float] = ()) -> Completion:
-    """For when no customer is waiting. A busy server gets the time that it asks for, or else each of the `pauses`."""
-    unused = iter(pauses)
-    for _ in range(TRIES - 1):
-        try:
-            return llm.complete(request)
-        except LLMError as error:
-            wait = next(unused, None) if error.busy and error.retry_after is None else error.retry_after
-            if wait is None or wait > LONGEST_WAIT:
-                raise
-            time.sleep(wait)
-    return llm.complete(request)

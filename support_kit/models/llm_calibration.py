@@ -11,7 +11,7 @@ from support_kit.decide.calibration import rows_needed
 from support_kit.decide.engine import Answers, ask_safely
 from support_kit.decide.llm_provider import NEVER_ASKED, llm_provider
 from support_kit.decide.thresholds import sides
-from support_kit.llm.base import LLM, Completion, LLMError, Request, Unusable, patiently
+from support_kit.llm.base import LLM, Completion, LLMError, Request, Unusable
 from support_kit.models.examples import Example
 from support_kit.models.goals import Goals
 from support_kit.models.measuring import Finding, Marked, mark, row_of
@@ -21,7 +21,6 @@ ENOUGH = 130  # rows for each threshold: at a target of 95% they can afford two 
 MOST = 400  # rows for each question, since answers cost money
 TRIAL = 20  # a model that does no better than guessing on this many is asked no more
 PATIENCE = 5  # nor is one whose calls fail this often in a row
-PAUSES = (1, 2, 4, 8, 16, 32)  # seconds, for a busy server that does not say how long to wait
 
 
 class Cascade(NamedTuple):
@@ -60,7 +59,7 @@ class Patient:
 
     def complete(self, request: Request) -> Completion:
         try:
-            completion = patiently(self.llm, request, PAUSES)
+            completion = self.llm.complete(request.model_copy(update={"patient": True}))
         except LLMError as error:
             if not isinstance(error, Unusable):
                 self.failed, self.in_a_row = self.failed + 1, self.in_a_row + 1
