@@ -1,48 +1,48 @@
 """The agent: authenticate, triage, act, reply."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Self, cast
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
+from uuid import uuid4
 
 from support_kit.agent.business import Business
 from support_kit.agent.case import Case, Guard, Route
+from support_kit.agent.flow import flow, menu
+from support_kit.agent.gate import Gate, gate, offer
 from support_kit.agent.ledger import Ledger
-from support_kit.agent.outcome import Outcome, Summary
+from support_kit.agent.outcome import Outcome, Request, State, Summary
+from support_kit.agent.reading import Message, kind_of_turn, state_after
 from support_kit.agent.tools import Tool
-from support_kit.base import BadInput, blame, default
-from support_kit.decide import Candidate, Engine, Question, Thresholds, Trace, trace
-from support_kit.records.facts import ZERO, Claim, Facts
+from support_kit.agent.turns import take_turn
+from support_kit.agent.writing import attempt_write
+from support_kit.base import BadInput, describe
+from support_kit.decide import Engine, Question, Thresholds, Trace, trace
+from support_kit.files.cache import digest
+from support_kit.records.facts import Claim, Facts, columns_of
 from support_kit.records.tickets import Ticket, as_ticket
+from support_kit.records.writes import Write
+from support_kit.text.answers import is_yes
+from support_kit.text.grounding import check_reply
 
 Writer = Callable[[str, Facts], str]  # from the customer's words and the facts to a draft reply
 Check = Callable[[str, Facts], Sequence[Claim]]
 
-USUAL: Any = None  # the business's own, or the kit's
-
 
 @dataclass(frozen=True, repr=False)
-class SupportAgent:
-    """Every field is a stage that you can replace with your own. With no business given, it is Cobalt Market."""
+class Agent:
+    """Every field is a stage that you can replace with your own."""
 
     engine: Engine
-    questions: Sequence[Question] = USUAL
-    guards: Sequence[Guard] = USUAL
-    routes: Mapping[str, Route] = USUAL
-    tools: Mapping[str, Tool] = USUAL
+    business: Business
     writer: Writer | None = None  # None: the template is the reply
-    check: Check = USUAL
-    template: Callable[[Facts], str] = USUAL
-    find_orders: Callable[[str, str, str], Sequence[Candidate]] = USUAL
-    business: Business = USUAL
+    check: Check = check_reply
+    flow: Route = flow
+    menu: Guard = menu
+    gate: Gate = gate
+    offer: Callable[[Case, Write], Facts] = offer
+    is_yes: Callable[[str, str], bool] = is_yes  # from the customer's answer and the words of the offer
 
-    def __post_init__(self) -> None:
-        business = self.business or default("COBALT")
-        usual = {"business": business, "check": default("check_reply"), "find_orders": default("find_orders")}
-        for stage, value in (usual | business.stages()).items():
-            if getattr(self, stage) is USUAL:
-                object.__setattr__(self, stage, value)
-        if following := getattr(self.writer, "following", None):  # an LLM rewords the template that is in use
-            object.__setattr__(self, "writer", following(self.template))
+    attempt_write = staticmethod(attempt_write)
 
     def handle(
         self,
@@ -50,57 +50,33 @@ class SupportAgent:
         world: Ledger,
         previous: Outcome | None = None,
         *,
-        history: Sequence[Outcome] | None = None,
+        chat: bool = False,
+        proposing: str = "",
     ) -> tuple[Outcome, Summary]:
-        """Work one ticket. `previous` is the outcome of the same customer's last message, if this one follows it.
+        """Take one turn. `previous` is the outcome of the same customer's last message, if this one follows it.
 
-        Only a `Conversation` gives a `history`, its turns so far, and only there can the agent ask for a yes.
+        In a `chat` an unsure intent gets a menu. `proposing` names a thread from a file, whose writes go to the desk.
         """
         ticket = as_ticket(ticket)
         with trace.tracing(Trace(ticket_id=ticket.id, mode=self.engine.mode, message=ticket.text)) as story:
             with trace.span("step", "authenticate"):
-                text, whole = default("read_mail")(ticket)
-                language = default("reply_language")(text)
-                case = Case(ticket.text, text, language, world, self.engine, self.tools, business=self.business)
-                case.whole, case.in_conversation = whole, history is not None
-                signed_in = self.authenticate(case, ticket)
+                customer_id = self.customer_of(world, ticket.customer_id)
+                state = state_after(previous, customer_id)
+                message = Message.of(ticket, state)
+                case = self._case(ticket, message, state, world, customer_id)
+                case.chat, case.proposing = chat, proposing
+                signed_in = case.rule("customer is known", customer_id)
             if signed_in:
                 with trace.span("step", "triage"):
-                    settled = self.triage(case, ticket, previous)
+                    kind = kind_of_turn(case, state, message)
                 with trace.span("step", "act"):
-                    facts = settled or self.act(case)
+                    take_turn(case, state, kind, message)
             else:
-                facts = case.resolve("ask_login")
+                case.parts.append(case.resolve("ask_login"))
             with trace.span("step", "reply"):
-                story.action, story.reply = facts.action, self.reply(case, facts)
+                story.action, story.reply = case.parts[-1].action, self.reply(case)
             seconds = trace.now()
-        intent = case.decision("intent").value
-        outcome = Outcome(
-            ticket_id=ticket.id,
-            action=facts.action,
-            intent=str(intent) if intent else None,
-            order_id=facts.order_id or case.order_id,
-            queue=facts.queue,
-            priority=case.priority,
-            refunded=(facts.action == "refund_issued" and facts.amount) or ZERO,
-            flags=tuple(case.flags),
-            language=case.language,
-            reply=story.reply,
-            message=case.message,
-            facts=facts,
-            decisions=case.decisions,
-            writes=tuple(case.writes),
-            error=case.error,
-            customer_id=case.customer_id,
-            text=case.text,
-            whole=case.whole,
-            details=case.details,
-        )
-        return outcome, Summary.of(story, case.decisions, seconds)
-
-    def authenticate(self, case: Case, ticket: Ticket) -> bool:
-        case.customer_id = self.customer_of(case.world, ticket.customer_id)
-        return case.rule("customer is known", case.customer_id)
+        return _outcome(ticket, case, state, story.reply), Summary.of(story, case.decisions, seconds)
 
     def customer_of(self, world: Ledger, sender: str | None) -> str:
         """The id of the customer who is signed in as `sender`, or nothing."""
@@ -108,74 +84,106 @@ class SupportAgent:
         try:
             customer = self.business.find_customer(world, sender) if sender else None
         except Exception as error:  # "please sign in" would be untrue, and would close the ticket
-            raise BadInput(f"{self.business.name}: find_customer failed ({trace.describe(error)}).") from error
+            raise BadInput(f"{self.business.name}: find_customer failed ({describe(error)}).") from error
         if not isinstance(customer, str | int | None):
             raise BadInput(f"{self.business.name}: find_customer must give an id or None, not {customer!r}.")
         return sender if customer is True else str(customer or "")
 
-    def triage(self, case: Case, ticket: Ticket, previous: Outcome | None) -> Facts | None:
-        """Put the questions to the cascade. A turn such as "no" or "hang on" needs no route, and is settled here."""
+    def _case(self, ticket: Ticket, message: Message, state: State, world: Ledger, customer_id: str) -> Case:
+        # A ticket that comes again under its id is the same request, so its writes are not made twice.
+        name = digest(ticket.id, customer_id, ticket.text, str(state.turn)) if ticket.id else uuid4().hex
+        request = Request(id=name, turn=state.turn, message=ticket.text, text=message.own, said=message.own)
+        case = Case(self, world, request, customer_id, message.language, context=ticket.context, topic=state.topic)
+        case.plain = ticket.plain and state.turn == 1
+        return case
 
-        def candidates(question: Question) -> Sequence[Candidate]:
-            pattern = question.pattern or case.world.settings.order_id_pattern
-            texts = (case.text, *default("background")(ticket))
-            found = (self.find_orders(text, pattern, case.language) for text in texts if text)
-            return next(filter(None, found), [])
-
-        def read() -> None:
-            case.decide(*(q.among(candidates(q)) if q.pattern or q.name == "order" else q for q in self.questions))
-
-        own = previous if previous and previous.customer_id in (None, case.customer_id) else None
-        orders = self.find_orders(case.text, case.world.settings.order_id_pattern, case.language) if own else []
-        return cast(Facts | None, default("continue_request")(case, own, orders, read))
-
-    def act(self, case: Case) -> Facts:
-        stage = "a guard"
-        try:
-            with case.transaction, case.running():
-                for guard in self.guards:
-                    if facts := guard(case):
-                        return facts
-                intent = case.decision("intent")
-                if not case.rule("intent is clear", intent.accepted and case.text):
-                    return case.hand_off("escalate_triage", "triage", "the intent is unclear")
-                if not (route := self.routes.get(str(intent.value))):
-                    return case.hand_off("escalate_triage", "triage", f"there is no route for {intent.value}")
-                stage = f"the route for {intent.value}"
-                return Facts.model_validate(route(case))
-        except Exception as error:
-            case.flags.append("route_failed")
-            case.error = blame(error, stage)
-            case.writes = [write.taken_back() for write in case.writes]
-            result = f"{case.lasting_writes} may have taken effect" if case.lasting_writes else "its writes are undone"
-            trace.record("note", f"route failed; {result}", error=case.error)
-            return case.hand_off("escalate_triage", "triage", f"the route failed: {case.error}")
-
-    def reply(self, case: Case, facts: Facts) -> str:
-        """The writer's draft if every claim in it is backed by the facts, and the action's template if not."""
-        # A stranger's words and an attacker's are never shown to the writer, nor is a half-done job its to explain.
-        # An offer keeps its exact words, since they are what the customer agrees to.
-        free = not (facts.unfinished or facts.proposed or "injection_suspected" in case.flags)
-        if self.writer and case.customer_id and free:
+    def reply(self, case: Case) -> str:
+        """An LLM's draft if every claim in it is backed by the facts, and the templates' words if not."""
+        facts, wording = case.parts[-1], " ".join(map(self.template, case.parts))
+        if (case.draft or self.writer) and _may_be_reworded(case):
+            facts = facts.model_copy(update={"wording": wording})
             try:
-                draft = self.writer(case.text, facts)
+                draft = self.writer(case.text, facts) if self.writer and not case.draft else case.draft
                 claims = list(self.check(draft, facts))
                 grounded = bool(draft.strip()) and all(claim.backed for claim in claims)
                 trace.record("rule", "reply is grounded", verdict=grounded, draft=draft, claims=claims)
                 if grounded:
                     return draft
             except Exception as error:
-                trace.record("note", "writer failed", error=trace.describe(error))
+                trace.record("note", "writer failed", error=describe(error))
             case.flags.append("reply_replaced")
         trace.record("note", "reply from the template", facts=facts)
-        return self.template(facts)
+        return wording
+
+    # The stages that belong to the business
+
+    @property
+    def questions(self) -> Sequence[Question]:
+        return self.business.triage
+
+    @property
+    def guards(self) -> Sequence[Guard]:
+        return self.business.guards
+
+    @property
+    def routes(self) -> Mapping[str, Route]:
+        return self.business.routes
+
+    @property
+    def tools(self) -> Mapping[str, Tool]:
+        return self.business.all_tools
+
+    @property
+    def template(self) -> Callable[..., str]:
+        return self.business.template or self.business.reply
 
     def replacing(self, **stages: Any) -> Self:
-        """A copy of the agent with some stages swapped. Another business brings its own."""
-        return replace(self, **(stages["business"].stages() | stages if "business" in stages else stages))
+        """A copy of the agent with some stages swapped: its own, or any field of its business."""
+        own = {field.name: stages.pop(field.name) for field in fields(self) if field.name in stages}
+        if "questions" in stages:
+            stages["borrowed"] = ()
+            for intent in [question for question in stages["questions"] if question.name == "intent"]:
+                stages["intents"] = intent.options
+            stages["questions"] = [question for question in stages["questions"] if question.name != "intent"]
+        if stages:
+            own["business"] = own.get("business", self.business).replacing(**stages)
+        return replace(self, **own)
 
     def with_thresholds(self, thresholds: Thresholds) -> Self:
+        """A copy in which these thresholds replace their namesakes. The others stay."""
         return replace(self, engine=self.engine.with_thresholds(thresholds))
 
     def __repr__(self) -> str:
         return f"<SupportAgent: {' → '.join(provider.name for provider in self.engine.providers) or 'no providers'}>"
+
+
+def _may_be_reworded(case: Case) -> bool:
+    """A stranger's words and an attacker's are never shown to the writer, nor is a half-done job its to explain.
+
+    An offer and a list of choices keep their exact words, since those are what the customer answers.
+    """
+    facts = case.parts[-1]
+    exact = len(case.parts) > 1 or facts.unfinished or facts.proposed or facts.choices
+    return bool(case.customer_id) and not exact and "injection_suspected" not in case.flags
+
+
+def _outcome(ticket: Ticket, case: Case, state: State, reply: str) -> Outcome:
+    intent = case.decision("intent")
+    return Outcome(
+        **columns_of(case.parts, case.reference),
+        ticket_id=ticket.id,
+        intent=str(intent.value) if intent.value else None,
+        confidence=round(intent.confidence, 4) if intent.value else None,
+        priority=case.priority,
+        flags=tuple(dict.fromkeys(case.flags)),
+        reply=reply,
+        facts=case.parts[-1],
+        parts=tuple(case.parts),
+        message=case.message,
+        said=ticket.text,
+        decisions=case.decisions,
+        writes=tuple(case.writes),
+        error=case.error,
+        customer_id=case.customer_id,
+        state=state,
+    )

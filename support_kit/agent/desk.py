@@ -1,23 +1,29 @@
 """Where people take over. An approval is no tool, so no model can select it."""
 
-from collections.abc import Callable
 from datetime import UTC, datetime
 
+from support_kit.agent.agent import Agent
 from support_kit.agent.business import Business
+from support_kit.agent.case import Case
 from support_kit.agent.conversation import add_turn, turns_of
-from support_kit.agent.ledger import Handoff, Ledger, rank
-from support_kit.agent.outcome import Outcome
-from support_kit.agent.tools import Refused
-from support_kit.base import BadInput, Displayed, default
+from support_kit.agent.ledger import Ledger
+from support_kit.agent.outcome import Outcome, Request
+from support_kit.agent.tools import ROUTING, Refused, write_tool, writes
+from support_kit.agent.writing import MaybeMade, as_annotated
+from support_kit.base import BadInput, Displayed
+from support_kit.decide import Engine
+from support_kit.files.label_file import save_correction
 from support_kit.files.storage import PathLike
 from support_kit.records.facts import Facts
+from support_kit.records.writes import Handoff, Write, rank
 
 
 class Desk(Displayed):
-    def __init__(self, world: Ledger, business: Business | None = None) -> None:
-        self.world, self.business = world, business or default("COBALT")
-        if (owner := getattr(world.settings, "business", None)) and owner != self.business.name:
+    def __init__(self, world: Ledger, business: Business) -> None:
+        self.world, self.business = world, business
+        if (owner := getattr(world.settings, "business", None)) and owner != business.name:
             raise BadInput(f"These are the records of {owner}. Give that business too: Desk(world, business).")
+        self._agent = Agent(Engine([]), business)
 
     def queue(self, name: str | None = None) -> list[Handoff]:
         """The open hand-offs, of all queues or of one: the most urgent first, and then the oldest."""
@@ -25,26 +31,33 @@ class Desk(Displayed):
         return sorted(waiting, key=lambda handoff: -rank(handoff.priority))
 
     def __getitem__(self, handoff_id: str) -> Handoff:
-        if not (found := [each for each in self.world.handoffs if each.id == handoff_id.strip().upper()]):
-            raise BadInput(f"There is no hand-off {handoff_id}.")
-        return found[0]
+        return self.world.handoff(handoff_id)
 
     def conversation(self, handoff_id: str) -> list[tuple[str, str]]:
         """Who said what, from the start."""
         handoff, lines = self[handoff_id], list[tuple[str, str]]()
-        for _, _, turn in turns_of(self.world, handoff.thread):
+        for turn in turns_of(self.world, handoff.thread):
             lines += [("customer", turn.said), ("agent", turn.reply)] if turn.said else [("staff", turn.reply)]
-        return lines or [("customer", handoff.message)]
+        others = [("others", handoff.context)] if handoff.context else []
+        return lines or [("customer", handoff.message), *others]
 
-    def approval(self, handoff: Handoff) -> Callable[[Ledger, Handoff], Facts] | None:
-        return self.business.approvals.get(handoff.proposal.action if handoff.proposal else handoff.queue)
+    def proposed(self, handoff: Handoff) -> str:
+        """What an approval would do, or nothing if there is nothing to approve."""
+        if not (handoff.write or _proposed_action(handoff) in self.business.approvals):
+            return ""
+        facts = handoff.proposal or Facts(action=handoff.queue)
+        hidden = {"action", "language", "currency", "today", "extra", "does"}
+        known = facts.model_dump(exclude_defaults=True, exclude=hidden) | facts.extra
+        if handoff.write:
+            known |= handoff.write.arguments
+        name = handoff.write.tool if handoff.write else facts.action
+        return f"{name} ({', '.join(f'{key} {value}' for key, value in known.items())})" if known else name
 
-    def approve(self, handoff_id: str, by: str) -> Handoff:
+    def approve(self, handoff_id: str, by: str, note: str = "") -> Handoff:
         """Carry out the proposal, as the records now stand. The hand-off that comes back holds the `reply`."""
-        return self._decide(handoff_id, by, "approved")
+        return self._decide(handoff_id, by, "approved", note)
 
     def reject(self, handoff_id: str, by: str, note: str = "") -> Handoff:
-        """The `note` is added to the customer's reply."""
         return self._decide(handoff_id, by, "rejected", note)
 
     def close(self, handoff_id: str, by: str, note: str = "") -> Handoff:
@@ -55,31 +68,68 @@ class Desk(Displayed):
         if intent not in self.business.intents:
             raise BadInput(f"There is no intent {intent!r}. Known: {', '.join(self.business.intents)}.")
         handoff = self[handoff_id]
-        default("save_correction")(file, handoff.text or handoff.message, intent)
+        save_correction(file, handoff.text or handoff.message, intent)
 
-    def _decide(self, handoff_id: str, by: str, status: str, note: str = "") -> Handoff:
+    def save_choices(self, file: PathLike) -> int:
+        """Add to a file of training rows each message whose intent its writer picked from a menu. Gives how many."""
+        rows = self.world.db.query("SELECT record FROM turns WHERE record LIKE '%intent_chosen%'")
+        turns = [Outcome.model_validate_json(record) for (record,) in rows]
+        chosen = [turn for turn in turns if "intent_chosen" in turn.flags]
+        for turn in chosen:
+            save_correction(file, turn.message, str(turn.intent))
+        return len(chosen)
+
+    def _decide(self, handoff_id: str, by: str, status: str, note: str) -> Handoff:
+        """The `note` is added to the customer's reply."""
+        if ROUTING.get():
+            raise Refused("a route cannot decide in a person's place")
         if not by.strip():
             raise BadInput("Say who decides: give a name.")
-        with self.world.transaction():  # of two people who approve at once, the second finds it decided
+        with self.world.one_at_a_time(self[handoff_id].id):  # of two who decide at once, the second finds it decided
             handoff = self[handoff_id]
             if handoff.status != "open":
                 raise BadInput(f"{handoff.id} is already {handoff.status}, by {handoff.by}.")
-            facts = self._carry_out(handoff) if status == "approved" else Facts(action=f"request_{status}")
+            facts = self._carry_out(handoff, by) if status == "approved" else Facts(action=f"request_{status}")
             facts = facts.model_copy(update={"language": handoff.language, "currency": self.world.settings.currency})
-            reply = f"{self.business.reply(facts)} {note}".strip()
-            self.world.amend(handoff.id, status=status, by=by.strip(), at=datetime.now(UTC), reply=reply)
-            if handoff.thread:
-                turn = Outcome(ticket_id=handoff.id, action=facts.action, reply=reply, facts=facts)
-                add_turn(self.world, handoff.thread, handoff.customer_id, turn)
-            return self[handoff_id]
+            reply = f"{self._agent.template(facts)} {note}".strip()
+            with self.world.transaction():
+                if handoff.thread:
+                    turn = Outcome(ticket_id=handoff.id, action=facts.action, reply=reply, facts=facts)
+                    add_turn(self.world, handoff.thread, handoff.customer_id, turn)
+                return self.world.amend(handoff.id, status=status, by=by.strip(), at=datetime.now(UTC), reply=reply)
 
-    def _carry_out(self, handoff: Handoff) -> Facts:
-        if not (approval := self.approval(handoff)):
+    def _carry_out(self, handoff: Handoff, by: str) -> Facts:
+        """Through the gate, like any write."""
+        request = Request(id=handoff.id, message=handoff.message, text=handoff.text)
+        case = Case(self._agent, self.world, request, handoff.customer_id, handoff.language, approved_by=by)
+        approval = self.business.approvals.get(_proposed_action(handoff))
+        if not (approval or handoff.write):
             raise BadInput(f"{handoff.id} proposes nothing that can be approved. Close it, or reject it.")
-        try:
+
+        @writes(rehearsal=lambda: Facts(action=_proposed_action(handoff)))
+        def approve() -> Facts:
+            """Carry out an approved proposal."""
+            assert approval
             return approval(self.world, handoff)
-        except Refused as refusal:
+
+        try:
+            with case.running():
+                return self._stored_call(case, handoff.write) if handoff.write and not approval else approve()
+        except (Refused, MaybeMade) as refusal:
             raise BadInput(f"{handoff.id} cannot be approved: {refusal}.") from None
+
+    def _stored_call(self, case: Case, write: Write) -> Facts:
+        """The stored reply, if the result is the rehearsed one. Otherwise the write speaks for itself."""
+        if not (tool := write_tool(case.tools.get(write.tool))):
+            raise Refused(f"{self.business.name} has no write tool {write.tool}. Is a plugin missing?")
+        arguments = {name: as_annotated(tool.function, name, value) for name, value in write.arguments.items()}
+        case.call(write.tool, **arguments)
+        return write.facts if case.made[-1].result == write.result else case.made[-1].facts
 
     def __repr__(self) -> str:
         return f"<Desk: {len(self.queue())} open>"
+
+
+def _proposed_action(handoff: Handoff) -> str:
+    """A hand-off that the first release made holds no proposal, and is known by its queue."""
+    return handoff.proposal.action if handoff.proposal else handoff.queue

@@ -1,50 +1,28 @@
-"""The kit's own records for a business: tickets for people, and which tickets were handled. Tools get it as `world`."""
+"""The kit's own records for a business: hand-offs, open offers and the writes made. Tools get it as `world`."""
 
 import copy
 import json
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from datetime import date, datetime
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Self, TypeVar
+from uuid import uuid4
 
 from pydantic import BaseModel
 
-from support_kit.agent.tools import MEASURING, setting
-from support_kit.base import BadInput, Displayed, Frozen
+from support_kit.agent.tools import MEASURING, ROUTING, Refused, setting
+from support_kit.base import BadInput, Displayed, cache_folder
+from support_kit.decide import Question
 from support_kit.files.cache import digest
 from support_kit.files.database import Database
 from support_kit.files.storage import PathLike
-from support_kit.records.facts import Facts
+from support_kit.records.writes import Handoff, Write, rank
 
 M = TypeVar("M", bound=BaseModel)
 
-PRIORITIES = ("low", "normal", "high", "urgent")
-
-
-def rank(priority: str) -> int:
-    return PRIORITIES.index(priority if priority in PRIORITIES else "normal")
-
-
-class Handoff(Frozen):
-    """A ticket for a person, with all they need to carry on."""
-
-    id: str
-    customer_id: str
-    queue: str
-    priority: str
-    message: str
-    reason: str
-    order_id: str | None = None
-    evidence: tuple[str, ...] = ()
-    text: str = ""  # the customer's own words, as the models read them
-    language: str = "en"
-    thread: str | None = None
-    proposal: Facts | None = None
-    status: Literal["open", "approved", "rejected", "closed"] = "open"
-    by: str | None = None
-    at: datetime | None = None
-    reply: str = ""  # what the customer is told when a person has decided
+OFFER_LASTS = timedelta(hours=24)
 
 
 class Ledger(Displayed):
@@ -54,67 +32,112 @@ class Ledger(Displayed):
         owner = json.loads(self.db.query("SELECT record FROM settings")[0][0])
         if owner.get("business") != business:
             raise BadInput(f"{db}: holds the records of {owner.get('business') or owner['store']}. Name another file.")
-        own = {"business": business, "currency": currency}
-        self.settings: Any = SimpleNamespace(**own, today=date.today(), order_id_pattern=r"\d{4,6}")
+        self.settings: Any = SimpleNamespace(business=business, currency=currency, today=date.today())
         self.handed_off = 0  # counts repeats too, which open no new ticket
 
     def _fill(self, db: Database, business: str | None) -> None:
         db.query("INSERT INTO settings VALUES (?)", json.dumps({"business": business}))
 
-    def create_ticket(
-        self,
-        customer_id: str,
-        queue: str,
-        message: str,
-        reason: str,
-        priority: str = "normal",
-        order_id: str | None = None,
-        evidence: tuple[str, ...] = (),
-        about: str | None = None,
-    ) -> Handoff:
-        """Hand the message to a person. The same message, or another `about` the same thing, joins an open ticket."""
-        complaint = digest(customer_id.lower(), queue, order_id or "", " ".join((about or message).lower().split()))
+    def pattern_of(self, question: Question) -> str:
+        """What the candidates of an extract question look like in these records."""
+        return question.pattern
+
+    # Hand-offs
+
+    def open_ticket(self, handoff: Handoff, about: str | None = None, once: str | None = None) -> Handoff:
+        """The same message, or another `about` the same thing, joins an open ticket.
+
+        A ticket that was opened `once` under that name is never opened again, whatever became of it.
+        """
+        words = " ".join((about or handoff.message).lower().split())
+        complaint = digest(handoff.customer_id, handoff.queue, words)
         with self.transaction():
-            self.handed_off += 1
+            if earlier := self._find(Handoff, "handoffs JOIN proposals USING (number) WHERE name = ?", once):
+                return earlier[0]
             if earlier := self._find(Handoff, "handoffs WHERE complaint = ?", complaint):
-                [old] = earlier
-                words = f"{old.message}\n\n{message}" if about and message not in old.message else old.message
-                self.amend(old.id, message=words, priority=max(old.priority, priority, key=rank))
-                return self._find(Handoff, "handoffs WHERE complaint = ?", complaint)[0]
-            [(number,)] = self.db.query("SELECT coalesce(max(number), 1000) + 1 FROM handoffs")
-            handoff = Handoff(
-                id=f"HO-{number}",
-                customer_id=customer_id,
-                queue=queue,
-                priority=priority,
-                message=message,
-                reason=reason,
-                order_id=order_id,
-                evidence=evidence,
-            )
-            self.db.query("INSERT INTO handoffs VALUES (?, ?, ?)", number, complaint, handoff.model_dump_json())
+                handoff = self._joined(earlier[0], handoff)
+            else:
+                [(number,)] = self.db.query("SELECT coalesce(max(number), 1000) + 1 FROM handoffs")
+                handoff = handoff.model_copy(update={"id": f"HO-{number}"})
+                self.db.query("INSERT INTO handoffs VALUES (?, ?, ?)", number, complaint, handoff.model_dump_json())
+            if once:
+                self.db.query("INSERT INTO proposals VALUES (?, ?)", once, _number(handoff.id))
             return handoff
 
-    def amend(self, handoff_id: object, **changes: Any) -> None:
+    def _joined(self, old: Handoff, new: Handoff) -> Handoff:
+        message = old.message if new.message in old.message else f"{old.message}\n\n{new.message}"
+        priority = max(old.priority, new.priority, key=rank)
+        return self.amend(old.id, message=message, priority=priority, proposal=new.proposal, write=new.write)
+
+    def handoff(self, handoff_id: str) -> Handoff:
+        if not (found := self._find(Handoff, "handoffs WHERE number = ?", _number(handoff_id))):
+            raise BadInput(f"There is no hand-off {handoff_id}.")
+        return found[0]
+
+    def amend(self, handoff_id: str, **changes: Any) -> Handoff:
         """Change a hand-off; None leaves a field as it is. One that is not open no longer takes in repeats."""
-        number = str(handoff_id).upper().removeprefix("HO-")
         with self.transaction():
-            for old in self._find(Handoff, "handoffs WHERE number = ?", number):
-                new = old.model_copy(update={name: value for name, value in changes.items() if value is not None})
-                self.db.query("UPDATE handoffs SET record = ? WHERE number = ?", new.model_dump_json(), number)
-                if new.status != "open":
-                    self.db.query("UPDATE handoffs SET complaint = number WHERE number = ?", number)
+            changes = {name: value for name, value in changes.items() if value is not None}
+            new = Handoff.model_validate({**dict(self.handoff(handoff_id)), **changes})
+            self.db.query("UPDATE handoffs SET record = ? WHERE number = ?", new.model_dump_json(), _number(new.id))
+            if new.status != "open":
+                self.db.query("UPDATE handoffs SET complaint = number WHERE number = ?", _number(new.id))
+            return new
 
     @property
     def handoffs(self) -> list[Handoff]:
         return self._find(Handoff, "handoffs")
 
+    # What the gate keeps
+
+    def open_offer(self, customer_id: str) -> str:
+        offer_id, ends = uuid4().hex, datetime.now(UTC) + OFFER_LASTS
+        self.db.query("INSERT INTO offers VALUES (?, ?, ?)", offer_id, customer_id, ends.isoformat())
+        return offer_id
+
+    def use_offer(self, offer_id: str, customer_id: str) -> bool:
+        """Did the offer still stand? It does so for one caller only, whatever the customer has answered."""
+        with self.transaction():
+            rows = self.db.query("SELECT ends FROM offers WHERE id = ? AND customer_id = ?", offer_id, customer_id)
+            self.db.query("DELETE FROM offers WHERE id = ?", offer_id)
+        return bool(rows) and datetime.now(UTC) < datetime.fromisoformat(rows[0][0])
+
+    def noted(self, key: str) -> Write | None:
+        return next(iter(self._find(Write, "writes WHERE key = ?", key)), None)
+
+    def note(self, key: str, write: Write) -> None:
+        self.db.query("INSERT INTO writes VALUES (?, ?)", key, write.model_dump_json(exclude_defaults=True))
+
+    def forget(self, key: str, alarm: str | None) -> None:
+        """Take back the note that a write has started, and the hand-off that went with it."""
+        with self.transaction():
+            self.db.query("DELETE FROM writes WHERE key = ?", key)
+            self.db.query("DELETE FROM handoffs WHERE number = ?", alarm and _number(alarm))
+
+    # Transactions
+
     def transaction(self) -> AbstractContextManager[None]:
         return self.db.transaction()
 
+    def changing(self) -> AbstractContextManager[None]:
+        """A transaction for a method that changes the business's own records. A route gets one only by the gate."""
+        if ROUTING.get():
+            raise Refused("a route changes the records only through a tool that is marked with @writes")
+        return self.transaction()
+
+    def one_at_a_time(self, name: str) -> AbstractContextManager[object]:
+        """A lock on one message or one hand-off. It leaves the database free, and ends with a process that is killed."""
+        from filelock import FileLock
+
+        records = str(Path(self.db.path).resolve() if self.db.path else id(self.db))
+        return FileLock(cache_folder() / "locks" / digest(records, name)[:4])  # a short name, so that they stay few
+
     @contextmanager
     def rehearsal(self) -> Iterator[None]:
-        """In this block write tools are rehearsed, and whatever happens to these records is undone at its end."""
+        """In this block write tools are rehearsed, and whatever happens to these records is undone at its end.
+
+        It holds the database meanwhile, so use it on a `copy` of records that others share.
+        """
         with self.db.transaction(keep=False), setting(MEASURING, True):
             yield
 
@@ -124,3 +147,7 @@ class Ledger(Displayed):
 
     def _find(self, model: type[M], source: str, *values: object) -> list[M]:
         return [model.model_validate_json(row) for (row,) in self.db.query(f"SELECT record FROM {source}", *values)]
+
+
+def _number(handoff_id: str) -> str:
+    return handoff_id.strip().upper().removeprefix("HO-")

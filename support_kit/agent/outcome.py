@@ -1,66 +1,71 @@
-"""What handling a ticket leaves behind."""
+"""What a turn leaves behind: its outcome, the state that the next turn starts from, and its cost."""
 
 from collections import Counter
 from collections.abc import Mapping
-from decimal import Decimal
-from typing import Any, Literal, Self
+from typing import Self
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from support_kit.base import Displayed, Frozen
 from support_kit.decide import Decision, Trace
-from support_kit.records.facts import ZERO, Facts
-
-ROW = ("ticket_id", "action", "intent", "order_id", "queue", "priority", "refunded", "flags", "language", "reply")
-
-
-class Write(Frozen):
-    """One call of a write tool. A `skipped` one had no rehearsal. One that `failed` may still have taken effect."""
-
-    tool: str
-    arguments: dict[str, str] = {}
-    status: Literal["done", "rehearsed", "skipped", "refused", "failed", "undone"]
-    undoable: bool = False
-
-    @property
-    def counts(self) -> bool:
-        return self.status not in ("refused", "undone")
-
-    def taken_back(self) -> Self:
-        return self.model_copy(update={"status": "undone"}) if self.undoable and self.counts else self
+from support_kit.records.facts import Facts, Result
+from support_kit.records.writes import Offer, Write
 
 
-class Outcome(Frozen, Displayed):
-    ticket_id: str
-    action: str
-    intent: str | None = None  # the best guess, even when unsure
-    order_id: str | None = None
-    queue: str | None = None
-    priority: str = "normal"
-    refunded: Decimal = ZERO
-    flags: tuple[str, ...] = ()
-    language: str = "en"
-    reply: str
-    message: str = ""
+class Request(BaseModel):
+    """One thing that the customer wants. It may take several turns to serve."""
+
+    id: str
+    turn: int = 1  # in which it was made
+    message: str  # as it came in, all its turns together
+    text: str  # the customer's own words in that
+    said: str = ""  # those of their words that the route has yet to see
+    decisions: dict[str, Decision] = {}
+    details: dict[str, str] = {}  # their answers to `case.ask`
+    questions: list[Facts] = []  # what those answered
+    confirmed: list[Facts] = []  # the offers of `case.confirm` that they have said yes to
+    wrote: bool = False
+
+
+class State(BaseModel):
+    """All that the agent remembers of a conversation."""
+
+    turn: int = 0
+    subject: str = ""
+    language: str = ""
+    topic: dict[str, str] = {}  # what is being talked about, such as {"booking": "B-17"}
+    request: Request | None = None  # the open one, or else the last
+    question: Facts | None = None  # what that request waits for
+    offer: Offer | None = None
+    repeats: int = 0  # how often the question has had an answer that did not fit
+    waiting: list[Request] = []  # further requests, each with a question of its own
+    done: str = ""  # what the customer was told of the last write
+
+
+class Outcome(Result, Displayed):
     facts: Facts
+    parts: tuple[Facts, ...] = ()  # of all that the reply says; `facts` is the last
+    message: str = ""  # the request as it came in, all its turns together
+    said: str = ""  # this turn of it
     decisions: dict[str, Decision] = {}
     writes: tuple[Write, ...] = ()
     error: str = ""  # why a route failed
-    customer_id: str | None = None  # None in an outcome that an earlier release stored
-    # For taking the request up again. `message` holds all its turns, and `said` this one.
-    said: str = ""
-    text: str = ""
-    whole: str = ""
-    details: dict[str, str] = {}
+    customer_id: str | None = None  # None in an outcome that the first release stored
+    state: State = Field(default_factory=State)
 
     @property
     def asked(self) -> str | None:
-        """The detail that the reply asks for."""
-        return "order" if self.action in ("ask_order_id", "order_not_found") else self.facts.asked
+        """What the reply asks for: "confirmation", "intent" or the name of a detail."""
+        return self.facts.asked
 
-    def row(self) -> dict[str, Any]:
-        """The outcome as `support-kit run --json` prints it."""
-        return self.model_dump(mode="json", include=set(ROW))
+    @property
+    def choices(self) -> dict[str, str]:
+        """For a closed question, {value: words to show}. Those words, or a choice's number, answer it."""
+        return self.facts.choices
+
+    @property
+    def offer(self) -> Offer | None:
+        return self.state.offer
 
     def __repr__(self) -> str:
         return f"<Outcome of {self.ticket_id!r}: {self.action}>"

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from support_kit import moved
 from support_kit.agent.case import Case, Route
 from support_kit.decide import Question
 from support_kit.records.facts import Facts
@@ -16,10 +15,12 @@ def to_queue(queue: str, reason: str = "this team handles such requests") -> Rou
 
 
 def answer_from_articles(case: Case) -> Facts:
+    return article_for(case) or case.hand_off("escalate_support", "support", "no help article answers the question")
+
+
+def article_for(case: Case) -> Facts | None:
+    """The nearest help article, if it answers the message."""
     article = case.call("search_kb", query=case.text, language=case.language, similarity=case.engine.similarity)
     if article and case.decide(ARTICLE_ANSWERS.about(article.text)).is_yes:
         return case.resolve("kb_answer", article_id=article.id, article=article.body)
-    return case.hand_off("escalate_support", "support", "no help article answers the question")
-
-
-__getattr__ = partial(moved.attribute, __name__)
+    return None

@@ -1,56 +1,79 @@
-"""Tools are plain functions. One that changes something says so, and is then guarded, logged and rehearsed."""
+"""Tools are plain functions. One that changes something says so with `@writes`, and must then pass the gate."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial, wraps
-from typing import Any, TypeVar, cast, overload
+from typing import Any, TypeVar, overload
+
+from support_kit.records.facts import Facts
 
 Tool = Callable[..., Any]  # tool(world, customer_id, **arguments)
+Confirm = bool | Callable[..., object]  # confirm(case, **arguments): must the customer be asked first?
 T = TypeVar("T", bound=Tool)
 
 MEASURING = ContextVar("measuring", default=False)
-ON_WRITE: ContextVar[Tool | None] = ContextVar("on_write", default=None)  # the running case sees every write here
+ROUTING = ContextVar("routing", default=False)  # a guard or a route is running, and not a write that has passed
+ON_WRITE: ContextVar[Tool | None] = ContextVar("on_write", default=None)  # gets each write in the tool's place
 
 
 class Refused(Exception):
     """A tool would not do what it was asked, and changed nothing."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class WriteTool:
     function: Tool
-    rehearsal: Tool | None
-    undoable: bool
-    warned: bool = False
+    rehearsal: Tool | None = None
+    undoable: bool = False
+    confirm: Confirm = True
+    reports: Callable[[Any], Facts] | None = None
 
-    def __call__(self, *arguments: Any, **named: Any) -> Any:
+    def __call__(self, *given: Any, **named: Any) -> Any:
         on_write = ON_WRITE.get()
-        return on_write(self, arguments, named) if on_write else self.function(*arguments, **named)
-
-    def __str__(self) -> str:
-        return str(getattr(self.function, "__name__", "a write"))
+        return on_write(self, given, named) if on_write else self.function(*given, **named)
 
 
 @overload
-def writes(tool: T, *, rehearsal: Tool | None = None, undoable: bool = False) -> T: ...
+def writes(tool: T) -> T: ...
 @overload
-def writes(*, rehearsal: Tool | None = None, undoable: bool = False) -> Callable[[T], T]: ...
-def writes(tool: Tool | None = None, *, rehearsal: Tool | None = None, undoable: bool = False) -> Any:
-    """Mark a tool that changes a customer's money or account. The agent will not call it under suspicion.
+def writes(
+    *,
+    rehearsal: Tool | None = None,
+    undoable: bool = False,
+    confirm: Confirm = True,
+    reports: Callable[[Any], Facts] | None = None,
+) -> Callable[[T], T]: ...
+def writes(
+    tool: Tool | None = None,
+    *,
+    rehearsal: Tool | None = None,
+    undoable: bool = False,
+    confirm: Confirm = True,
+    reports: Callable[[Any], Facts] | None = None,
+) -> Any:
+    """Mark a tool that changes something. The customer is asked first, unless `confirm` says that there is no need.
 
-    Whenever the kit measures, `rehearsal` is called in its place, with the same arguments. An `undoable` tool changes
-    nothing but `world.db`, where a transaction takes it back, so it needs no rehearsal.
+    `rehearsal` takes the tool's arguments and gives its result, but changes nothing. It runs before an offer, and in
+    the tool's place when the kit measures. An `undoable` tool changes only `world.db`, so it is its own rehearsal.
+    `reports` turns the result into the facts that an offer and the desk tell the customer.
     """
     if tool is None:
-        return partial(writes, rehearsal=rehearsal, undoable=undoable)
-    write = WriteTool(tool, rehearsal, undoable)
-    watched = cast(Any, wraps(tool)(lambda *arguments, **named: write(*arguments, **named)))
-    watched.writes = True
-    with suppress(AttributeError):  # for `writes(tool)` with its result unused; a bound method takes no attribute
-        cast(Any, tool).watched = watched
-    return watched
+        return partial(writes, rehearsal=rehearsal, undoable=undoable, confirm=confirm, reports=reports)
+    write = WriteTool(tool, rehearsal, undoable, confirm, reports)
+
+    @wraps(tool)
+    def gated(*given: Any, **named: Any) -> Any:
+        return write(*given, **named)
+
+    vars(gated)["writes"] = write
+    return gated
+
+
+def write_tool(tool: Tool | None) -> WriteTool | None:
+    """What `@writes` has said about a tool, or None for one that only reads."""
+    return getattr(tool, "writes", None)
 
 
 @contextmanager

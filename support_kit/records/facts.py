@@ -1,8 +1,10 @@
-"""What a reply may say, and what it does say."""
+"""What a reply may say, what it does say, and a ticket's line in a table of results."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from typing import Any
 
 from support_kit.base import Frozen
 
@@ -13,6 +15,7 @@ class Facts(Frozen):
     """What was done and what is known. A reply may say this, and nothing more."""
 
     action: str
+    form: str = ""  # which wording of the action's template fits, where it has several
     language: str = "en"
     currency: str = "USD"
     today: date | None = None
@@ -35,8 +38,10 @@ class Facts(Frozen):
     wording: str = ""  # the template's reply, for a writer to reword
     unfinished: bool = False  # the ticket goes to triage, but not untouched
     proposed: str | None = None  # the action that waits for the customer's yes, or for a person's
-    asked: str | None = None  # the detail that the route waits for
+    does: str | None = None  # a write and its arguments in words, for when it has no template
+    asked: str | None = None  # what the reply asks for: "confirmation", "intent" or a detail
     pattern: str | None = None  # what that detail looks like, as a regular expression
+    choices: dict[str, str] = {}  # for a closed question, {value: words to show}
 
 
 @dataclass(frozen=True)
@@ -46,3 +51,36 @@ class Claim:
     kind: str
     text: str
     backed: bool
+
+
+class Result(Frozen):
+    """The columns that `support-kit run` gives for each ticket."""
+
+    ticket_id: str
+    action: str
+    intent: str | None = None  # the best guess, even when unsure
+    confidence: float | None = None  # of that guess
+    order_id: str | None = None
+    queue: str | None = None
+    priority: str = "normal"
+    refunded: Decimal = ZERO
+    proposed: str | None = None  # the action that waits for the customer's yes, or for a person's
+    flags: tuple[str, ...] = ()
+    language: str = "en"
+    reply: str
+
+    def row(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", include=set(Result.model_fields))
+
+
+def columns_of(parts: Sequence[Facts], reference: str | None) -> dict[str, Any]:
+    """The columns that follow from the facts of a reply."""
+    last = parts[-1]
+    return {
+        "action": last.action,
+        "order_id": last.order_id or reference,
+        "queue": next((facts.queue for facts in reversed(parts) if facts.queue), None),
+        "refunded": sum((facts.amount or ZERO for facts in parts if facts.action == "refund_issued"), ZERO),
+        "proposed": last.proposed,
+        "language": last.language,
+    }

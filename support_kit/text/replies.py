@@ -2,19 +2,24 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import date
 from decimal import Decimal
 from functools import cache
 from string import Formatter
 from typing import Any
 
-from support_kit.agent.business import Templates
-from support_kit.agent.desk import Desk
-from support_kit.agent.ledger import Handoff
 from support_kit.base import SCENARIOS, log
 from support_kit.files.values import SYMBOLS
 from support_kit.records.facts import Facts
+
+Templates = Mapping[str, str | Mapping[str, str]]  # for each action, one text or {language: text}
+
+# The kit's replies that mention no store, order or refund.
+GENERAL = (
+    *("ask_login", "kb_answer", "escalate_human", "escalate_security", "escalate_triage", "escalate_support"),
+    *("declined", "small_talk", "request_rejected", "request_closed"),
+)
 
 
 @cache
@@ -24,35 +29,64 @@ def phrases() -> dict[str, Any]:
 
 
 def template_reply(facts: Facts, templates: Templates | None = None, stock: Collection[str] | None = None) -> str:
-    """The action's sentences, less those whose facts are unknown.
+    """The action's sentences, less those whose facts are unknown, and then the choices if there are any.
 
     `templates` adds replies for your own actions. `stock` names the kit's replies that may be used; by default, all.
     """
+    values = {name: spelled(value, facts) for name, value in facts if value is not None} | facts.extra
+    name = f"confirm_{facts.proposed}" if facts.action == "ask_confirmation" else facts.action
+    reply = None if facts.unfinished or facts.form else _own_reply(name, facts, templates or {}, values)
+    reply = reply or _stock_reply(name, facts, stock, values)
+    if facts.proposed:
+        return reply
+    return "\n".join([reply, *(f"{number}. {words}" for number, words in enumerate(facts.choices.values(), start=1))])
+
+
+def _own_reply(name: str, facts: Facts, templates: Templates, values: dict[str, str]) -> str | None:
+    if name not in templates:
+        return None
+    text = in_language(templates[name], facts.language)
+    if lacking := fields_of(text) - values.keys():
+        log.warning("The template for %s needs %s, which the route did not give.", name, ", ".join(sorted(lacking)))
+        return None
+    return text.format_map(values)
+
+
+def _stock_reply(name: str, facts: Facts, stock: Collection[str] | None, values: dict[str, str]) -> str:
     words = phrases()[facts.language]
-    values = {name: _spelled(value, facts) for name, value in facts if value is not None} | facts.extra
-    action = "unfinished" if facts.unfinished else facts.action
-    if action == "ask_confirmation":  # each offer has its own words, which name what will happen
-        offer = f"confirm_{facts.proposed}"
-        action = offer if offer in (templates or {}) or (stock is None and offer in words["actions"]) else action
-    if own := (templates or {}).get(action):
-        own = own if isinstance(own, str) else own.get(facts.language) or next(iter(own.values()))
-        if not (lacking := fields_of(own) - values.keys()):
-            return own.format_map(values)
-        log.warning("The template for %s needs %s, which the route did not give.", action, ", ".join(sorted(lacking)))
     if facts.status:
         values["status"] = words["statuses"].get(facts.status, facts.status.replace("_", " "))
-    stocked = words["actions"].get(action) if stock is None or action in stock else None
-    if stock is not None and not (own or stocked or facts.handoff_id or facts.unfinished):
-        log.warning("There is no template for %s, so the customer is told only that the message has arrived.", action)
-    sentences = [*(stocked or words["unfinished" if facts.unfinished else "other_action"])]
+    values["asked"] = str(facts.asked).replace("_", " ")
+    stocked = words["actions"].get(name) if stock is None or name in stock else None
+    sentences = words["turns"].get("unfinished" if facts.unfinished else f"{name}.{facts.form}") or stocked
+    sentences = sentences or words["turns"].get(facts.action) or words["turns"].get(_kind_of(facts))
+    if not sentences:
+        if stock is not None and not facts.handoff_id:
+            log.warning("There is no template for %s, so the customer is told only that the message has arrived.", name)
+        sentences = words["other_action"]
     if facts.handoff_id:
-        sentences.append(words["follow_up"].get(facts.queue, words["follow_up"]["support"]))
-    elif facts.action.startswith("escalate_") or facts.action == "refund_needs_approval":
-        sentences.append(words["no_follow_up"])
-    # A list holds one sentence in several forms, the fullest first.
-    forms = ([sentence] if isinstance(sentence, str) else sentence for sentence in sentences)
-    usable = (next((form for form in choices if fields_of(form) <= values.keys()), None) for choices in forms)
-    return " ".join(form.format_map(values) for form in usable if form)
+        sentences = [*sentences, words["follow_up"].get(facts.queue, words["follow_up"]["support"])]
+    elif facts.action.startswith("escalate_") or facts.action.endswith("needs_approval"):
+        sentences = [*sentences, words["no_follow_up"]]
+    return " ".join(filter(None, (_fullest(sentence, values) for sentence in sentences)))
+
+
+def _kind_of(facts: Facts) -> str:
+    """For an action that has no words of its own."""
+    if facts.asked:
+        return "ask_choice" if facts.choices else "ask_detail"
+    return "write_done" if facts.does else ""
+
+
+def _fullest(sentence: str | list[str], values: dict[str, str]) -> str | None:
+    """A list holds one sentence in several forms, the fullest first."""
+    forms = [sentence] if isinstance(sentence, str) else sentence
+    return next((form.format_map(values) for form in forms if fields_of(form) <= values.keys()), None)
+
+
+def in_language(text: str | Mapping[str, str], language: str) -> str:
+    """The first language serves for those that are missing."""
+    return text if isinstance(text, str) else text.get(language) or next(iter(text.values()))
 
 
 @cache
@@ -60,7 +94,8 @@ def fields_of(sentence: str) -> frozenset[str]:
     return frozenset(re.split(r"[.[]", name)[0] for _, name, _, _ in Formatter().parse(sentence) if name is not None)
 
 
-def _spelled(value: object, facts: Facts) -> str:
+def spelled(value: object, facts: Facts) -> str:
+    """Money and dates as the reply's language writes them."""
     words = phrases()[facts.language]
     if isinstance(value, Decimal):
         symbol = SYMBOLS.get(facts.currency)
@@ -70,12 +105,3 @@ def _spelled(value: object, facts: Facts) -> str:
     if isinstance(value, date):
         return str(words["date"].format(day=value.day, month=words["months"][value.month - 1], year=value.year))
     return str(value)
-
-
-def proposal_in_words(desk: Desk, handoff: Handoff) -> str:
-    """For the person at the desk: what an approval would do."""
-    if not desk.approval(handoff):
-        return "nothing to approve"
-    facts = handoff.proposal or Facts(action=handoff.queue, order_id=handoff.order_id)
-    known = facts.model_dump(exclude_defaults=True, exclude={"action", "language", "today", "extra"}) | facts.extra
-    return f"{facts.action} ({', '.join(f'{name} {value}' for name, value in known.items())})"

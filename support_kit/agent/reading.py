@@ -1,0 +1,125 @@
+"""Reading a message: which words are the customer's, what kind of turn it is, and how many requests it holds."""
+
+from dataclasses import replace
+from typing import NamedTuple, Self
+
+from support_kit.agent.case import Case
+from support_kit.agent.outcome import Outcome, Request, State
+from support_kit.decide import Candidate, Question
+from support_kit.records.tickets import Ticket
+from support_kit.records.writes import Offer
+from support_kit.text.answers import chosen, is_no
+from support_kit.text.language import reply_language
+from support_kit.text.messages import background, read_mail
+from support_kit.text.sentences import clauses
+from support_kit.text.signatures import unsigned
+
+TURN = Question(
+    name="turn",
+    kind="choice",
+    prompt="What kind of turn is this?",
+    options={
+        "request": "a request that stands by itself",
+        "question": "a general question, which a help article may answer",
+        "follow_up": "a new request about the thing that is being talked about",
+        "answer": "a detail that was asked for",
+        "correction": "a detail that replaces an earlier one",
+        "another": "the same request for another thing",
+        "no": "turns the offer down, or withdraws the request",
+        "unclear": "neither a plain yes nor a no",
+        "wait": "asks for a moment",
+        "undo": "wants the last write taken back",
+        "recap": "asks what was done",
+        "greeting": "opens the chat, with no request yet",
+        "thanks": "thanks, and no more",
+        "bye": "ends the chat",
+    },
+)
+ASKS_SOMETHING = ("request", "question", "follow_up")
+MOST_CLAUSES = 8  # a longer message tells a story, and its clauses are no list of requests
+
+
+class Message(NamedTuple):
+    own: str  # the customer's words today
+    answer: str  # all that they wrote today, less a name under it: a yes must account for every word of this
+    background: tuple[str, ...]  # a subject or earlier mail, which may name an id but asks for nothing
+    language: str
+
+    @classmethod
+    def of(cls, ticket: Ticket, state: State) -> Self:
+        if ticket.subject and ticket.subject == state.subject:  # said again, it would make "yes" more than a yes
+            ticket = ticket.model_copy(update={"subject": ""})
+        state.subject = ticket.subject or state.subject
+        own, whole = read_mail(ticket)
+        answer = unsigned(own, whole) if state.question else own
+        keeps_language = state.language and len(own.split()) < 4  # "ok" and "7730" are in no language
+        state.language = state.language if keeps_language else reply_language(own)
+        return cls(own, answer, tuple(background(ticket)), state.language)
+
+
+def state_after(previous: Outcome | None, customer_id: str) -> State:
+    """The state in which a turn starts. Another customer's outcome counts for nothing."""
+    if previous is None or previous.customer_id not in (None, customer_id):
+        return State(turn=1)
+    state = previous.state.model_copy(deep=True)
+    if not state.turn and previous.intent and previous.action.startswith("ask_"):  # as an earlier release stored it
+        words = {"message": previous.message, "text": previous.message, "said": previous.message}
+        state.request = Request(id=previous.message, decisions=previous.decisions, **words)  # type: ignore[arg-type]
+        state.question = previous.facts.model_copy(update={"asked": previous.action.removeprefix("ask_")})
+        state.offer = Offer(facts=previous.facts) if previous.facts.proposed else None
+        state.language = previous.language
+    state.turn = max(state.turn, 1) + 1
+    return state
+
+
+def triage(case: Case, *background: str) -> None:
+    """Put the business's questions to the cascade. Code finds the candidates that an extract question picks from."""
+
+    def candidates(question: Question) -> list[Candidate]:
+        pattern, find = case.world.pattern_of(question), case.business.find_candidates
+        found = (find(text, pattern, case.language) for text in (case.text, *background) if text and pattern)
+        return list(next(filter(None, found), []))
+
+    case.decide(*(q.among(candidates(q)) if q.kind == "extract" else q for q in case.agent.questions))
+
+
+def kind_of_turn(case: Case, state: State, message: Message) -> str:
+    """Code knows a yes, a choice and a bare no. Any other message is triaged, and a model says what kind it is."""
+    if question := state.question:
+        choice = chosen(message.answer, question.choices)
+        if state.offer:
+            plain_yes = choice == "yes" or case.agent.is_yes(message.answer, case.agent.template(question))
+            if case.rule("a plain yes", plain_yes):
+                return "yes"
+        elif choice:
+            return "choice"
+        if case.rule("a plain no", choice or is_no(message.answer)):
+            return "no"
+    triage(case, *message.background)
+    if is_guarded(case) or not message.own or not (case.chat or state.turn > 1):
+        return "request"
+    kind = case.decide(TURN)
+    if kind.accepted:
+        return str(kind.value)
+    return "answer" if state.question and kind.status == "abstained" else "request"
+
+
+def is_guarded(case: Case) -> bool:
+    """A wish for a person and an injection go to the guards, whatever else is open."""
+    return case.decision("wants_human").leans_yes or case.decision("injection").is_yes
+
+
+def separate_requests(case: Case) -> list[str]:
+    """The words of each request in a message. A clause that surely asks for another intent starts a new one."""
+    pieces = clauses(case.text)
+    if not 2 <= len(pieces) <= MOST_CLAUSES:
+        return []
+    cheap = replace(case.engine, providers=[each for each in case.engine.providers if each.plane != "llm"])
+    requests: dict[object, list[str]] = {}
+    current: list[str] = []
+    for piece in pieces:
+        intent, kind = cheap.decide(piece, [case.agent.questions[0], TURN]).values()
+        if intent.accepted and kind.value in ASKS_SOMETHING:
+            current = requests.setdefault(intent.value, [] if requests else current)
+        current.append(piece)
+    return [" ".join(words) for words in requests.values()]

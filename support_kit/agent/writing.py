@@ -1,0 +1,174 @@
+"""A write's way from the call to the records: look it up, rehearse it, ask the gate, make it, and note it."""
+
+import inspect
+import json
+from collections.abc import Mapping
+from contextlib import nullcontext, suppress
+from functools import partial
+from typing import Any, get_type_hints
+
+from pydantic import TypeAdapter
+from pydantic_core import to_jsonable_python
+
+from support_kit.agent.case import Case
+from support_kit.agent.gate import Unconfirmed
+from support_kit.agent.ledger import Ledger
+from support_kit.agent.tools import ON_WRITE, ROUTING, Refused, Tool, WriteTool, setting, write_tool
+from support_kit.decide import trace
+from support_kit.files.cache import digest
+from support_kit.records.facts import Facts
+from support_kit.records.writes import Handoff, Write
+
+Given = tuple[Any, ...]
+Named = dict[str, Any]
+
+
+class MaybeMade(Exception):
+    """The write was started before, and nobody knows how it ended."""
+
+
+def attempt_write(case: Case, tool: WriteTool, given: Given, named: Named) -> Any:
+    """What a call of a `@writes` function does while a case runs, whether or not it came by `case.call`."""
+    arguments = _arguments(case, tool, given, named)
+    write = Write(tool=_name(case, tool), arguments=_plain(arguments), undoable=tool.undoable)
+    key, worded = _key(case, write), case.take_worded_yes()
+    try:
+        asks_first = not (case.approved_by or case.proposing) and _asks_first(case, tool, arguments)
+        # In the kit's database, nothing can change between the rehearsal and the write.
+        with case.world.transaction() if tool.undoable else nullcontext():
+            if earlier := case.world.noted(key):
+                return _again(case, tool, earlier)
+            result = rehearse(case.world, tool, given, named)
+            write = _with_result(case, tool, write, result)
+            if case.proposing:
+                case.writes.append(write)
+                return result
+            if worded:
+                case.agreed = worded.model_copy(update={"write": write})
+            write = write.model_copy(update={"authority": case.agent.gate(case, write, asks_first)})
+            case.rule(f"{write.tool} has authority", True, write.authority)
+            return _make(case, tool, write, key, partial(tool.function, *given, **named), result)
+    except Unconfirmed as stop:
+        case.rule(f"{write.tool} has authority", False, "the customer is asked first")
+        case.unconfirmed = stop.write  # even a bare `except` cannot swallow the offer
+        raise
+    except Refused:
+        case.writes.append(write.model_copy(update={"status": "refused"}))
+        raise
+
+
+def rehearse(world: Ledger, tool: WriteTool, given: Given, named: Named) -> Any:
+    """What the tool would give, with nothing changed. One that has no rehearsal gives None."""
+    with setting(ROUTING, False), setting(ON_WRITE, partial(rehearse, world)):
+        if tool.undoable:
+            with world.db.transaction(keep=False), setting(ON_WRITE, partial(_only_undoable, world)):
+                return tool.function(*given, **named)
+        return tool.rehearsal(*given, **named) if tool.rehearsal else None
+
+
+def _only_undoable(world: Ledger, tool: WriteTool, given: Given, named: Named) -> Any:
+    """For a write inside another, where no more may happen than a transaction can take back."""
+    return tool.function(*given, **named) if tool.undoable else rehearse(world, tool, given, named)
+
+
+def _make(case: Case, tool: WriteTool, write: Write, key: str, call: Tool, rehearsed: Any) -> Any:
+    if case.measuring and not tool.undoable:
+        trace.record("note", f"{write.tool} was rehearsed: measuring changes nothing", "tool")
+        _note(case, key, write.model_copy(update={"status": "rehearsed"}))
+        return rehearsed
+    alarm = None if tool.undoable else _start(case, write, key)
+    inner = partial(_only_undoable, case.world) if case.measuring else None
+    try:
+        with setting(ROUTING, False), setting(ON_WRITE, inner):
+            result = call()
+    except Refused:
+        case.world.forget(key, alarm)
+        raise
+    except Exception:
+        if alarm:
+            _note(case, key, write.model_copy(update={"status": "failed"}), alarm)
+        raise
+    _note(case, key, _with_result(case, tool, write, result).model_copy(update={"status": "done"}), alarm)
+    return result
+
+
+def _start(case: Case, write: Write, key: str) -> str:
+    """A write elsewhere is noted as failed, and handed to a person, before it starts. Only its end takes that back."""
+    reason = f"a write was started and has not ended; see whether it took effect: {write.facts.does}"
+    with case.world.transaction():
+        if case.world.noted(key):
+            raise MaybeMade(f"{write.tool} is already being made")
+        case.world.note(key, write.model_copy(update={"status": "failed"}))
+        alarm = Handoff(customer_id=case.customer_id, queue="triage", message=case.message, reason=reason)
+        return case.world.open_ticket(alarm, about=key).id
+
+
+def _note(case: Case, key: str, write: Write, alarm: str | None = None) -> None:
+    case.writes.append(write)
+    case.made.append(write)
+    with case.world.transaction():
+        case.world.forget(key, alarm)
+        case.world.note(key, write)
+
+
+def _again(case: Case, tool: WriteTool, earlier: Write) -> Any:
+    """A route runs again after each yes. A write that its request has already made gives its result once more."""
+    case.made.append(earlier)
+    if earlier.status == "failed":
+        raise MaybeMade(f"{earlier.tool} was started before, and is never repeated")
+    trace.record("note", f"{earlier.tool} was made earlier, and is not repeated", "tool")
+    return as_annotated(tool.function, "return", earlier.result)
+
+
+def _key(case: Case, write: Write) -> str:
+    """The same in every run of a request's route, and different for a second call with the same arguments."""
+    call = json.dumps([case.request.id, write.tool, write.arguments], sort_keys=True)
+    case.calls[call] += 1
+    return digest(call, str(case.calls[call]))
+
+
+def _asks_first(case: Case, tool: WriteTool, arguments: Named) -> bool:
+    return bool(tool.confirm(case, **arguments) if callable(tool.confirm) else tool.confirm)
+
+
+def _name(case: Case, tool: WriteTool) -> str:
+    names = [name for name, each in case.tools.items() if write_tool(each) is tool]
+    return names[0] if names else getattr(tool.function, "__name__", "a write")
+
+
+def _arguments(case: Case, tool: WriteTool, given: Given, named: Named) -> Named:
+    """The call's arguments by name, less the world and the customer."""
+    positional = inspect.signature(tool.function).bind_partial(*given).arguments
+    arguments = {**positional, **named}
+    if not (given and isinstance(given[0], Ledger)):
+        return arguments
+    (_, world), (_, customer), *rest = arguments.items()
+    if world is not case.world or customer != case.customer_id:
+        raise Refused("a write is made for the signed-in customer, in the case's own records")
+    return dict(rest)
+
+
+def _with_result(case: Case, tool: WriteTool, write: Write, result: Any) -> Write:
+    """A tool with no `reports` is put in words by its docstring, or else by its name."""
+    plain = _plain(result)
+    does = (inspect.getdoc(tool.function) or write.tool.replace("_", " ")).split("\n\n")[0].rstrip(".")
+    if write.arguments:
+        does += f" ({', '.join(f'{name}: {value}' for name, value in write.arguments.items())})"
+    if tool.reports:
+        facts = tool.reports(result)
+    else:
+        known = {"result": plain, **(plain if isinstance(plain, Mapping) else {}), **write.arguments}
+        facts = Facts(action="write_done", extra={name: str(value) for name, value in known.items()})
+    facts = facts.model_copy(update={**case.known, "does": " ".join(does.split())})
+    return write.model_copy(update={"result": plain, "facts": facts})
+
+
+def _plain(value: Any) -> Any:
+    return to_jsonable_python(value, fallback=str)
+
+
+def as_annotated(function: Tool, name: str, value: Any) -> Any:
+    """A stored argument or result as the type that the function names for it, and otherwise as JSON holds it."""
+    with suppress(KeyError, NameError, TypeError, ValueError):
+        return TypeAdapter(get_type_hints(function)[name]).validate_python(value)
+    return value
