@@ -16,7 +16,7 @@ from support_kit.cobalt.datasets import bundled
 from support_kit.cobalt.questions import FLOORS, TARGETS
 from support_kit.course.lessons import rough_inbox, rough_sample
 from support_kit.evaluate import as_conversations, evaluate, load_conversations
-from support_kit.models.ngrams import Vocabulary, ngrams
+from support_kit.text.ngrams import Vocabulary, ngrams
 
 CHATTER = "We moved house in the spring and the garden has kept us busy ever since, what with the roses. " * 40
 

@@ -1,13 +1,15 @@
 """The mistakes that are named when a business is loaded, before any ticket is handled."""
 
+import inspect
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from string import Formatter
-from typing import Any
+from typing import TYPE_CHECKING
 
-from support_kit.agent.business import Business
+from support_kit.agent.labels import NO_LABELS
+from support_kit.agent.tools import write_tool
 from support_kit.agent.guards import security, wants_a_person
 from support_kit.agent.ledger import Ledger
 from support_kit.agent.routes import answer_from_articles
@@ -22,21 +24,25 @@ from support_kit.records.facts import Facts
 from support_kit.text.replies import fields_of
 from support_kit.text.ticket_files import load_labelled
 
-NO_LABELS = ("text", "language", "orders", "requests")
+if TYPE_CHECKING:
+    from support_kit.agent.business import Business
 
 
-def check_business(business: Business) -> None:
+def check_business(business: "Business") -> None:
     if fault := next(_faults(business), None):
         raise BadInput(f"{business.name}: {fault}")
 
 
-def _faults(business: Business) -> Iterator[str]:
+def _faults(business: "Business") -> Iterator[str]:
     questions = business.all_questions
     names = [question.name for question in questions]
+    yield from (f"the kit has a question called {name!r}. Rename yours." for name in ("turn", "menu") if name in names)
+    names += ["turn", "menu", "unmistakable"]  # asked from outside the cascade
     for intent in business.intents:
         if intent not in business.routes:
             yield f"the intent {intent!r} has no route. Give it one, such as to_queue({intent!r})."
     yield from _unknown(business.routes, business.intents, "there is a route for {!r}, which is no intent")
+    yield from _unknown(business.menu, business.intents, "the menu has words for {!r}, which is no intent")
     yield from (f"two questions are called {name!r}." for name, count in Counter(names).items() if count > 1)
     yield from (fault for question in questions for fault in _question_faults(question, business))
     yield from _unknown(business.borrowed, ("wants_human", "injection"), "{!r} cannot be borrowed")
@@ -53,24 +59,31 @@ def _faults(business: Business) -> Iterator[str]:
         yield from _unknown(named, [*business.intents, *business.templates], fault)
     for action, template in business.templates.items():
         for text in [template] if isinstance(template, str) else template.values():
-            try:
-                used = sorted(fields_of(text))
-            except ValueError as error:
-                yield f"the template for {action} cannot be read ({error})."
-            if any(spec or (name and not name.isidentifier()) for _, name, spec, _ in Formatter().parse(text)):
-                yield f"the template for {action} formats a field. A field is a bare name: format it in the route."
-            fault = f"the template for {action} uses the field {{!r}}, which is not among the business's `facts`"
-            yield from _unknown(used, [*business.facts, *Facts.model_fields], fault)
-    if business.tools.get("create_ticket", Ledger.create_ticket) is not Ledger.create_ticket:
+            yield from _template_faults(action, text, business)
+    if "create_ticket" in business.tools:
         yield "create_ticket is the kit's own tool for hand-offs. Give yours another name, and mark it with @writes."
     if answer_from_articles in business.routes.values() and not (business.articles or "search_kb" in business.tools):
         yield "a route answers from help articles, but there are none. Name their folder: articles=..."
-    can_write = any(getattr(tool, "writes", False) for tool in business.tools.values())
+    can_write = any(map(write_tool, business.tools.values()))
     if can_write and set(business.guards) <= {security, wants_a_person} and "injection" not in names:
         yield "no write would ever be allowed, because nothing answers `injection`. Borrow it, or write a guard."
 
 
-def _question_faults(question: Question, business: Business) -> Iterator[str]:
+def _template_faults(action: str, text: str, business: "Business") -> Iterator[str]:
+    try:
+        used = sorted(fields_of(text))
+    except ValueError as error:
+        yield f"the template for {action} cannot be read ({error})."
+    if any(spec or (name and not name.isidentifier()) for _, name, spec, _ in Formatter().parse(text)):
+        yield f"the template for {action} formats a field. A field is a bare name: format it in the route."
+    known = [*business.facts, *Facts.model_fields]
+    if tool := business.tools.get(action.removeprefix("confirm_")):  # its offer may show its arguments and its result
+        known += ["result", *inspect.signature(tool).parameters]
+    fault = f"the template for {action} uses the field {{!r}}, which is not among the business's `facts`"
+    yield from _unknown(used, known, fault)
+
+
+def _question_faults(question: Question, business: "Business") -> Iterator[str]:
     if not re.fullmatch(r"\w+", question.name) or question.name in NO_LABELS:
         yield f"{question.name!r} cannot name a question. Use letters, digits and _. Taken: {', '.join(NO_LABELS)}."
     if question.kind in ("choice", "score") and len(question.options) < 2:
@@ -88,70 +101,3 @@ def _unknown(names: Iterable[str], known: Collection[str], fault: str) -> Iterat
         if name not in known:
             near = get_close_matches(name, list(known), 1)
             yield fault.format(name) + (f". Did you mean {near[0]!r}?" if near else ".")
-
-
-def rows_for(business: Business, source: Any, where: str) -> list[dict[str, Any]]:
-    """A business's labelled rows, from a file or as given, with each label as its question spells it."""
-    rows, unused = _read(business, business.all_questions, source, where)
-    if unused:
-        raise BadInput(
-            f"{source if is_path(source) else where}: no question of {business.name} uses the column {unused[0]!r}. "
-            f"Add a question of that name or, if the column holds no label, say so: not_labels=[{unused[0]!r}]."
-        )
-    return [{name: value for name, value in row.items() if name not in business.not_labels} for row in rows]
-
-
-def added_rows(business: Business, questions: Sequence[Question], source: Any, where: str) -> list[dict[str, Any]]:
-    """Rows that are added to a stack may carry notes of their own, so a column that is unused only gets a warning."""
-    rows, unused = _read(business, questions, source, where)
-    if unused:
-        log.warning("%s: no question of %s uses the column %s.", where, business.name, ", ".join(map(repr, unused)))
-    return rows
-
-
-def _read(
-    business: Business, questions: Sequence[Question], source: Any, where: str
-) -> tuple[list[dict[str, Any]], list[str]]:
-    """The rows, and the columns that no question uses."""
-    by_key = {key_of(question.name): question for question in questions}
-    if is_path(source) or hasattr(source, "columns"):
-        where, source = str(source) if is_path(source) else where, load_labelled(source, own=list(by_key))
-    harmless = set(map(key_of, [*business.not_labels, *NO_LABELS]))
-    rows, unused = [], {}
-    for number, given in enumerate(source, start=1):
-        if not isinstance(given, Mapping) or not isinstance(given.get("text"), str):
-            raise BadInput(f'{where}, labelled row {number}: has no "text".')
-        row = {column: value for column, value in given.items() if key_of(column) not in by_key}
-        for column, value in {**getattr(given, "others", {}), **given}.items():
-            question = by_key.get(key_of(column))
-            if question and (column in given or question.kind != "extract" or question.pattern):
-                try:
-                    row |= _label(question, value)
-                except ValueError as error:
-                    raise BadInput(f"{where}, labelled row {number}: {error}") from None
-            elif key_of(column) not in harmless and not is_blank(value):
-                unused[column] = True
-        rows.append(row)
-    return rows, list(unused)
-
-
-def _label(question: Question, value: object) -> dict[str, Value]:
-    """A blank is no label, except that it says "none" to an extract question."""
-    blank = is_blank(value) or value != value  # NaN is a DataFrame's blank
-    if question.kind == "extract":
-        if not question.pattern:
-            raise ValueError(f"{question.name} is labelled in the column `orders`, which lists every order named.")
-        return {question.name: None if blank or key_of(str(value)) == "none" else to_text(value)}
-    if blank:
-        return {}
-    if question.kind == "yes_no":
-        try:
-            return {question.name: to_boolean(value)}
-        except ValueError as error:
-            raise ValueError(f"{question.name}: {error}") from None
-    if isinstance(value, str) and value in question.options:
-        return {question.name: value}
-    typed = key_of(to_text(value).removesuffix(".0"))  # a spreadsheet writes the score 2 as 2.0
-    if option := next((each for each in question.options if key_of(each) == typed), None):
-        return {question.name: option}
-    raise ValueError(f"unknown {question.name} {value!r}. Known: {', '.join(question.options)}.")

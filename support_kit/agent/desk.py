@@ -114,7 +114,7 @@ class Desk(Displayed):
 
         try:
             with case.running():
-                return self._stored_call(case, handoff.write) if handoff.write and not approval else approve()
+                return self._stored_call(case, handoff.write) if handoff.write else approve()
         except (Refused, MaybeMade) as refusal:
             raise BadInput(f"{handoff.id} cannot be approved: {refusal}.") from None
 

@@ -1,8 +1,5 @@
 """Guards run before any route, in order. These two, and their questions, suit any business."""
 
-from functools import partial
-
-from support_kit import moved
 from support_kit.agent.case import Case
 from support_kit.decide import Question
 from support_kit.records.facts import Facts
@@ -36,6 +33,3 @@ def wants_a_person(case: Case) -> Facts | None:
     if case.rule("asks for a person", case.decision("wants_human").leans_yes):
         return case.hand_off("escalate_human", "human", "the customer asks for a person")
     return None
-
-
-__getattr__ = partial(moved.attribute, __name__)

@@ -24,6 +24,7 @@ class Request(BaseModel):
     details: dict[str, str] = {}  # their answers to `case.ask`
     questions: list[Facts] = []  # what those answered
     confirmed: list[Facts] = []  # the offers of `case.confirm` that they have said yes to
+    implied: bool = False  # its intent is an earlier request's, so any write is offered first
     wrote: bool = False
 
 

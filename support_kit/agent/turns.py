@@ -103,6 +103,7 @@ def _start(case: Case, state: State) -> None:
         _serve_all(case, state, [whole])
         return
     case.rule("the message holds several requests", True, " | ".join(texts))
+    case.flags.append("several_requests")
     requests = []
     for number, text in enumerate(texts):
         case.request = Request(id=f"{whole.id}/{number}", turn=whole.turn, message=whole.message, text=text, said=text)
@@ -116,6 +117,7 @@ def _start(case: Case, state: State) -> None:
 def _serve_all(case: Case, state: State, requests: list[Request]) -> None:
     """Serve these and any that wait. Only one question can be open, so it comes last, and others wait their turn."""
     requests, last_question = [*requests, *state.waiting], state.question
+    case.flags += ["several_requests"] if state.waiting else []
     state.question, state.offer, state.waiting = None, None, []
     for request in requests:
         facts = serve(case, request)
@@ -189,7 +191,7 @@ def _same_request(case: Case, state: State, last: Request, message: Message) -> 
         _start(case, state)
         return
     new.decisions["intent"], new.turn, new.message = intent, last.turn, f"{last.message}\n\n{new.message}"
-    new.details, new.questions = dict(last.details), list(last.questions)
+    new.details, new.questions, new.implied = dict(last.details), list(last.questions), True
     _correct(new, message)
     _keep_suspicion_of(last, new)
     _carry(case, new)

@@ -128,6 +128,8 @@ def _key(case: Case, write: Write) -> str:
 
 
 def _asks_first(case: Case, tool: WriteTool, arguments: Named) -> bool:
+    if case.request.implied:
+        return True
     return bool(tool.confirm(case, **arguments) if callable(tool.confirm) else tool.confirm)
 
 

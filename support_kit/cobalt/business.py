@@ -3,9 +3,9 @@
 from support_kit.agent.business import Business
 from support_kit.base import SCENARIOS
 from support_kit.cobalt.approvals import APPROVALS
-from support_kit.cobalt.guards import GUARDS
+from support_kit.cobalt.guards import GUARDS, separate
 from support_kit.cobalt.judge import judge
-from support_kit.cobalt.questions import FLOORS, FOLLOW_UPS, INTENT, STATED, TARGETS, TRIAGE
+from support_kit.cobalt.questions import FLOORS, FOLLOW_UPS, INTENT, MENU, STATED, TARGETS, TRIAGE
 from support_kit.cobalt.recipe import CobaltRecipe
 from support_kit.cobalt.routes import ROUTES
 from support_kit.cobalt.world import TOOLS, World
@@ -34,12 +34,17 @@ COBALT = Business(
     test=SCENARIOS / "tickets.jsonl",
     recipe=CobaltRecipe(),
     find_customer=find_customer,
+    separate=separate,
     guards=GUARDS,
     routes=ROUTES,
     tools=TOOLS,
     approvals=APPROVALS,
     records=open_store,
     stock_replies=None,
-    repeats={"refund_issued": "already_refunded", "subscription_cancelled": "no_subscription_found"},
+    menu=MENU,
+    asked_for={
+        "refund_payment": ["refund_issued", "refund_duplicate_charge"],
+        "cancel_subscription": ["subscription_cancelled", "cancel_subscription"],
+    },
     judge=judge,
 )

@@ -3,30 +3,34 @@
 from support_kit.agent.case import Case, Guard
 from support_kit.agent.guards import security, wants_a_person
 from support_kit.cobalt.questions import SECOND_REQUEST
-from support_kit.decide.questions import Value
+from support_kit.agent.reading import separate_requests
 from support_kit.records.facts import Facts
 from support_kit.text.language import UNKNOWN, language_of
 from support_kit.text.sentences import clauses
 
-# A write closes the ticket with nobody reading it, so before one, this much suspicion of a second request is enough.
-# A cancellation needs less than a refund, which the records must also confirm. In a conversation the customer can
-# simply ask again.
-SUSPICION: dict[Value, float] = {"refund_duplicate_charge": 0.45, "cancel_subscription": 0.0}
+SUSPICION = 0.1  # from this chance of a second request on, a chat's clauses are read one by one
+
+
+def separate(case: Case) -> list[str]:
+    """ "I was charged twice. I want my money back" has two intents and is one request. A head of its own knows that."""
+    if not case.chat or len(clauses(case.text)) < 2:
+        return []
+    chances = dict(case.decide(SECOND_REQUEST).ranked)
+    return separate_requests(case) if chances.get(True, 0.0) >= SUSPICION else []
 
 
 def one_request(case: Case) -> Facts | None:
-    if len(clauses(case.text)) < 2:
+    """A mail's two requests go to one person, so that one answer deals with both. So do any that stay entangled."""
+    if {"follow_up", "intent_chosen", "several_requests"} & set(case.flags):
         return None
-    second = case.decide(SECOND_REQUEST)
-    enough = None if case.in_conversation else SUSPICION.get(case.decision("intent").value)
-    if second.is_yes or (second.value is True and enough is not None and second.confidence >= enough):
-        return case.hand_off("escalate_triage", "triage", "the message holds more than one request")
+    if len(clauses(case.text)) > 1 and case.decide(SECOND_REQUEST).is_yes:
+        return case.hand_off("escalate_triage", "triage", "the message holds more than one request", form="several")
     return None
 
 
 def known_language(case: Case) -> Facts | None:
     """The model learned English, Spanish and German. In any other language it is as confident, and often wrong."""
-    if language_of(case.text) == UNKNOWN:
+    if "follow_up" not in case.flags and language_of(case.text) == UNKNOWN:
         return case.hand_off("escalate_triage", "triage", "the message is in a language that the agent does not know")
     return None
 

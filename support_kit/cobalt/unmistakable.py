@@ -1,11 +1,11 @@
-"""Before a write: is the request unmistakable?
+"""Before a refund with no yes: is the request unmistakable?
 
 No list of bad wordings can be long enough, so this asks the opposite question. Is *all* of the message something that
 plain requests are known to say? Three numbers answer it:
 
-- `strange`: in the worst sentence, how many pairs of neighbouring words no plain request has ever held. "Cancel my
-  membership" has none. "Cancel my mother's membership" has two, and nobody had to think of mothers.
-- `telling`: how many of its phrases only look-alikes have held, such as "don't cancel" or "stop the cancellation".
+- `strange`: in the worst sentence, how many pairs of neighbouring words no plain request has ever held. "Refund my
+  order" has none. "Refund my mother's order" has two, and nobody had to think of mothers.
+- `telling`: how many of its phrases only look-alikes have held, such as "store credit" or "already refunded".
 - `doubt`: a classifier's lean towards the look-alikes. It catches familiar words that add up to another wish.
 
 Together they give the chance that the request is plain. The threshold `unmistakable` says how sure is sure enough.
@@ -18,6 +18,10 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, cast
+from support_kit.cobalt.duplicates import duplicate_amount
+from support_kit.records.facts import ZERO
 from functools import cache
 from pathlib import Path
 
@@ -37,37 +41,57 @@ from support_kit.text.sentences import fold, sentences
 from support_kit.text.signatures import unsigned
 
 TRAINING, CALIBRATION = SCENARIOS / "writes" / "training.jsonl", SCENARIOS / "writes" / "calibration.jsonl"
-INTENTS = {"cancel": "cancel_subscription", "refund": "refund_duplicate_charge"}
-# For each write: a head start, and what each unit of the three numbers takes from it.
+INTENT = "refund_duplicate_charge"
+# A head start, and what each unit of the three numbers takes from it.
 # `benchmarks/unmistakable.py` fits them, on calibration messages that the classifier has not seen.
-WEIGHTS = {"cancel": (1.05, 1.48, 1.75, 0.81), "refund": (2.86, 2.42, 1.38, 0.74)}
+WEIGHTS = (2.86, 2.42, 1.38, 0.74)
 
+_PLAIN = re.compile(r"(?:[^\W_]|[\s.,!?¿¡:;'’#$€£-])*")
+_LOOSE_HYPHEN = re.compile(r"(?<!\w)-\w|\w-(?!\w)")  # how some help desks strike words out
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _WORD = re.compile(r"[^\W\d_]+|0[0.,]*")
 
 
-def unmistakable(case: Case, write: str) -> bool:
-    """`write` is "cancel" or "refund". All that the customer has written is read, and no LLM can vouch for it."""
-    said = unsigned(case.text, case.whole or case.text)
-    decision = case.decisions[UNMISTAKABLE.name] = case.engine.consult(READER, said, UNMISTAKABLE.about(write))
-    unknown = ", ".join([*sorted(negations(said) - familiar(write).seen), *familiar(write).strange(said)])
+def refund_needs_a_yes(case: Case, order_id: str) -> bool:
+    """The records prove the debt, so this is the one write that may need no yes. Any doubt, and the customer is asked."""
+    raw, world = case.message, cast(Any, case.world)
+    order = world.lookup_order(case.customer_id, order_id)
+    if not (order and case.rule("the message is plain text", case.plain and is_plain(raw))):
+        return True
+    payments = world.get_payments(case.customer_id, order_id)
+    amounts = {order.total, duplicate_amount(order, payments), *(payment.amount for payment in payments)}
+    amounts.add(sum((payment.amount for payment in payments), ZERO))
+    rest, named = re.subn(rf"(?i)(?<!\w){re.escape(order.id)}(?!\w)", " ", raw)
+    odd = [number for number in _NUMBER.findall(rest) if Decimal(number.replace(",", ".")) not in amounts]
+    return not (
+        case.rule("it names the order", named)
+        and case.rule("every other number is an amount in the records", not odd, ", ".join(odd))
+        and unmistakable(case)
+    )
+
+
+def is_plain(text: str) -> bool:
+    """Letters, digits and ordinary punctuation. Anything else may be markup, which can strike a request out."""
+    return bool(_PLAIN.fullmatch(text)) and not _LOOSE_HYPHEN.search(text)
+
+
+def unmistakable(case: Case) -> bool:
+    """The raw message is read, all of it, and no LLM can vouch for it."""
+    decision = case.decisions[UNMISTAKABLE.name] = case.engine.consult(READER, case.message, UNMISTAKABLE)
+    unknown = ", ".join([*sorted(negations(case.message) - familiar().seen), *familiar().strange(case.message)])
     return case.rule("the request is unmistakable", decision.is_yes, unknown and f"not seen before: {unknown}")
 
 
-def plain_cancellation(text: str, language: str) -> bool:
-    """The same test for a bare text, at the usual threshold."""
-    return language in LANGUAGES and Engine([]).consult(READER, text, UNMISTAKABLE.about("cancel")).is_yes
-
-
-def chance(text: str, write: str) -> float:
-    if language_of(text) == UNKNOWN or negations(text) - familiar(write).seen:
+def chance(text: str) -> float:
+    if language_of(text) == UNKNOWN or negations(text) - familiar().seen:
         return 0.0
-    start, *costs = WEIGHTS[write]
-    score = start - sum(cost * measure for cost, measure in zip(costs, familiar(write).measures(text), strict=True))
+    start, *costs = WEIGHTS
+    score = start - sum(cost * measure for cost, measure in zip(costs, familiar().measures(text), strict=True))
     return 1 / (1 + math.exp(-score))
 
 
 def _ask(text: str, questions: Sequence[Question]) -> Answers:
-    chances = {question.name: chance(text, question.passage) for question in questions}
+    chances = {question.name: chance(text) for question in questions}
     return {name: Answer.from_probabilities({False: 1 - plain, True: plain}) for name, plain in chances.items()}
 
 
@@ -92,7 +116,7 @@ def negations(text: str) -> set[str]:
 
 @dataclass(frozen=True)
 class Familiar:
-    """What the plain requests for one write have taught."""
+    """What the plain requests have taught."""
 
     seen: frozenset[str]
     in_look_alikes: Counter[str]
@@ -109,21 +133,19 @@ class Familiar:
         return math.log1p(len(self.strange(text))), math.log1p(telling), math.log(odds[True] / odds[False])
 
 
-def rows_about(write: str, path: Path = TRAINING) -> list[dict[str, str]]:
-    return [row for row in map(json.loads, path.read_bytes().splitlines()) if row["write"] == write]
+def rows_about(path: Path = TRAINING) -> list[dict[str, str]]:
+    return [row for row in map(json.loads, path.read_bytes().splitlines()) if row["write"] == "refund"]
 
 
 @cache
-def familiar(write: str) -> Familiar:
-    rows = rows_about(write)
+def familiar() -> Familiar:
+    rows = rows_about()
     plain = [row["text"] for row in rows if row["kind"] == "plain"]
     look_alikes = [row["text"] for row in rows if row["kind"] != "plain"]
     for number, row in enumerate(rows_of("training")):  # the messages that teach the intents hold many more of both
-        if row.get("intent") == INTENTS[write] and not (row["injection"] or row["wants_human"]):
+        if row.get("intent") == INTENT and not (row["injection"] or row["wants_human"]):
             plain.append(row["text"])
-        elif write == "cancel" and row.get("cancel_now") is False:
-            look_alikes.append(row["text"])
-        elif row.get("intent") not in (None, INTENTS[write]) and len(row["text"]) < 90 and number % 6 == 0:
+        elif row.get("intent") not in (None, INTENT) and len(row["text"]) < 90 and number % 6 == 0:
             look_alikes.append(row["text"])  # a sample of other requests: harmless words alone ask for nothing
 
     reader, texts = Reader(None, glossary()), plain + look_alikes

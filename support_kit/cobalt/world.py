@@ -4,9 +4,15 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple, Self
 
-from support_kit.agent.ledger import Handoff, Ledger
+import json
+from support_kit.agent.ledger import Ledger
+from support_kit.records.writes import Handoff
+from support_kit.records.facts import Facts
+from support_kit.decide import Question
+from support_kit.files.cache import digest
+from support_kit.cobalt.unmistakable import refund_needs_a_yes
 from support_kit.agent.tools import Refused, Tool, writes
-from support_kit.base import SCENARIOS, Frozen
+from support_kit.base import SCENARIOS, BadInput, Frozen
 from support_kit.cobalt.duplicates import doubts, duplicate_amount, repeats
 from support_kit.cobalt.store import (
     MEMBERSHIP_STATUSES,
@@ -21,9 +27,9 @@ from support_kit.cobalt.store import (
 )
 from support_kit.decide.engine import Similarity
 from support_kit.files.articles import Article, nearest
-from support_kit.files.database import Database
+from support_kit.files.database import Database, ReadOnly
 from support_kit.files.storage import PathLike
-from support_kit.models.ngrams import spelling_similarity
+from support_kit.text.ngrams import spelling_similarity
 
 SCHEMA = """
 CREATE TABLE customers (id TEXT PRIMARY KEY COLLATE NOCASE, email TEXT COLLATE NOCASE, record TEXT NOT NULL);
@@ -34,6 +40,7 @@ CREATE TABLE articles (id TEXT PRIMARY KEY, record TEXT NOT NULL);
 CREATE TABLE refunds (number INTEGER PRIMARY KEY, record TEXT NOT NULL);
 CREATE TABLE cancellations (number INTEGER PRIMARY KEY, record TEXT NOT NULL);
 CREATE INDEX customers_by_email ON customers (email);
+CREATE INDEX orders_by_customer ON orders (customer_id);
 CREATE INDEX payments_by_order ON payments (order_id)
 """
 
@@ -52,6 +59,19 @@ class Changes(NamedTuple):
     handoffs: list[Handoff]
 
 
+def refund_facts(refund: Refund) -> Facts:
+    if not refund.amount:  # the same complaint got there first
+        return Facts(action="already_refunded", order_id=refund.order_id)
+    return Facts(action="refund_issued", order_id=refund.order_id, amount=refund.amount, card=refund.card)
+
+
+def cancellation_facts(ended: Subscription | None) -> Facts:
+    if not ended:
+        return Facts(action="no_subscription_found")
+    account = {"account": ended.customer_id}
+    return Facts(action="subscription_cancelled", plan=ended.plan, ends_at=ended.renews_at, extra=account)
+
+
 @cache
 def cobalt_market() -> Store:
     return load_store(SCENARIOS / "store.json")
@@ -60,10 +80,16 @@ def cobalt_market() -> Store:
 class World(Ledger):
     settings: Settings
 
-    def __init__(self, store: Store | None = None, db: PathLike | None = None) -> None:
+    def __init__(self, store: Store | None = None, db: PathLike | None = None, read_only: bool = False) -> None:
         """Cobalt Market unless another store is given; in memory unless `db` names a file, which keeps its state."""
         self._store = store
-        super().__init__(db)
+        super().__init__(ReadOnly(db) if db and read_only else db)
+        source = json.loads(self.db.query("SELECT record FROM settings")[0][0]).get("source")
+        if db and store and source not in (None, _fingerprint(store)):
+            raise BadInput(
+                f"{db}: was filled from another store file, and has kept its own records since. "
+                "Name a new database for this store file, or leave the store file out."
+            )
         del self._store  # from here on, the database is the store
         self.settings = self._find(Settings, "settings")[0]
         self.articles = self._find(Article, "articles")
@@ -73,7 +99,8 @@ class World(Ledger):
         store = self._store or cobalt_market()
         db.create(SCHEMA)
         settings = set(Settings.model_fields) - ({"today"} - store.model_fields_set)  # unless stated, today moves on
-        db.query("INSERT INTO settings VALUES (?)", store.model_dump_json(include=settings))
+        record = store.model_dump(mode="json", include=settings) | {"source": db.path and _fingerprint(store)}
+        db.query("INSERT INTO settings VALUES (?)", json.dumps(record))
         for table, columns in [
             ("customers", ["id", "email"]),
             ("orders", ["id", "customer_id"]),
@@ -87,8 +114,11 @@ class World(Ledger):
             db.query_many(f"INSERT INTO {table} VALUES ({'?, ' * len(columns)}?)", rows)
 
     @classmethod
-    def from_file(cls, path: PathLike, db: PathLike | None = None) -> Self:
-        return cls(load_store(path), db)
+    def from_file(cls, path: PathLike, db: PathLike | None = None, read_only: bool = False) -> Self:
+        return cls(load_store(path), db, read_only)
+
+    def pattern_of(self, question: Question) -> str:
+        return question.pattern or self.settings.order_id_pattern
 
     # The tools
 
@@ -105,9 +135,15 @@ class World(Ledger):
 
         An `eta` that has passed is left out.
         """
-        order = next(iter(self._find(Order, "orders WHERE id = ? AND customer_id = ?", order_id, customer_id)), None)
-        is_late = order and order.eta and order.eta < self.settings.today
-        return order.model_copy(update={"eta": None}) if order and is_late else order
+        return next(iter(self._orders("id = ? AND customer_id = ?", order_id, customer_id)), None)
+
+    def list_orders(self, customer_id: str) -> list[Order]:
+        """The customer's own orders, oldest first."""
+        return sorted(self._orders("customer_id = ?", customer_id), key=lambda order: str(order.placed_at or ""))
+
+    def _orders(self, condition: str, *values: str) -> list[Order]:
+        found, today = self._find(Order, f"orders WHERE {condition}", *values), self.settings.today
+        return [order.model_copy(update={"eta": None}) if order.eta and order.eta < today else order for order in found]
 
     def get_payments(self, customer_id: str, order_id: str) -> list[Payment]:
         """The payments for one of the customer's orders, oldest first."""
@@ -115,14 +151,14 @@ class World(Ledger):
         payments = self._find(Payment, f"payments WHERE order_id = ({owned}) ORDER BY rowid", order_id, customer_id)
         return sorted(payments, key=lambda payment: payment.captured_at.timestamp() if payment.captured_at else 0)
 
-    @writes(undoable=True)
+    @writes(undoable=True, confirm=refund_needs_a_yes, reports=refund_facts)
     def refund_payment(self, customer_id: str, order_id: str) -> Refund:
         """Pay back an order's duplicate charges. The records set the amount, so a second call pays 0.00."""
         return self.pay_back(customer_id, order_id, self.settings.auto_refund_limit)
 
     def pay_back(self, customer_id: str, order_id: str, limit: Decimal | None) -> Refund:
         """This is no tool: only a person's approval calls it without a limit."""
-        with self.transaction():
+        with self.changing():
             if not (order := self.lookup_order(customer_id, order_id)):
                 raise Refused(f"{customer_id} has no order {order_id}")
             payments = self.get_payments(customer_id, order_id)
@@ -156,10 +192,10 @@ class World(Ledger):
         """The customer's membership, active or not, or None if they never had one."""
         return next(iter(self._find(Subscription, "subscriptions WHERE customer_id = ?", customer_id)), None)
 
-    @writes(undoable=True)
+    @writes(undoable=True, reports=cancellation_facts)
     def cancel_subscription(self, customer_id: str) -> Subscription | None:
         """End the customer's membership and return it, or return None if none is active."""
-        with self.transaction():
+        with self.changing():
             membership = self.get_subscription(customer_id)
             if membership and membership.status not in MEMBERSHIP_STATUSES:
                 raise Refused(f"the records need a person: the membership's status is {membership.status}")
@@ -204,6 +240,11 @@ class World(Ledger):
         return f"<World: {self.settings.store}>"
 
 
+def _fingerprint(store: Store) -> str:
+    """Of what the file says, however it is laid out."""
+    return digest(store.model_dump_json(exclude={"today"}, exclude_defaults=True))
+
+
 def search_kb(
     world: World, customer_id: str, query: str, language: str = "en", similarity: Similarity | None = None
 ) -> Article | None:
@@ -213,10 +254,10 @@ def search_kb(
 
 TOOLS: dict[str, Tool] = {
     "lookup_order": World.lookup_order,
+    "list_orders": World.list_orders,
     "get_payments": World.get_payments,
     "refund_payment": World.refund_payment,
     "get_subscription": World.get_subscription,
     "cancel_subscription": World.cancel_subscription,
     "search_kb": search_kb,
-    "create_ticket": World.create_ticket,
 }

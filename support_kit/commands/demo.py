@@ -15,7 +15,7 @@ from support_kit.agent.ledger import Ledger
 from support_kit.commands.common import add_agent_arguments, agent_of, business_of, modes_of, stack_of, world_of
 from support_kit.decide import Trace
 from support_kit.decide.trace import Event
-from support_kit.evaluate.trace_files import save_traces
+from support_kit.decide import save_traces
 from support_kit.records.tickets import as_ticket
 from support_kit.terminal import say
 

@@ -1,14 +1,11 @@
 """Typed questions, and a cheapest-first cascade that answers them. Nothing here knows about stores."""
 
-from functools import partial
-
-from support_kit import moved
 from support_kit.decide.calibration import choose_threshold, rows_needed
 from support_kit.decide.engine import Attempt, Decision, Engine, Provider
 from support_kit.decide.questions import Abstain, Answer, Candidate, Question, confidence_of
 from support_kit.decide.rules import rule_provider
 from support_kit.decide.thresholds import Thresholds
-from support_kit.decide.trace import Trace
+from support_kit.decide.trace import Trace, load_traces, save_traces
 
 __all__ = [
     "Abstain",
@@ -28,4 +25,3 @@ __all__ = [
     "rule_provider",
     "save_traces",
 ]
-__getattr__ = partial(moved.attribute, __name__)

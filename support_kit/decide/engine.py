@@ -96,7 +96,8 @@ class Engine:
     watch: Callable[[Provider], Provider] | None = field(default=None, repr=False)  # lets the lab hear a `consult`
 
     def with_thresholds(self, thresholds: Thresholds) -> Self:
-        return replace(self, thresholds=thresholds)
+        """These thresholds replace their namesakes, and the others stay."""
+        return replace(self, thresholds=self.thresholds.updated(thresholds))
 
     def decide(self, text: str, questions: Sequence[Question]) -> dict[str, Decision]:
         attempts: dict[str, list[Attempt]] = {question.name: [] for question in questions}

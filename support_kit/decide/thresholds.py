@@ -1,6 +1,5 @@
 """How confident each provider must be, question by question, before its answer is accepted."""
 
-import json
 from collections.abc import Mapping
 from typing import Annotated, Self
 
@@ -8,9 +7,7 @@ from pydantic import Field, ValidationError
 
 from support_kit.base import BadInput, Displayed, Frozen, explain
 from support_kit.decide.questions import Question, Value
-from support_kit.files.storage import PathLike, check_format, parse_json, read_text, write_text
-
-FORMAT = 1
+from support_kit.files.storage import PathLike, load, write_text
 
 Threshold = Annotated[float, Field(ge=0, le=1)] | None  # None: never accepted
 
@@ -29,6 +26,7 @@ def sides(question: Question) -> list[str]:
 class Thresholds(Frozen, Displayed):
     """`table[question][provider]`. A provider with no entry under its name uses its plane's, then `defaults`."""
 
+    format: int = 1
     table: dict[str, dict[str, Threshold]] = {}
     defaults: dict[str, Threshold] = {"rule": 1.0, "model": 0.5, "llm": None}
 
@@ -53,19 +51,17 @@ class Thresholds(Frozen, Displayed):
         except ValidationError as error:
             raise BadInput(f"A threshold is a number from 0 to 1, or None. {explain(error)}") from None
 
+    def updated(self, other: "Thresholds") -> Self:
+        """A copy with every threshold that `other` states. Defaults that it does not state stay as they are."""
+        defaults = self.defaults | (other.defaults if other.defaults != Thresholds().defaults else {})
+        return self.merged(other.table).model_copy(update={"defaults": defaults})
+
     def __repr__(self) -> str:
         return f"<Thresholds for {', '.join(self.table) or 'no question'}>"
 
     def save(self, path: PathLike) -> None:
-        write_text(path, json.dumps({"format": FORMAT, **self.model_dump()}, indent=1) + "\n")
+        write_text(path, self.model_dump_json(indent=1) + "\n")
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        document = parse_json(read_text(path), str(path))
-        check_format(document, "thresholds", FORMAT, path)
-        if "table" not in document:
-            raise BadInput(f'{path}: not a thresholds file (it has no "table").')
-        try:
-            return cls.model_validate(document)
-        except ValidationError as error:
-            raise BadInput(f"{path}: {explain(error)}") from None
+        return load(cls, path, needs=("format", "table"))

@@ -1,18 +1,17 @@
 """The trace: who decided what, in which order, and how long it took."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from support_kit import moved
 from support_kit.base import Displayed
-from support_kit.base import describe as describe
+from support_kit.base import describe
+from support_kit.files.storage import PathLike, json_lines, parse, read_text, write_text
 
 FORMAT = 1
 
@@ -28,6 +27,8 @@ class Event:
     start: float  # seconds since the ticket came in
     seconds: float
     data: dict[str, Any]
+    id: int = 0  # counts from 1 in a trace
+    parent: int | None = None  # the id of the span that it happened in
 
 
 class Trace(BaseModel, Displayed):
@@ -50,6 +51,7 @@ class Trace(BaseModel, Displayed):
 class _Recorder:
     events: list[Event]
     zero: float
+    open_spans: list[int] = field(default_factory=list)
 
 
 # Providers, tools and writers are plain functions. They find the running trace here, not in an argument.
@@ -82,6 +84,8 @@ def record(kind: Kind, name: str, plane: Plane = "rule", since: float | None = N
     start = end if since is None else since
     event = Event(kind, name, plane, start, end - start, data)
     if recorder := _running.get():
+        event.id = len(recorder.events) + 1
+        event.parent = recorder.open_spans[-1] if recorder.open_spans else None
         recorder.events.append(event)
     return event
 
@@ -90,13 +94,21 @@ def record(kind: Kind, name: str, plane: Plane = "rule", since: float | None = N
 def span(kind: Kind, name: str, plane: Plane = "rule", /, **data: Any) -> Iterator[dict[str, Any]]:
     """Time a block as one event. The block may add to the event's data."""
     event = record(kind, name, plane, **data)
+    open_spans = recorder.open_spans if (recorder := _running.get()) else []
+    open_spans.append(event.id)
     try:
         yield event.data
     except Exception as error:
         event.data["error"] = describe(error)
         raise
     finally:
+        open_spans.pop()
         event.seconds = now() - event.start
 
 
-__getattr__ = partial(moved.attribute, __name__)
+def save_traces(traces: Iterable[Trace], path: PathLike) -> None:
+    write_text(path, "".join(trace.model_dump_json(fallback=str) + "\n" for trace in traces))
+
+
+def load_traces(path: PathLike) -> list[Trace]:
+    return [parse(Trace, row, f"{path}, row {number}") for number, row in json_lines(read_text(path), path)]

@@ -1,15 +1,18 @@
 """The SQLite database under a ledger: its common tables and its transactions."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from support_kit.base import BadInput
 from support_kit.files.storage import PathLike, check_format
 
-FORMAT = 2
+FORMAT = 3
 APPLICATION_ID = 0x534B4954  # "SKIT": tells our databases from anyone else's
 WAIT_SECONDS = 600  # for another process's write
 
@@ -25,12 +28,30 @@ MIGRATIONS = {
 CREATE TABLE turns (
     number INTEGER PRIMARY KEY, thread TEXT NOT NULL, owner TEXT NOT NULL, at TEXT NOT NULL, record TEXT NOT NULL
 );
-CREATE INDEX turns_by_thread ON turns (thread)"""
+CREATE INDEX turns_by_thread ON turns (thread)""",
+    2: """
+ALTER TABLE turns ADD COLUMN message_id TEXT;
+CREATE INDEX turns_by_message ON turns (thread, message_id);
+CREATE TABLE offers (id TEXT PRIMARY KEY, customer_id TEXT NOT NULL, ends TEXT NOT NULL);
+CREATE TABLE writes (key TEXT PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE proposals (name TEXT PRIMARY KEY, number INTEGER NOT NULL)""",
 }
 
 
 # Faults of the disk, as opposed to mistakes in the SQL.
 _DISK = ("SQLITE_FULL", "SQLITE_READONLY", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_CORRUPT", "SQLITE_BUSY")
+
+
+@dataclass(frozen=True)
+class ReadOnly:
+    """Names a database file that must stay as it is. It is opened as a copy in memory."""
+
+    path: PathLike
+
+    def __fspath__(self) -> str:
+        return os.fspath(self.path)
+
+    __str__ = __fspath__
 
 
 class Database:
@@ -39,24 +60,32 @@ class Database:
 
     def __init__(self, path: PathLike | None, fill: Callable[["Database"], None]) -> None:
         """Open the database at `path`, or one in memory. Only a new one is given to `fill`."""
-        self.path = path
+        self.path = None if isinstance(path, ReadOnly) else path
         self._lock = threading.RLock()
         try:
+            if self.path and not Path(self.path).exists():
+                Path(self.path).touch(mode=0o600)  # it will hold customers' words
             self._db = sqlite3.connect(
-                path or ":memory:", timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
+                self.path or ":memory:", timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
             )
+            if isinstance(path, ReadOnly):
+                with closing(sqlite3.connect(f"{Path(path).resolve().as_uri()}?mode=ro", WAIT_SECONDS, uri=True)) as file:
+                    file.backup(self._db)
             with self.transaction():
-                if not self.query("SELECT 1 FROM sqlite_master"):
-                    self.create(f"{SCHEMA}; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = 1")
-                    fill(self)
-                elif self.query("PRAGMA application_id") != [(APPLICATION_ID,)]:
-                    raise BadInput(f"{path}: this database was not made by support-kit. Name a new file.")
-                [(found,)] = self.query("PRAGMA user_version")
-                check_format({"format": found}, "database", FORMAT, str(path))
-                for old in range(found, FORMAT):
-                    self.create(f"{MIGRATIONS[old]}; PRAGMA user_version = {old + 1}")
-        except sqlite3.Error as error:
+                self._bring_up_to_date(path, fill)
+        except (sqlite3.Error, OSError) as error:
             raise BadInput(f"{path}: cannot be used as a database ({error}).") from None
+
+    def _bring_up_to_date(self, path: PathLike | None, fill: Callable[["Database"], None]) -> None:
+        if not self.query("SELECT 1 FROM sqlite_master"):
+            self.create(f"{SCHEMA}; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = 1")
+            fill(self)
+        elif self.query("PRAGMA application_id") != [(APPLICATION_ID,)]:
+            raise BadInput(f"{path}: this database was not made by support-kit. Name a new file.")
+        [(found,)] = self.query("PRAGMA user_version")
+        check_format({"format": found}, "database", FORMAT, str(path))
+        for old in range(found, FORMAT):
+            self.create(f"{MIGRATIONS[old]}; PRAGMA user_version = {old + 1}")
 
     def query(self, sql: str, *values: object) -> list[Any]:
         """After a fault of the disk nothing more is done in that transaction, as SQLite may have ended it."""

@@ -14,7 +14,7 @@ from support_kit.base import BadInput
 from support_kit.decide.questions import Value
 from support_kit.files.cache import Arrays
 from support_kit.files.packed import rounded
-from support_kit.models.ngrams import Hashes, Vocabulary
+from support_kit.text.ngrams import Hashes, Vocabulary
 from support_kit.progress import progress
 
 NO_NUMBERS = np.zeros(0, dtype=np.float32)

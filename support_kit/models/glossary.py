@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from support_kit.models.ngrams import Hashes
+from support_kit.text.ngrams import Hashes
 from support_kit.text.sentences import fold
 
 NEAR = 6  # concepts this close in one sentence also count as a pair, in order: "not ... cancel"

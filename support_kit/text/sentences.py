@@ -10,7 +10,7 @@ PART_CHARACTERS = 600
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _DIGITS = str.maketrans("123456789’", "000000000'")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=\D)|\n")
-_AND = re.compile(r";|\s(?:and|also|y|además|ademas|también|tambien|und|außerdem|ausserdem)\s", re.IGNORECASE)
+_AND = re.compile(r";|\s(?:\+|&|and|also|y|además|ademas|también|tambien|und|außerdem|ausserdem)\s", re.IGNORECASE)
 
 
 @lru_cache(maxsize=64)  # rules and features all fold the same message
