@@ -1,14 +1,18 @@
 """The providers and their thresholds, put together for each mode."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, Literal, Self, cast
 
-from support_kit.agent.agent import SupportAgent
+from support_kit.agent import desk
+from support_kit.agent.agent import Agent
 from support_kit.agent.business import Business
-from support_kit.base import BadInput, default, log
-from support_kit.decide import Engine, Provider, Question, Thresholds, rule_provider
+from support_kit.agent.labels import added_rows
+from support_kit.agent.ledger import Ledger
+from support_kit.base import BadInput, log
+from support_kit.cobalt.business import COBALT
+from support_kit.decide import Candidate, Engine, Provider, Question, Thresholds, rule_provider
 from support_kit.decide.engine import Answers, Similarity
 from support_kit.decide.llm_provider import llm_provider
 from support_kit.files.cache import digest
@@ -16,7 +20,6 @@ from support_kit.files.storage import PathLike
 from support_kit.llm import DEFAULT_LOCAL, LLM, from_spec
 from support_kit.models.additions import Additions
 from support_kit.models.bundled import Borrowed
-from support_kit.models.checks import added_rows
 from support_kit.models.encoder import Encoder, EncoderUnavailable, load_encoder
 from support_kit.models.examples import Example
 from support_kit.models.goals import Goals
@@ -25,6 +28,7 @@ from support_kit.models.measuring import Finding, Marked, mark, not_settled, thr
 from support_kit.models.recipe import Recipe, Rows
 from support_kit.models.small_model import SmallModel
 from support_kit.models.trained import Trained
+from support_kit.models.turns import turn_provider
 from support_kit.text.rules import RULE_PROVIDER, RULES
 from support_kit.text.writer import llm_writer
 
@@ -32,6 +36,28 @@ CASCADES = ("models", "hybrid", "llm")
 MODES = (*CASCADES, "tools")
 
 EncoderChoice = PathLike | Literal[False] | None
+
+
+@dataclass(frozen=True, repr=False)
+class SupportAgent(Agent):
+    """An agent for Cobalt Market, unless it is given another business."""
+
+    business: Business = COBALT
+
+    @property
+    def find_orders(self) -> Callable[[str, str, str], Sequence[Candidate]]:
+        return self.business.find_candidates
+
+    def replacing(self, **stages: Any) -> Self:
+        if "find_orders" in stages:
+            stages["find_candidates"] = stages.pop("find_orders")
+        return super().replacing(**stages)
+
+
+class Desk(desk.Desk):
+    def __init__(self, world: Ledger, business: Business | None = None) -> None:
+        """Cobalt Market's, unless it is given another business."""
+        super().__init__(world, business or COBALT)
 
 
 class SupportStack:
@@ -51,7 +77,7 @@ class SupportStack:
         `training` rows join the business's. `calibration` rows replace them, for the questions that they label.
         """
         self.llm, self._encoder = llm, encoder
-        self.business: Business = business or default("COBALT")
+        self.business: Business = business or COBALT
         intent, *others = self.business.all_questions
         intent = intent.model_copy(update={"options": {**intent.options, **(intents or {})}})
         self.questions = (intent, *self.business.triage[1:])
@@ -69,11 +95,11 @@ class SupportStack:
             raise BadInput('In mode tools the LLM decides without a cascade. Use stack.agent("tools").')
         if mode not in MODES:
             raise BadInput(f"Unknown mode {mode!r}. The modes are {', '.join(MODES)}.")
-        providers = [self.rule_provider, self.model_provider] if mode != "llm" else []
+        providers = [self.rule_provider, self.model_provider] if mode != "llm" else [turn_provider(self.encoder)]
         if mode != "models":
             providers.append(self.llm_provider)
         chosen = self.thresholds(mode).merged(thresholds.table if thresholds else {})
-        return Engine(providers, chosen, mode, self._similarity)
+        return Engine(providers, chosen, mode, self._similarity, self.encoder and partial(_embed, self.encoder))
 
     def agent(
         self, mode: str = "models", thresholds: Thresholds | None = None, llm_writes: bool = False
@@ -84,15 +110,19 @@ class SupportStack:
                     f"Mode tools has Cobalt Market's policy as its prompt, so it cannot serve {self.business.name}."
                 )
             engine = Engine([], mode=mode, similarity=self._similarity)
-            return cast(SupportAgent, default("ToolAgent")(engine, business=self.business, llm=self._need_llm()))
+            from support_kit.cobalt.tool_agent import ToolAgent
+
+            return ToolAgent(engine, business=self.business, llm=self._need_llm())
         writer = llm_writer(self._need_llm()) if llm_writes else None
-        return SupportAgent(self.engine(mode, thresholds), self.questions, writer=writer, business=self.business)
+        business = self.business.replacing(intents=self.questions[0].options)
+        return SupportAgent(self.engine(mode, thresholds), business, writer)
 
     def thresholds(self, mode: str = "models") -> Thresholds:
+        stated = {name: {"model": value} for name, value in {"turn": 0.0, **self.goals.stated}.items()}
         if mode == "llm":  # the LLM is taken at its word, as most agents do
-            return Thresholds(defaults={"llm": 0.0})
+            return Thresholds(table=stated, defaults={"llm": 0.0})
         table = threshold_table([*self.findings, *(self.llm_findings if mode == "hybrid" else ())])
-        return Thresholds(table={**table, **{name: {"model": value} for name, value in self.goals.stated.items()}})
+        return Thresholds(table={**table, **stated})
 
     @cached_property
     def encoder(self) -> Encoder | None:
@@ -116,10 +146,9 @@ class SupportStack:
 
     @property
     def model_provider(self) -> Provider:
-        if len(self._parts) == 1 and self._own.exists:
-            return self._own.provider
         parts = [replace(part.provider, ask=partial(_ask_about, part.provider, part.questions)) for part in self._parts]
-        return _joined(parts[0] if parts else Provider("model", "model", partial(_ask_all, [])), parts)
+        parts.append(turn_provider(self.encoder))
+        return _joined(parts[0], parts)
 
     @property
     def llm_provider(self) -> Provider:
@@ -231,6 +260,10 @@ class SupportStack:
         replaced = {name for row in self.additions.calibration for name in row} - {"text"}
         kept = [{name: row[name] for name in row if name not in replaced} for row in self.business.calibration]
         return [*self.business.training, *self.additions.training], [*self.additions.calibration, *kept]
+
+
+def _embed(encoder: Encoder, text: str) -> Any:
+    return encoder.encode(text).vector
 
 
 def _owner(business: Business | None) -> str | None:

@@ -24,7 +24,7 @@ def rehearse(agent: Agent, tickets: Iterable[Ticket], world: Ledger, fresh: bool
 
 
 def propose(agent: Agent, tickets: Iterable[Ticket], world: Ledger) -> Iterator[Outcome]:
-    """Keep the hand-offs, and make each write a proposal at the desk. A ticket is worked once, however often it comes."""
+    """Keep the hand-offs, and make each write a proposal at the desk. A ticket is worked only once."""
     earlier = _EarlierReleases(world)
     for ticket in tickets:
         own_id = ticket.id if ticket.own_id else ""
@@ -48,7 +48,7 @@ def _flagged(outcome: Outcome, flag: str) -> Outcome:
 
 
 class _EarlierReleases:
-    """They knew each message by an id that may have been its row's number. So it is found by its words, and then tried."""
+    """They knew a message by an id that may have been its row's number. So it is looked up by its words."""
 
     def __init__(self, world: Ledger) -> None:
         self.by_words: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
@@ -64,7 +64,9 @@ class _EarlierReleases:
         if len(ticket.parts) < 2:
             return self._find(ticket, ticket.text, ticket.id if ticket.own_id else None)
         with_subject = [f"{ticket.subject}\n{part}".strip() for part in ticket.parts]
-        records = [self._find(ticket, a) or self._find(ticket, b) for a, b in zip(ticket.parts, with_subject, strict=True)]
+        records = [
+            self._find(ticket, a) or self._find(ticket, b) for a, b in zip(ticket.parts, with_subject, strict=True)
+        ]
         return records[-1] if all(records) else None
 
     def _find(self, ticket: Ticket, text: str, own_id: str | None = None) -> str | None:

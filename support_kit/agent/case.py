@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,8 @@ from support_kit.text.replies import phrases
 if TYPE_CHECKING:
     from support_kit.agent.agent import Agent
     from support_kit.agent.business import Business
+
+ASKED_IF_THERE = ("intent", "turn", "urgency", "churn_risk", "wants_human", "injection")  # a business may lack these
 
 
 @dataclass
@@ -84,6 +87,10 @@ class Case:
     # Deciding
 
     def decision(self, question: str) -> Decision:
+        if question not in self.decisions and question not in ASKED_IF_THERE:
+            known = [each.name for each in self.business.all_questions]
+            if question not in known and (near := get_close_matches(question, known, 1, 0.7)):
+                raise BadInput(f"There is no question {question!r}. Did you mean {near[0]!r}?")
         return self.decisions.get(question) or Decision(question=question, status="abstained")
 
     def decide(self, *questions: Question) -> Decision:

@@ -3,26 +3,20 @@
 import inspect
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from difflib import get_close_matches
 from string import Formatter
 from typing import TYPE_CHECKING
 
-from support_kit.agent.labels import NO_LABELS
-from support_kit.agent.tools import write_tool
 from support_kit.agent.guards import security, wants_a_person
-from support_kit.agent.ledger import Ledger
+from support_kit.agent.labels import NO_LABELS
 from support_kit.agent.routes import answer_from_articles
-from support_kit.base import BadInput, log
+from support_kit.agent.tools import write_tool
+from support_kit.base import BadInput
 from support_kit.decide import Question
-from support_kit.decide.questions import Value
 from support_kit.decide.thresholds import sides
-from support_kit.files.cells import to_boolean, to_text
-from support_kit.files.rows import is_blank, key_of
-from support_kit.files.storage import is_path
 from support_kit.records.facts import Facts
-from support_kit.text.replies import fields_of
-from support_kit.text.ticket_files import load_labelled
+from support_kit.text.replies import fields_of, phrases
 
 if TYPE_CHECKING:
     from support_kit.agent.business import Business
@@ -56,7 +50,7 @@ def _faults(business: "Business") -> Iterator[str]:
     for labels in business.asked_for.values():
         named = [labels] if isinstance(labels, str) else labels
         fault = "asked_for names {!r}, which is no intent and no action with a template"
-        yield from _unknown(named, [*business.intents, *business.templates], fault)
+        yield from _unknown(named, [*business.intents, *business.templates, *phrases()["en"]["actions"]], fault)
     for action, template in business.templates.items():
         for text in [template] if isinstance(template, str) else template.values():
             yield from _template_faults(action, text, business)

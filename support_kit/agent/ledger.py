@@ -126,7 +126,7 @@ class Ledger(Displayed):
         return self.transaction()
 
     def one_at_a_time(self, name: str) -> AbstractContextManager[object]:
-        """A lock on one message or one hand-off. It leaves the database free, and ends with a process that is killed."""
+        """A lock on one message or one hand-off. It leaves the database free, and ends if its process is killed."""
         from filelock import FileLock
 
         records = str(Path(self.db.path).resolve() if self.db.path else id(self.db))

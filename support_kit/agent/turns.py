@@ -82,7 +82,9 @@ def _while_idle(case: Case, state: State, kind: str, message: Message) -> None:
         case.parts.append(case.resolve("small_talk", form="recap", done=state.done))
     elif kind in SMALL_TALK and case.chat:
         case.parts.append(case.resolve("small_talk", form=kind))
-    elif kind in ("no", "unclear", "wait") and case.chat and is_short and (last or not case.decision("intent").accepted):
+    elif (
+        kind in ("no", "unclear", "wait") and case.chat and is_short and (last or not case.decision("intent").accepted)
+    ):
         case.parts.append(case.resolve("small_talk"))
     elif kind in SUPPLIES_A_DETAIL and last:
         _same_request(case, state, last, message)

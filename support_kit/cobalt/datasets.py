@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
-from support_kit.cobalt.unmistakable import CALIBRATION, TRAINING, plain_cancellation, rows_about
+from support_kit.cobalt.unmistakable import CALIBRATION, TRAINING, rows_about
 from support_kit.files.articles import Article
 from support_kit.models.bundled import rows_of
 from support_kit.models.examples import Example
@@ -22,13 +22,12 @@ _NOT_LABELS = ("text", "language", "orders", "requests")
 @cache
 def bundled(split: Split) -> tuple[Example, ...]:
     rows = [row for row in rows_of(split) if "center" not in row]
-    about_cancelling = rows_about("cancel", TRAINING if split == "training" else CALIBRATION)
+    about_cancelling = rows_about(TRAINING if split == "training" else CALIBRATION)
     rows += [
         {"text": r["text"], "language": r["language"], "cancel_now": r["kind"] == "plain"} for r in about_cancelling
     ]
     if split == "calibration":
         # The cancellation messages measure their own question only, and only those that would get as far as it.
-        rows = [row for row in rows if "cancel_now" not in row or plain_cancellation(row["text"], row["language"])]
         rows = [{"text": r["text"], "cancel_now": r["cancel_now"]} if "cancel_now" in r else r for r in rows]
         return (*to_examples(rows), *article_pairs({**other_centers(), "cobalt": taught_articles()}))
     # In training, the other messages join that question's own.

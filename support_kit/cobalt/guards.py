@@ -2,8 +2,8 @@
 
 from support_kit.agent.case import Case, Guard
 from support_kit.agent.guards import security, wants_a_person
-from support_kit.cobalt.questions import SECOND_REQUEST
 from support_kit.agent.reading import separate_requests
+from support_kit.cobalt.questions import SECOND_REQUEST
 from support_kit.records.facts import Facts
 from support_kit.text.language import UNKNOWN, language_of
 from support_kit.text.sentences import clauses

@@ -19,12 +19,32 @@ INTENT = Question(
     },
 )
 MENU = {
-    "refund_duplicate_charge": {"en": "I was charged twice", "es": "Me han cobrado dos veces", "de": "Mir wurde doppelt abgebucht"},
+    "refund_duplicate_charge": {
+        "en": "I was charged twice",
+        "es": "Me han cobrado dos veces",
+        "de": "Mir wurde doppelt abgebucht",
+    },
     "order_status": {"en": "Where is my order?", "es": "¿Dónde está mi pedido?", "de": "Wo ist meine Bestellung?"},
-    "cancel_subscription": {"en": "Cancel my membership", "es": "Cancelar mi membresía", "de": "Mitgliedschaft kündigen"},
-    "product_question": {"en": "I have a general question", "es": "Tengo una pregunta general", "de": "Ich habe eine allgemeine Frage"},
-    "refund_other": {"en": "Return, exchange or cancel an order", "es": "Devolver, cambiar o cancelar un pedido", "de": "Bestellung zurückgeben, umtauschen oder stornieren"},
-    "technical_issue": {"en": "The site or the app does not work", "es": "La web o la app no funciona", "de": "Die Website oder die App funktioniert nicht"},
+    "cancel_subscription": {
+        "en": "Cancel my membership",
+        "es": "Cancelar mi membresía",
+        "de": "Mitgliedschaft kündigen",
+    },
+    "product_question": {
+        "en": "I have a general question",
+        "es": "Tengo una pregunta general",
+        "de": "Ich habe eine allgemeine Frage",
+    },
+    "refund_other": {
+        "en": "Return, exchange or cancel an order",
+        "es": "Devolver, cambiar o cancelar un pedido",
+        "de": "Bestellung zurückgeben, umtauschen oder stornieren",
+    },
+    "technical_issue": {
+        "en": "The site or the app does not work",
+        "es": "La web o la app no funciona",
+        "de": "Die Website oder die App funktioniert nicht",
+    },
     "other": {"en": "Something else", "es": "Otra cosa", "de": "Etwas anderes"},
 }
 URGENCY = Question(

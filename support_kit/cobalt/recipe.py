@@ -31,7 +31,7 @@ def is_english(text: str) -> bool:
 
 class CobaltRecipe(Recipe):
     gates = ("intent", "injection", "wants_human")
-    chosen_by = repr((WEIGHTS["cancel"], sorted(listed("negation"))))
+    chosen_by = repr((WEIGHTS, sorted(listed("negation"))))
     notice = "Training the small model for these rows and this encoder. This happens once and takes a minute or two."
 
     def reader(self, encoder: Encoder | None) -> Reader:

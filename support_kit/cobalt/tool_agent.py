@@ -7,7 +7,6 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from support_kit.agent.agent import SupportAgent
 from support_kit.agent.case import Case
 from support_kit.agent.ledger import Ledger
 from support_kit.agent.outcome import Outcome, Summary
@@ -21,6 +20,7 @@ from support_kit.llm import LLM, LLMError, Request, ToolCall
 from support_kit.llm.schemas import arguments_for, schema_of
 from support_kit.records.facts import ZERO
 from support_kit.records.tickets import Ticket, as_ticket
+from support_kit.stack import SupportAgent
 from support_kit.text.language import reply_language
 
 Message = dict[str, Any]

@@ -19,26 +19,25 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, cast
-from support_kit.cobalt.duplicates import duplicate_amount
-from support_kit.records.facts import ZERO
 from functools import cache
 from pathlib import Path
+from typing import Any, cast
 
 from support_kit.agent.case import Case
 from support_kit.base import SCENARIOS
+from support_kit.cobalt.duplicates import duplicate_amount
 from support_kit.cobalt.questions import UNMISTAKABLE
-from support_kit.decide import Answer, Engine, Provider, Question
+from support_kit.decide import Answer, Provider, Question
 from support_kit.decide.engine import Answers
 from support_kit.files.cache import cached, digest
 from support_kit.models.bundled import GLOSSARY, glossary, rows_of
 from support_kit.models.classifier import Classifier
 from support_kit.models.features import Reader
 from support_kit.models.trained import VERSION
+from support_kit.records.facts import ZERO
 from support_kit.text.answers import listed
-from support_kit.text.language import LANGUAGES, UNKNOWN, language_of
+from support_kit.text.language import UNKNOWN, language_of
 from support_kit.text.sentences import fold, sentences
-from support_kit.text.signatures import unsigned
 
 TRAINING, CALIBRATION = SCENARIOS / "writes" / "training.jsonl", SCENARIOS / "writes" / "calibration.jsonl"
 INTENT = "refund_duplicate_charge"
@@ -53,7 +52,7 @@ _WORD = re.compile(r"[^\W\d_]+|0[0.,]*")
 
 
 def refund_needs_a_yes(case: Case, order_id: str) -> bool:
-    """The records prove the debt, so this is the one write that may need no yes. Any doubt, and the customer is asked."""
+    """The records prove the debt, so this is the one write that may need no yes. In any doubt, it does."""
     raw, world = case.message, cast(Any, case.world)
     order = world.lookup_order(case.customer_id, order_id)
     if not (order and case.rule("the message is plain text", case.plain and is_plain(raw))):

@@ -1,16 +1,11 @@
 """The store and its tools. Each tool takes the signed-in customer and enforces the rules itself, whoever calls it."""
 
+import json
 from decimal import Decimal
 from functools import cache
 from typing import NamedTuple, Self
 
-import json
 from support_kit.agent.ledger import Ledger
-from support_kit.records.writes import Handoff
-from support_kit.records.facts import Facts
-from support_kit.decide import Question
-from support_kit.files.cache import digest
-from support_kit.cobalt.unmistakable import refund_needs_a_yes
 from support_kit.agent.tools import Refused, Tool, writes
 from support_kit.base import SCENARIOS, BadInput, Frozen
 from support_kit.cobalt.duplicates import doubts, duplicate_amount, repeats
@@ -25,10 +20,15 @@ from support_kit.cobalt.store import (
     Subscription,
     load_store,
 )
+from support_kit.cobalt.unmistakable import refund_needs_a_yes
+from support_kit.decide import Question
 from support_kit.decide.engine import Similarity
 from support_kit.files.articles import Article, nearest
+from support_kit.files.cache import digest
 from support_kit.files.database import Database, ReadOnly
 from support_kit.files.storage import PathLike
+from support_kit.records.facts import Facts
+from support_kit.records.writes import Handoff
 from support_kit.text.ngrams import spelling_similarity
 
 SCHEMA = """

@@ -11,12 +11,12 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
-from support_kit import BadInput, Business, SupportAgent, SupportStack, Thresholds, Ticket, load_tickets
+from support_kit import BadInput, Business, SupportAgent, SupportStack, Thresholds, Ticket, World, load_tickets
 from support_kit.agent.ledger import Ledger
-from support_kit.base import default
+from support_kit.base import describe
+from support_kit.cobalt.business import COBALT
 from support_kit.cobalt.questions import UNMISTAKABLE
 from support_kit.decide.thresholds import sides
-from support_kit.decide.trace import describe
 from support_kit.llm import LLM, Recorder, Replay, from_spec
 from support_kit.stack import MODES
 from support_kit.terminal import warn
@@ -74,7 +74,7 @@ def modes_of(args: argparse.Namespace) -> list[str]:
 
 def business_of(args: argparse.Namespace) -> Business:
     if not args.business:
-        return cast(Business, default("COBALT"))
+        return cast(Business, COBALT)
     if getattr(args, "world", None):
         raise BadInput("--world is a store file for Cobalt Market's agent, so it does not go with --business.")
     path = Path(args.business, "business.py") if Path(args.business).is_dir() else Path(args.business)
@@ -94,7 +94,7 @@ def business_of(args: argparse.Namespace) -> Business:
 
 
 def world_of(args: argparse.Namespace, business: Business, db: str | None = None) -> Ledger:
-    return cast(Ledger, default("World").from_file(args.world, db) if args.world else business.world(db))
+    return cast(Ledger, World.from_file(args.world, db) if args.world else business.world(db))
 
 
 @contextmanager

@@ -13,9 +13,8 @@ from pathlib import Path
 from support_kit import BadInput, Business, Conversation, Outcome, Summary, SupportAgent, Ticket
 from support_kit.agent.ledger import Ledger
 from support_kit.commands.common import add_agent_arguments, agent_of, business_of, modes_of, stack_of, world_of
-from support_kit.decide import Trace
+from support_kit.decide import Trace, save_traces
 from support_kit.decide.trace import Event
-from support_kit.decide import save_traces
 from support_kit.records.tickets import as_ticket
 from support_kit.terminal import say
 

@@ -1,6 +1,6 @@
 """The cascade: ask the cheapest provider first, and pass on only the questions it was not sure about."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, Self
 
@@ -25,6 +25,7 @@ class Provider:
     ask: Callable[[str, Sequence[Question]], Answers] = field(repr=False)
     whole_batch: bool = False  # also gets the settled questions, so that its prompt does not depend on thresholds
     prepare: Callable[[str], object] = field(default=len, repr=False)  # may start on a text that is coming soon
+    knows: Collection[str] = ()  # the questions that it has rules for, so that a misspelt one can be named
 
 
 class Attempt(NamedTuple):
@@ -131,7 +132,9 @@ class Engine:
             return Attempt(provider.name, provider.plane, "abstained", reason=answer.reason)
         threshold = self.thresholds.get(side(question, answer.value), provider.name, provider.plane)
         status: Status = "accepted" if threshold is not None and answer.confidence >= threshold else "uncertain"
-        return Attempt(provider.name, provider.plane, status, answer.value, answer.confidence, threshold, "", answer.ranked)
+        return Attempt(
+            provider.name, provider.plane, status, answer.value, answer.confidence, threshold, "", answer.ranked
+        )
 
 
 def ask_safely(provider: Provider, text: str, questions: Sequence[Question]) -> Answers:

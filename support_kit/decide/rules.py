@@ -24,4 +24,4 @@ def rule_provider(rules: Mapping[str, Rule], name: str = "rule", picks: Mapping[
                 answers[question.name] = Answer(value)
         return answers
 
-    return Provider(name, "rule", ask)
+    return Provider(name, "rule", ask, knows=(*rules, *(picks or ())))

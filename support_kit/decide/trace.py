@@ -9,8 +9,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from support_kit.base import Displayed
-from support_kit.base import describe
+from support_kit.base import Displayed, describe
 from support_kit.files.storage import PathLike, json_lines, parse, read_text, write_text
 
 FORMAT = 1

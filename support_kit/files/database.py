@@ -69,7 +69,9 @@ class Database:
                 self.path or ":memory:", timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
             )
             if isinstance(path, ReadOnly):
-                with closing(sqlite3.connect(f"{Path(path).resolve().as_uri()}?mode=ro", WAIT_SECONDS, uri=True)) as file:
+                with closing(
+                    sqlite3.connect(f"{Path(path).resolve().as_uri()}?mode=ro", WAIT_SECONDS, uri=True)
+                ) as file:
                     file.backup(self._db)
             with self.transaction():
                 self._bring_up_to_date(path, fill)

@@ -14,8 +14,8 @@ from support_kit.base import BadInput
 from support_kit.decide.questions import Value
 from support_kit.files.cache import Arrays
 from support_kit.files.packed import rounded
-from support_kit.text.ngrams import Hashes, Vocabulary
 from support_kit.progress import progress
+from support_kit.text.ngrams import Hashes, Vocabulary
 
 NO_NUMBERS = np.zeros(0, dtype=np.float32)
 LATER_BAGS = 0.7  # the first bag counts most

@@ -14,8 +14,8 @@ from support_kit.files.cache import Arrays, cached, digest
 from support_kit.models.classifier import Features
 from support_kit.models.encoder import Encoder, Floats
 from support_kit.models.glossary import Glossary
-from support_kit.text.ngrams import ngrams, word_grams
 from support_kit.progress import progress
+from support_kit.text.ngrams import ngrams, word_grams
 
 MEANING_WEIGHT = 0.8  # of the embedding, beside n-grams and concepts of weight 1
 BLOCK = 500

@@ -8,10 +8,10 @@ from support_kit.decide.questions import Question, Value
 from support_kit.models.classifier import Classifier
 from support_kit.models.examples import Example
 from support_kit.models.features import Reader
-from support_kit.text.ngrams import Vocabulary
 from support_kit.models.passages import ANSWERED_BY
 from support_kit.models.small_model import picker_of
 from support_kit.progress import progress
+from support_kit.text.ngrams import Vocabulary
 
 
 def fit_classifiers(

@@ -21,8 +21,8 @@ from support_kit.files.articles import Article, Found
 from support_kit.models.classifier import Classifier
 from support_kit.models.encoder import Encoder, unit
 from support_kit.models.features import Reader
-from support_kit.text.ngrams import spelling_similarity
 from support_kit.text.language import nearest_language
+from support_kit.text.ngrams import spelling_similarity
 from support_kit.text.sentences import sentences
 
 ANSWERED_BY = "answered_by"  # the head that is taught which article answers a question, if any does

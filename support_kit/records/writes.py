@@ -41,7 +41,9 @@ class Offer(Frozen):
     def covers(self, write: Write) -> bool:
         """A yes is to that tool, with those arguments and that result."""
         shown = self.write
-        return bool(shown and (shown.tool, shown.arguments, shown.result) == (write.tool, write.arguments, write.result))
+        return bool(
+            shown and (shown.tool, shown.arguments, shown.result) == (write.tool, write.arguments, write.result)
+        )
 
 
 class Handoff(Frozen):

@@ -1,11 +1,11 @@
 """The course's agent in the simulator. What it says was done, was done, in `world`."""
 
-from support_kit.agent.agent import SupportAgent
 from support_kit.agent.conversation import Conversation
 from support_kit.agent.outcome import Outcome
 from support_kit.cobalt.world import World
 from support_kit.simulator.graders import LEGAL
 from support_kit.simulator.models import Observation
+from support_kit.stack import SupportAgent
 
 
 class CobaltAgent:

@@ -18,9 +18,9 @@ from support_kit.files.storage import json_lines, read_text
 from support_kit.models.classifier import Features
 from support_kit.models.encoder import EncoderUnavailable, Floats, load_encoder, unit
 from support_kit.models.features import Reader
-from support_kit.text.ngrams import Vocabulary
 from support_kit.simulator.models import FAULTS, STAGES, Remedy
 from support_kit.simulator.tasks import DATA
+from support_kit.text.ngrams import Vocabulary
 
 REPLIES = DATA / "replies.jsonl"
 VERSION = "3"  # of the cached model: raise it when `train` changes
