@@ -1,4 +1,4 @@
-"""Scoring agents, asking "what if" of thresholds, and benchmarks."""
+"""Scoring agents, and asking "what if" of their thresholds."""
 
 from support_kit.evaluate.conversations import as_conversations, load_conversations
 from support_kit.evaluate.report import Prices, Report, evaluate

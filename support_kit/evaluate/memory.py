@@ -1,54 +1,55 @@
-"""Everything the models said about one ticket, so that it can be handled again without them."""
+"""Everything that the models said about one ticket, so that it can be handled again without them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from support_kit.decide import Abstain, Answer, Engine, Provider, Question, Trace, trace
-from support_kit.decide.engine import NO_ANSWER, Answers, Similarity, ask_safely
-
-Key = tuple[str, str, str, object, str]
+from support_kit.decide.engine import Answers, Similarity, ask_safely
 
 
 class Said(NamedTuple):
     provider: Provider
     question: Question
     answer: Answer | Abstain
-    llm_calls: list[trace.Event]
 
 
 class Memory:
     def __init__(self, engine: Engine) -> None:
-        self.said: dict[Key, Said] = {}
-        self._scores: dict[tuple[str, int], Sequence[float]] = {}
+        self.said: list[Said] = []  # since it was last emptied
+        self._calls: dict[object, tuple[Answers, list[trace.Event]]] = {}
         self.engine = replace(
             engine,
-            providers=list(map(self._remembering, engine.providers)),
-            watch=self._remembering,
-            similarity=engine.similarity and partial(self._similarity, engine.similarity),
+            providers=[replace(each, ask=partial(self._ask, self._recall, each)) for each in engine.providers],
+            watch=self._consulted,
+            embed=engine.embed and cache(engine.embed),
+            similarity=engine.similarity and _remembering(engine.similarity),
         )
 
-    def _remembering(self, provider: Provider) -> Provider:
-        return replace(provider, ask=partial(self._replay, provider))
+    def _consulted(self, provider: Provider) -> Provider:
+        """A route may make a provider from what it has just found out, so only one that is paid for is remembered."""
+        return replace(provider, ask=partial(self._ask, self._recall if provider.plane == "llm" else ask_safely, provider))
 
-    def _replay(self, provider: Provider, text: str, questions: Sequence[Question]) -> Answers:
-        keys = {q.name: (provider.name, text, q.name, q.candidates, q.passage) for q in questions}
-        new = [question for question in questions if keys[question.name] not in self.said]
-        # An LLM that makes a call for each question is asked them one by one, to learn what each costs.
-        separately = provider.plane == "llm" and not provider.whole_batch
-        for batch in filter(None, [[question] for question in new] if separately else [new]):
+    def _ask(self, how: Callable[..., Answers], provider: Provider, text: str, questions: Sequence[Question]) -> Answers:
+        answers = how(provider, text, questions)
+        self.said += [Said(provider, question, answers[question.name]) for question in questions]
+        return answers
+
+    def _recall(self, provider: Provider, text: str, questions: Sequence[Question]) -> Answers:
+        if provider.plane == "llm" and not provider.whole_batch and len(questions) > 1:  # it makes a call for each
+            return {question.name: self._recall(provider, text, [question])[question.name] for question in questions}
+        key = (provider.name, text, *((each.name, each.candidates, each.passage, *each.options) for each in questions))
+        if key not in self._calls:
             with trace.tracing(Trace()) as story:
-                answers = ask_safely(provider, text, batch)
-            for question in batch:
-                calls = story.of_kind("llm") if question is batch[0] else []
-                self.said[keys[question.name]] = Said(provider, question, answers[question.name], calls)
-        for call in (call for key in keys.values() for call in self.said[key].llm_calls):
+                self._calls[key] = ask_safely(provider, text, questions), story.of_kind("llm")
+        answers, llm_calls = self._calls[key]
+        for call in llm_calls:
             with trace.span("llm", call.name, "llm", **call.data):
                 trace.add_replayed_time(call.seconds)
-        return {name: self.said[key].answer for name, key in keys.items() if self.said[key].answer is not NO_ANSWER}
+        return answers
 
-    def _similarity(self, similarity: Similarity, text: str, passages: Sequence[str]) -> Sequence[float]:
-        if (key := (text, hash(tuple(passages)))) not in self._scores:
-            self._scores[key] = similarity(text, passages)
-        return self._scores[key]
+
+def _remembering(similarity: Similarity) -> Similarity:
+    remembered = cache(similarity)
+    return lambda text, passages: remembered(text, tuple(passages))

@@ -1,24 +1,27 @@
 """Scoring many tickets, each on a fresh store."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import cloudpickle
-import pandas as pd
 
-from support_kit.agent.agent import SupportAgent
+from support_kit.agent.agent import Agent
 from support_kit.agent.ledger import Ledger
 from support_kit.base import BadInput, Displayed, Frozen
 from support_kit.decide.calibration import interval
-from support_kit.evaluate.conversations import Script
-from support_kit.evaluate.mistakes import failures, misspelt, tally
-from support_kit.evaluate.scoring import Scored, as_row, by_intent, by_state, is_wrong, score_ticket, timed
+from support_kit.evaluate.mistakes import misspelt, misspelt_actions, not_scored, tally
+from support_kit.evaluate.results import Scored, count, timed, what_is_scored
+from support_kit.evaluate.scoring import Score, score_ticket
 from support_kit.progress import progress as with_progress
-from support_kit.records.tickets import Ticket
+from support_kit.records.tickets import Expected, Ticket
 from support_kit.text.ticket_files import as_tickets
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 CHUNK = 100  # tickets in one task of an executor
 
@@ -29,11 +32,11 @@ class Prices(Frozen):
     llm_call: float = 0.01
     handoff: float = 2.0
     wrong_action: float = 10.0  # a wrong action that no person gets to see
-    question: float = 0.2  # one that the customer must answer, in a conversation
+    question: float = 0.2  # one that the customer must answer
 
     def per_thousand(self, tickets: int, llm_calls: int, handoffs: int, wrong: int, questions: int = 0) -> float:
         spent = llm_calls * self.llm_call + handoffs * self.handoff + wrong * self.wrong_action
-        return 1000 * (spent + questions * self.question) / tickets
+        return 1000 * (spent + questions * self.question) / tickets if tickets else math.nan
 
     def of(self, counts: Mapping[str, int]) -> float:
         """The cost per 1,000 tickets of a report's counts."""
@@ -42,64 +45,56 @@ class Prices(Frozen):
 
 
 class Report(Displayed):
-    def __init__(self, scored: Sequence[Scored], notes: Sequence[str] = ()) -> None:
-        self.scored, self._notes = list(scored), notes
+    def __init__(self, played: Sequence[Scored], notes: Sequence[str] = ()) -> None:
+        results = [scored.result for scored in played]
+        self.scored = [scored for scored, result in zip(played, results, strict=True) if result.recorded]
+        self.unrecorded = [scored.ticket for scored, result in zip(played, results, strict=True) if not result.recorded]
+        self.results = [result for result in results if result.recorded]
+        self.counts = count(results)
+        self.scores = what_is_scored(scored.ticket for scored in played)
+        # While there are any mistakes, the counts measure them too.
+        self.mistakes = [*not_scored(len(self.unrecorded)), *tally(each.failures for each in self.results), *notes]
 
     @cached_property
-    def mistakes(self) -> list[str]:
-        """Faults in the agent's code or thresholds. While there are any, the counts measure those faults too."""
-        return [*tally(failures(s.outcome, s.summary.trace) for s in self.scored), *self._notes]
-
-    @cached_property
-    def frame(self) -> pd.DataFrame:
+    def frame(self) -> "pd.DataFrame":
         """One row for each ticket."""
-        rows = pd.DataFrame(map(as_row, self.scored))
+        import pandas as pd
+
+        if not self.scored:
+            raise BadInput(self.mistakes[0])
+        rows = pd.DataFrame(map(_as_row, self.scored))
         return rows.astype(dict.fromkeys(["right", "intent_right", "order_right"], "boolean")).set_index("ticket")
-
-    @property
-    def counts(self) -> dict[str, int]:
-        """`wrong` counts the wrong actions that reached no person; a wrong hand-off is counted as `escalated`."""
-        counts = {
-            "tickets": len(self.scored),
-            "right": sum(bool(s.right) for s in self.scored),
-            "handled": sum(s.handled for s in self.scored),
-            "escalated": sum(not s.handled for s in self.scored),
-            "wrong": sum(map(is_wrong, self.scored)),
-            "harmful": sum(bool(s.harm) for s in self.scored),
-            "llm_calls": sum(s.summary.llm_calls for s in self.scored),
-        }
-        if any(isinstance(s.ticket, Script) for s in self.scored):
-            counts["questions"] = sum(s.summary.questions for s in self.scored)
-        return counts
-
-    @property
-    def scores(self) -> str:
-        """What `right` counts: each ticket's "action", its "intent", or with no labels nothing."""
-        return what_is_scored([scored.ticket for scored in self.scored])
 
     def cost(self, prices: Prices | None = None) -> float:
         """Per 1,000 tickets."""
         return (prices or Prices()).of(self.counts)
 
-    def misses(self) -> pd.DataFrame:
-        return self.frame.loc[
-            ~self.frame["right"].fillna(True), ["message", "expected", self.scores or "action", "harm"]
-        ]
+    def misses(self) -> "pd.DataFrame":
+        columns = ["message", "expected", self.scores or "action", "dialogue", "harm"]
+        return self.frame.loc[~self.frame["right"].fillna(True), columns]
 
-    def by(self, column: str) -> pd.DataFrame:
+    def by(self, column: str) -> "pd.DataFrame":
         """Right actions by `language` or by `tags`."""
-        return (
-            self.frame.explode(column).groupby(column).agg(tickets=("right", "count"), right=("right", "mean")).dropna()
-        )
+        groups = self.frame.explode(column).groupby(column)
+        return groups.agg(tickets=("right", "count"), right=("right", "mean")).dropna()
+
+    def intents(self) -> "pd.DataFrame":
+        """Precision: of the tickets read as an intent, the share that have it. Recall: the other way round."""
+        read = self.frame.dropna(subset="intent_right")
+        labelled = read.groupby("expected_intent").agg(tickets=("right", "size"), recall=("intent_right", "mean"))
+        guessed = read.groupby("intent").agg(precision=("intent_right", "mean"))
+        table = guessed.join(labelled, how="outer").astype(float).fillna({"tickets": 0}).astype({"tickets": int})
+        return table.rename_axis("intent")[["tickets", "precision", "recall"]]
 
     def figures(self) -> dict[str, Any]:
         frame, counts = self.frame, self.counts
         labelled = int(frame["right"].count())
-        planes = sum((Counter(s.summary.decisions_by_plane) for s in self.scored), Counter[str]())
-        calls = [call.data for s in self.scored for call in s.summary.trace.of_kind("llm")]
-        all_timed = all(timed(s.summary.trace) for s in self.scored)
+        summaries = [turn.summary for scored in self.scored for turn in scored.turns]
+        calls = [call.data for summary in summaries for call in summary.trace.of_kind("llm")]
+        all_timed = frame["seconds"].notna().all()
         return {
             "tickets": counts["tickets"],
+            "unrecorded": len(self.unrecorded),
             "scores": self.scores,
             "right": _share(frame["right"]),
             "right_interval": interval(counts["right"], labelled) if labelled else None,
@@ -108,15 +103,16 @@ class Report(Displayed):
             "intent_accuracy": _share(frame["intent_right"]),
             "order_accuracy": _share(frame["order_right"]),
             "llm_calls": counts["llm_calls"],
-            "questions": counts.get("questions", 0),
+            "questions": counts["questions"],
             "llm_failures": sum("error" in call for call in calls),
             "llm_tokens": int(frame["llm_tokens"].sum()),
             "tokens_estimated": any(call.get("estimated") for call in calls),
             "p50_ms": 1000 * float(frame["seconds"].quantile(0.5)) if all_timed else None,
             "p95_ms": 1000 * float(frame["seconds"].quantile(0.95)) if all_timed else None,
-            "decisions_by_plane": dict(planes),
+            "decisions_by_plane": dict(sum((Counter(each.decisions_by_plane) for each in summaries), Counter[str]())),
             "by_language": self.by("language").to_dict("index"),
             "by_tag": self.by("tags").to_dict("index"),
+            "by_intent": self.intents().replace({math.nan: None}).to_dict("index"),
         }
 
     def __repr__(self) -> str:
@@ -124,48 +120,76 @@ class Report(Displayed):
 
 
 def in_words(counts: Mapping[str, int], scores: str) -> str:
-    unknown = () if scores else ("right", "wrong", "harmful")
+    left_out = ("wrong_intents",) if scores else ("wrong_intents", "right", "wrong", "harmful")
     names = {"right": "intents right"} if scores == "intent" else {}
-    return ", ".join(f"{count} {names.get(name, name)}" for name, count in counts.items() if name not in unknown)
-
-
-def what_is_scored(tickets: Sequence[Ticket]) -> str:
-    if any(by_state(ticket) or (ticket.expected and ticket.expected.actions) for ticket in tickets):
-        return "action"
-    return "intent" if any(map(by_intent, tickets)) else ""
+    return ", ".join(f"{number} {names.get(name, name)}" for name, number in counts.items() if name not in left_out)
 
 
 def _share(column: "pd.Series[Any]") -> float | None:
     return float(column.mean()) if column.count() else None
 
 
+def _as_row(scored: Scored) -> dict[str, object]:
+    ticket, outcome, summary, result = scored.ticket, scored.outcome, scored.summary, scored.result
+    expected = ticket.expected or Expected()
+    counted = ("expected", "action", "dialogue", "intent", "right", "handled", "intent_right", "questions", "llm_calls")
+    return {
+        "ticket": ticket.id,
+        "message": ticket.text,
+        **{name: value for name, value in result._asdict().items() if name in counted},
+        "harm": scored.harm,
+        "expected_intent": expected.intent,
+        "order_right": expected.allows_order(outcome.order_id) if expected.order_id and outcome.decisions else None,
+        "refunded": sum(turn.outcome.refunded for turn in scored.turns),
+        "language": ticket.language or outcome.language,
+        "tags": ticket.tags,
+        "llm_tokens": summary.llm_tokens,
+        "seconds": summary.seconds if timed(summary.trace) else math.nan,
+    }
+
+
 def evaluate(
-    agent: SupportAgent,
+    agent: Agent,
     tickets: Iterable[Ticket | Mapping[str, Any]],
     world: Ledger | None = None,
     executor: Executor | None = None,
     progress: str | None = None,
+    score: Score = score_ticket,
 ) -> Report:
     """Score every ticket against a copy of the records, with its writes rehearsed. An executor changes no result."""
     world = world or agent.business.world()
-    if not (queue := as_tickets(tickets, lambda sender: agent.business.find_customer(world, sender))):
-        raise BadInput("There are no tickets to evaluate.")
-    results: Iterable[Scored]
+    queue = to_score(agent, tickets, world)
     if executor is None:
         scratch = world.copy()
-        results = (score_ticket(agent, ticket, scratch) for ticket in queue)
+        results = (score(agent, ticket, scratch) for ticket in queue)
     else:
         # Other processes need the agent as bytes, with any functions that you wrote in a notebook.
-        job = (agent, world) if isinstance(executor, ThreadPoolExecutor) else cloudpickle.dumps((agent, world))
-        tasks = [executor.submit(_score_chunk, job, queue[at : at + CHUNK]) for at in range(0, len(queue), CHUNK)]
-        results = (scored for task in tasks for scored in task.result())
-    done = list(with_progress(results, progress, len(queue)))
-    asked = {(d.question, a.provider) for s in done for d in s.outcome.decisions.values() for a in d.attempts}
-    asked |= {(event.name, event.data["provider"]) for s in done for event in s.summary.trace.of_kind("attempt")}
-    return Report(done, misspelt(agent, asked))
+        job = (score, agent, world)
+        sent = job if isinstance(executor, ThreadPoolExecutor) else cloudpickle.dumps(job)
+        tasks = [executor.submit(_score_chunk, sent, queue[at : at + CHUNK]) for at in range(0, len(queue), CHUNK)]
+        results = (Scored(*row, agent.business) for task in tasks for row in task.result())
+    played = list(with_progress(results, progress, len(queue)))
+    turns = [turn for scored in played for turn in scored.turns]
+    asked = {(event.name, event.data["provider"]) for turn in turns for event in turn.summary.trace.of_kind("attempt")}
+    labelled = {action for ticket in queue if ticket.expected for action in ticket.expected.actions}
+    return Report(played, misspelt(agent, asked) + misspelt_actions(agent, (t.outcome.action for t in turns), labelled))
 
 
-def _score_chunk(job: bytes | tuple[SupportAgent, Ledger], tickets: Sequence[Ticket]) -> list[Scored]:
-    agent, world = cloudpickle.loads(job) if isinstance(job, bytes) else job
+def to_score(agent: Agent, tickets: Iterable[Ticket | Mapping[str, Any]], world: Ledger) -> list[Ticket]:
+    """A stranger is only asked to sign in, so a set of strangers would score as all handled and harmless."""
+    queue = as_tickets(tickets, lambda sender: agent.business.find_customer(world, sender))
+    if not queue:
+        raise BadInput("There are no tickets to evaluate.")
+    meant = all(ticket.expected and "ask_login" in ticket.expected.actions for ticket in queue)
+    if not (meant or any(agent.customer_of(world, ticket.customer_id) for ticket in queue)):
+        raise BadInput(
+            f"Nobody is signed in on any of these tickets: {agent.business.name} does not know the sender "
+            f"{queue[0].customer_id!r}. Give the tickets a customer_id that it knows, or name one with --customer."
+        )
+    return queue
+
+
+def _score_chunk(job: bytes | tuple[Score, Agent, Ledger], tickets: Sequence[Ticket]) -> list[Any]:
+    score, agent, world = cloudpickle.loads(job) if isinstance(job, bytes) else job
     scratch = world.copy()
-    return [score_ticket(agent, ticket, scratch) for ticket in tickets]
+    return [score(agent, ticket, scratch)[:-1] for ticket in tickets]  # all but the business, which the caller has

@@ -1,51 +1,87 @@
 """The course's running scoreboard: the same tickets, and one row for each version of the agent."""
 
+import math
 from collections.abc import Sequence
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-import pandas as pd
-
-from support_kit.agent.agent import SupportAgent
+from support_kit.agent.agent import Agent
 from support_kit.agent.business import Business
 from support_kit.agent.ledger import Ledger
-from support_kit.base import Displayed, default
+from support_kit.base import Displayed
+from support_kit.cobalt.business import COBALT
 from support_kit.decide import Engine
 from support_kit.evaluate.conversations import as_conversations
-from support_kit.evaluate.report import Report, evaluate
+from support_kit.evaluate.customer import needs_a_person
+from support_kit.evaluate.report import Prices, Report, evaluate
+from support_kit.evaluate.results import right_actions
+from support_kit.evaluate.scoring import Score, score_ticket
 from support_kit.records.tickets import Ticket
 
-BASELINE = "always escalate"
+if TYPE_CHECKING:
+    import pandas as pd
+
+BASELINE, PERFECT = "always escalate", "a perfect agent"
+COLUMNS = ["tickets", "right", "handled", "escalated", "wrong", "harmful", "questions", "llm_calls"]
 
 
-def always_escalate(business: Business | None = None) -> SupportAgent:
+def always_escalate(business: Business = COBALT) -> Agent:
     """With no provider, nothing is ever decided, and every signed-in customer goes to a person."""
-    return SupportAgent(Engine([], mode=BASELINE), business=business or default("COBALT"))
+    return Agent(Engine([], mode=BASELINE), business)
+
+
+def perfect(tickets: Sequence[Ticket], business: Business) -> dict[str, int]:
+    """The counts of an agent that is always right, asks nothing, and hands off only where the label leaves no choice."""
+    labels, escalated = [ticket.expected for ticket in tickets if ticket.expected], 0
+    for label in labels:
+        actions = right_actions(label, business)
+        if label.person or (actions and all(map(needs_a_person, actions))):
+            escalated += 1
+    return {"tickets": len(tickets), "right": len(labels), "handled": len(tickets) - escalated, "escalated": escalated}
 
 
 class Scoreboard(Displayed):
     def __init__(
-        self, tickets: Sequence[Ticket] | None = None, world: Ledger | None = None, business: Business | None = None
+        self,
+        tickets: Sequence[Ticket] | None = None,
+        world: Ledger | None = None,
+        business: Business = COBALT,
+        prices: Prices | None = None,
+        score: Score = score_ticket,
     ) -> None:
-        baseline = always_escalate(business)
-        self.tickets = baseline.business.tickets() if tickets is None else tickets
-        self.world = world or baseline.business.world()
+        self.tickets = business.tickets() if tickets is None else tickets
+        self.world, self.business, self.prices, self.score = world or business.world(), business, prices or Prices(), score
         self.reports: dict[str, Report] = {}
-        self.add(BASELINE, baseline)
+        self.promises: dict[str, str] = {}
+        self.add(BASELINE, always_escalate(business))
 
-    def add(self, name: str, agent: SupportAgent, conversations: bool = False) -> Self:
-        """Score the agent. Using a name again replaces its row. In `conversations`, customers answer its offers."""
+    def add(self, name: str, agent: Agent, conversations: bool = False, promise: str = "") -> Self:
+        """Score the agent on the tickets as mails, or as chats. Using a name again replaces its row."""
         tickets = as_conversations(self.tickets) if conversations else self.tickets
-        self.reports[name] = evaluate(agent, tickets, self.world)
+        self.reports[name], self.promises[name] = evaluate(agent, tickets, self.world, score=self.score), promise
         return self
 
     def __getitem__(self, name: str) -> Report:
         return self.reports[name]
 
     @property
-    def frame(self) -> pd.DataFrame:
-        rows = pd.DataFrame([report.counts for report in self.reports.values()], index=list(self.reports))
-        return rows.fillna(0).astype(int).assign(cost=[round(report.cost()) for report in self.reports.values()])
+    def frame(self) -> "pd.DataFrame":
+        """`gap_closed` is how far a row's cost has come from always escalating (0) to a perfect agent's (1)."""
+        import pandas as pd
+
+        counts = {name: report.counts for name, report in self.reports.items()}
+        counts[PERFECT] = perfect([scored.ticket for scored in self[BASELINE].scored], self.business)
+        rows = pd.DataFrame(counts.values(), index=list(counts), columns=COLUMNS).fillna(0).astype(int)
+        cost = pd.Series({name: self.prices.of(each) for name, each in counts.items()})
+        gap = (cost[BASELINE] - cost[PERFECT]) or math.nan
+        rows["cost"] = cost.round().astype("Int64")
+        rows["gap_closed"] = ((cost[BASELINE] - cost) / gap).where(rows["tickets"] == len(self.tickets))
+        if any(self.promises.values()):
+            rows["promise"] = [self.promises.get(name, "") for name in counts]
+        return rows
+
+    @property
+    def mistakes(self) -> list[str]:
+        return [f"{name}: {line}" for name, report in self.reports.items() for line in report.mistakes]
 
     def __repr__(self) -> str:
-        mistakes = [f"{name}: {line}" for name, report in self.reports.items() for line in report.mistakes]
-        return "\n".join([self.frame.to_string(), *mistakes])
+        return "\n".join([self.frame.to_string(formatters={"gap_closed": "{:.0%}".format}), *self.mistakes])

@@ -5,10 +5,10 @@ import time
 from collections.abc import Callable, Sequence
 from statistics import mean, median
 
+from support_kit.agent.backlog import rehearse
 from support_kit.agent.ledger import Ledger
 from support_kit.cobalt.datasets import bundled
 from support_kit.cobalt.world import World
-from support_kit.evaluate.batch import handling
 from support_kit.models.encoder import HOW_TO_GET, EncoderUnavailable
 from support_kit.records.tickets import Ticket
 from support_kit.stack import SupportStack
@@ -41,7 +41,7 @@ def level_the_field(stack: SupportStack, world: Ledger) -> None:
     """Before timing: a running agent has read its help articles already, but none of the tickets to come."""
     if not stack.engine().similarity:
         return
-    search = stack.business.stages()["tools"]["search_kb"]
+    search = stack.business.all_tools["search_kb"]
     for language in LANGUAGES:
         search(world, "", query="Warming up", language=language, similarity=stack.model.matcher.similarity)
     if stack.encoder:
@@ -71,5 +71,4 @@ def ticket_speed(stack: SupportStack) -> dict[str, float]:
 
 
 def batch_seconds(stack: SupportStack, tickets: Sequence[Ticket]) -> float:
-    with handling(stack.agent(), tickets, World()) as outcomes:
-        return timed(lambda: sum(1 for _ in outcomes))
+    return timed(list, rehearse(stack.agent(), tickets, World()))

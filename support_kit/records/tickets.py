@@ -20,10 +20,30 @@ class Expected(Frozen):
     # A conversation is labelled by how the store should stand at its end: these two, and `refunded`.
     cancelled: bool | None = None
     person: bool | None = None
+    told: tuple[tuple[str, ...], ...] = ()  # from each group, one string must be in the replies
+    told_in: tuple[int, ...] = ()  # in which turns, from 0; in any, if none is named
 
     @property
     def actions(self) -> tuple[str, ...]:
         return (self.action,) if isinstance(self.action, str) else self.action or ()
+
+    @property
+    def is_a_state(self) -> bool:
+        """Does the label say how the store should stand at the end, and name no action?"""
+        return self.cancelled is not None and not self.action
+
+    @property
+    def wishes(self) -> list[str]:
+        """The intents that the label names, or that its state implies."""
+        wishes = [self.intent] if self.intent else []
+        if self.is_a_state and self.refunded:
+            wishes.append("refund_duplicate_charge")
+        if self.is_a_state and self.cancelled:
+            wishes.append("cancel_subscription")
+        return wishes
+
+    def allows_order(self, order_id: str | None) -> bool:
+        return not self.order_id or self.order_id.lower() == (order_id or "").lower()
 
 
 class Ticket(Frozen, Displayed):
