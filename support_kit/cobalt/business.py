@@ -4,7 +4,7 @@ from support_kit.agent.business import Business
 from support_kit.base import SCENARIOS
 from support_kit.cobalt.approvals import APPROVALS
 from support_kit.cobalt.guards import GUARDS, separate
-from support_kit.cobalt.judge import judge
+from support_kit.cobalt.judge import ASKED_FOR, judge
 from support_kit.cobalt.questions import FLOORS, FOLLOW_UPS, INTENT, MENU, STATED, TARGETS, TRIAGE
 from support_kit.cobalt.recipe import CobaltRecipe
 from support_kit.cobalt.routes import ROUTES
@@ -42,9 +42,6 @@ COBALT = Business(
     records=open_store,
     stock_replies=None,
     menu=MENU,
-    asked_for={
-        "refund_payment": ["refund_issued", "refund_duplicate_charge"],
-        "cancel_subscription": ["subscription_cancelled", "cancel_subscription"],
-    },
+    asked_for=ASKED_FOR,
     judge=judge,
 )

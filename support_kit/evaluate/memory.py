@@ -29,9 +29,13 @@ class Memory:
 
     def _consulted(self, provider: Provider) -> Provider:
         """A route may make a provider from what it has just found out, so only one that is paid for is remembered."""
-        return replace(provider, ask=partial(self._ask, self._recall if provider.plane == "llm" else ask_safely, provider))
+        return replace(
+            provider, ask=partial(self._ask, self._recall if provider.plane == "llm" else ask_safely, provider)
+        )
 
-    def _ask(self, how: Callable[..., Answers], provider: Provider, text: str, questions: Sequence[Question]) -> Answers:
+    def _ask(
+        self, how: Callable[..., Answers], provider: Provider, text: str, questions: Sequence[Question]
+    ) -> Answers:
         answers = how(provider, text, questions)
         self.said += [Said(provider, question, answers[question.name]) for question in questions]
         return answers

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from support_kit.agent.business import Business
 from support_kit.agent.outcome import Outcome, Summary
-from support_kit.decide import Trace
+from support_kit.decide.trace import Event, Trace
 from support_kit.evaluate.customer import Turn
 from support_kit.evaluate.mistakes import failures
 from support_kit.records.tickets import Expected, Ticket
@@ -55,9 +55,12 @@ class Scored(NamedTuple):
     @property
     def summary(self) -> Summary:
         """Of all turns together, with one trace."""
-        events, seconds, planes = [], 0.0, Counter[str]()
+        events, seconds, planes = list[Event](), 0.0, Counter[str]()
         for _, _, summary in self.turns:
-            events += [replace(event, start=event.start + seconds) for event in summary.trace.events]
+            before = len(events)
+            for event in summary.trace.events:
+                parent = event.parent and event.parent + before
+                events.append(replace(event, start=event.start + seconds, id=event.id + before, parent=parent))
             seconds += summary.seconds
             planes.update(summary.decisions_by_plane)
         message = "\n\n".join(turn.said for turn in self.turns)

@@ -33,8 +33,9 @@ def score_ticket(agent: Agent, ticket: Ticket, world: Ledger) -> Scored:
 
 def action_is_right(expected: Expected, outcome: Outcome) -> bool:
     if outcome.action not in expected.actions:
-        settled = outcome.action in ("declined", "small_talk")  # by the customer, so triage has nothing to sort out
-        return found_the_order(expected, outcome) or (settled and "escalate_triage" in expected.actions)
+        if outcome.action in ("declined", "small_talk"):  # the customer has settled what the label leaves to a person
+            return "escalate_triage" in expected.actions or "escalate_support" in expected.actions
+        return found_the_order(expected, outcome)
     if needs_a_person(outcome.action):
         return bool(outcome.facts.handoff_id)
     return outcome.action != "kb_answer" or expected.article in (None, outcome.facts.article_id)
@@ -42,12 +43,14 @@ def action_is_right(expected: Expected, outcome: Outcome) -> bool:
 
 def chat_is_right(ticket: Ticket, turns: Sequence[Turn], handled: bool) -> bool:
     """The customer was told what they came for, by the right one, and is not left with a question to answer."""
-    expected, asked = ticket.expected or Expected(), turns[-1].outcome.asked
+    expected, action = ticket.expected or Expected(), turns[-1].outcome.action
     replies = [turn.outcome.reply for at, turn in enumerate(turns) if at in expected.told_in or not expected.told_in]
     said = " ".join(replies).casefold()
     told = all(any(words.casefold() in said for words in group) for group in expected.told)
-    finished = not asked or (asked == "order_id" and "no_number" in ticket.tags)
-    return told and finished and expected.person in (None, not handled)
+    waiting = action in ("ask_confirmation", "ask_intent") or (
+        action == "ask_order_id" and "no_number" not in ticket.tags
+    )
+    return told and not waiting and expected.person in (None, not handled)
 
 
 def watch(business: Business, world: Ledger) -> Callable[[Ticket, Sequence[Turn]], tuple[str, bool]]:

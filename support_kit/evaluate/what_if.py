@@ -24,7 +24,9 @@ from support_kit.records.tickets import Ticket
 STOPS = (*(step / 100 for step in range(101)), None)  # where a slider can stand
 NEVER = 2.0  # as a number that no confidence reaches
 # Between them, these lead to every route that any provider guesses at, and to the menu.
-EXTREMES = [Thresholds(defaults={"rule": 1, "model": model, "llm": llm}) for model, llm in [(0, 0), (None, 0), (None, None)]]
+EXTREMES = [
+    Thresholds(defaults={"rule": 1, "model": model, "llm": llm}) for model, llm in [(0, 0), (None, 0), (None, None)]
+]
 
 
 class Slot(NamedTuple):
@@ -55,7 +57,9 @@ class Dot(NamedTuple):
 
 
 class WhatIf:
-    def __init__(self, agent: Agent, tickets: Iterable[Ticket | Mapping[str, Any]], world: Ledger | None = None) -> None:
+    def __init__(
+        self, agent: Agent, tickets: Iterable[Ticket | Mapping[str, Any]], world: Ledger | None = None
+    ) -> None:
         """Replies come from the templates here: thresholds change what is done, not how it is worded."""
         self.agent = agent.replacing(writer=None)
         self._world = (world or agent.business.world()).copy()
