@@ -2,14 +2,14 @@
 
 import logging
 import os
-import sys
 import sysconfig
 import traceback
 from pathlib import Path
-from typing import Any
 
 from platformdirs import user_cache_path
 from pydantic import BaseModel, ConfigDict, ValidationError
+
+from support_kit.display import card, draw
 
 log = logging.getLogger("support_kit")
 
@@ -27,16 +27,11 @@ class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
 
-def default(name: str) -> Any:
-    """A default that a higher layer supplies, such as Cobalt Market. The package's root says where each is."""
-    return getattr(sys.modules["support_kit"], name)
-
-
 class Displayed:
-    """Lets an object draw itself in a notebook, as `widgets` has registered. That code loads on the first drawing."""
+    """Lets an object draw itself in a notebook, from the template that is named after its class."""
 
     def _repr_html_(self) -> str:
-        return str(default("to_html")(self))
+        return card(draw(self))
 
 
 def cache_folder() -> Path:

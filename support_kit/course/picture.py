@@ -4,7 +4,15 @@ from base64 import b64encode
 from dataclasses import dataclass
 
 from support_kit.base import BadInput
-from support_kit.widgets.markup import PALETTE
+
+# The stylesheet's colours, which an image cannot read, each with a text colour that shows on it.
+PALETTE = {
+    "rule": ("#009E73", "#000"),
+    "model": ("#0072B2", "#fff"),
+    "llm": ("#E69F00", "#000"),
+    "tool": ("#CC79A7", "#000"),
+    "plain": ("#DDDDDD", "#000"),
+}
 
 # Each stage's words, colour, left edge, top edge and width. Triage is a frame around its three deciders.
 BOXES = {

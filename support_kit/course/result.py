@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from support_kit.base import Displayed
+
 Status = Literal["passed", "failed", "not attempted", "agrees", "improves", "differs"]
 
 _LOOKS = {"passed": ("✓", "rule"), "failed": ("✗", "bad"), "not attempted": ("–", "plain")}
@@ -10,7 +12,7 @@ _LOOKS |= {"agrees": ("✓", "rule"), "improves": ("↑", "rule"), "differs": ("
 
 
 @dataclass(frozen=True, repr=False)
-class Result:
+class Result(Displayed):
     name: str
     status: Status
     summary: str
@@ -20,14 +22,10 @@ class Result:
         lines = [f"  {label}: {value}" for label, value in self.details.items()]
         return "\n".join([f"{self.name}: {self.status}. {self.summary}", *lines])
 
-    def _repr_html_(self) -> str:
-        from support_kit.widgets.markup import card, chip, table, text
-
-        sign, colour = _LOOKS[self.status]
-        kept_spaces = '<span style="white-space:pre-wrap">{}</span>'
-        rows = [(f"<b>{text(label)}</b>", kept_spaces.format(text(value))) for label, value in self.details.items()]
-        heading = f"<p>{chip(f'{sign} {self.status}', colour)} <b>{text(self.name)}</b>: {text(self.summary)}</p>"
-        return card(heading, table(rows) if rows else "")
+    @property
+    def look(self) -> tuple[str, str]:
+        """The status's sign and colour."""
+        return _LOOKS[self.status]
 
 
 def not_attempted(name: str) -> Result:

@@ -9,7 +9,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from support_kit.base import Displayed, describe
+from support_kit.base import describe
+from support_kit.decide.story import side_by_side
+from support_kit.display import card
 from support_kit.files.storage import PathLike, json_lines, parse, read_text, write_text
 
 FORMAT = 1
@@ -30,7 +32,7 @@ class Event:
     parent: int | None = None  # the id of the span that it happened in
 
 
-class Trace(BaseModel, Displayed):
+class Trace(BaseModel):
     format: int = FORMAT
     ticket_id: str = ""
     mode: str = ""
@@ -41,6 +43,9 @@ class Trace(BaseModel, Displayed):
 
     def of_kind(self, kind: Kind) -> list[Event]:
         return [event for event in self.events if event.kind == kind]
+
+    def _repr_html_(self) -> str:
+        return card(side_by_side([self]))
 
     def __repr__(self) -> str:
         return f"<Trace of {self.ticket_id!r}: {self.action}>"
