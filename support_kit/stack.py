@@ -118,7 +118,7 @@ class SupportStack:
         return SupportAgent(self.engine(mode, thresholds), business, writer)
 
     def thresholds(self, mode: str = "models") -> Thresholds:
-        stated = {name: {"model": value} for name, value in {"turn": 0.0, **self.goals.stated}.items()}
+        stated = {name: {"model": value} for name, value in {"turn": 0.25, **self.goals.stated}.items()}
         if mode == "llm":  # the LLM is taken at its word, as most agents do
             return Thresholds(table=stated, defaults={"llm": 0.0})
         table = threshold_table([*self.findings, *(self.llm_findings if mode == "hybrid" else ())])

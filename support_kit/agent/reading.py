@@ -35,7 +35,7 @@ TURN = Question(
         "bye": "ends the chat",
     },
 )
-ASKS_SOMETHING = ("request", "question", "follow_up")
+ASKS_NOTHING = ("greeting", "thanks", "bye", "wait", "no", "unclear")
 MOST_CLAUSES = 8  # a longer message tells a story, and its clauses are no list of requests
 
 
@@ -101,7 +101,7 @@ def kind_of_turn(case: Case, state: State, message: Message) -> str:
     kind = case.decide(TURN)
     if kind.accepted:
         return str(kind.value)
-    return "answer" if state.question and kind.status == "abstained" else "request"
+    return "answer" if state.question and not case.decision("intent").accepted else "request"
 
 
 def is_guarded(case: Case) -> bool:
@@ -119,7 +119,7 @@ def separate_requests(case: Case) -> list[str]:
     current: list[str] = []
     for piece in pieces:
         intent, kind = cheap.decide(piece, [case.agent.questions[0], TURN]).values()
-        if intent.accepted and kind.value in ASKS_SOMETHING:
+        if intent.accepted and kind.value not in ASKS_NOTHING:
             current = requests.setdefault(intent.value, [] if requests else current)
         current.append(piece)
     return [" ".join(words) for words in requests.values()]

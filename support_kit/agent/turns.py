@@ -21,6 +21,9 @@ def take_turn(case: Case, state: State, kind: str, message: Message) -> None:
     standing = state.offer and case.world.use_offer(state.offer.id, case.customer_id)
     if kind == "yes" and case.rule("the offer still stands", standing):
         case.agreed = state.offer
+    is_help = case.agent.routes.get(str(case.decision("intent").value)) is answer_from_articles
+    if kind == "follow_up" and is_help:
+        kind = "question"
     if kind in (*SUPPLIES_A_DETAIL, *SMALL_TALK, "no", "unclear", "wait") and _surely_new(case, state):
         kind = "request"
     if state.question and state.request:
@@ -50,7 +53,7 @@ def _while_open(case: Case, state: State, request: Request, question: Facts, kin
         _decline(case, state, request)
     elif kind == "wait":
         _ask_again(case, state, "wait")
-    elif is_menu and kind not in (*SMALL_TALK, "unclear"):
+    elif is_menu and kind not in (*SMALL_TALK, "unclear", "question"):
         _instead_of_menu(case, state, request, question)
     elif is_guarded(case) or (kind == "request" and other_intent):
         case.parts.append(case.resolve("aside", form="dropped"))
@@ -189,7 +192,8 @@ def _instead_of_menu(case: Case, state: State, unsure: Request, menu: Facts) -> 
 def _same_request(case: Case, state: State, last: Request, message: Message) -> None:
     """ "And the lamp?" or "sorry, I meant 7731": the last request again, with another detail."""
     new = case.request
-    if not ((intent := last.decisions.get("intent")) and intent.accepted):
+    intent = last.decisions.get("intent")
+    if not (intent and intent.accepted and (state.topic or last.questions or not case.decision("intent").accepted)):
         _start(case, state)
         return
     new.decisions["intent"], new.turn, new.message = intent, last.turn, f"{last.message}\n\n{new.message}"
