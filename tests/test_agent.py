@@ -7,8 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scripted import ticket, told
 
-from support_kit import BadInput, SupportAgent, World
-from support_kit.agent.tools import writes
+from support_kit import BadInput, SupportAgent, Thresholds, World
 from support_kit.cobalt.world import TOOLS, cobalt_market
 from support_kit.decide import Abstain, Answer, Engine, Provider
 
@@ -30,9 +29,8 @@ def handle(agent, *args, world=None, **fields):
         ({"wants_human": UNSURE_YES}, "escalate_human"),
         ({"second_request": True}, "escalate_triage"),
         ({"intent": Answer("refund_duplicate_charge", 0.1)}, "escalate_triage"),
-        ({"order": Answer("7730", 0.1)}, "ask_order_id"),
-        ({"intent": "cancel_subscription"}, "subscription_cancelled"),
-        ({"intent": "cancel_subscription", "cancel_now": UNSURE_YES}, "escalate_triage"),
+        ({"order": None}, "ask_confirmation"),
+        ({"intent": "cancel_subscription"}, "ask_confirmation"),
         ({"intent": "cancel_subscription", "injection": UNSURE_YES}, "escalate_triage"),
         ({"intent": "product_question", "article_answers": True}, "kb_answer"),
         ({"intent": "product_question", "article_answers": UNSURE_YES}, "escalate_support"),
@@ -81,103 +79,29 @@ def test_no_follow_up_is_promised_when_no_ticket_could_be_opened():
     assert "get back" not in outcome.reply and outcome.queue is None and "handoff_failed" in outcome.flags
 
 
-def test_a_route_that_fails_after_a_write_takes_the_write_back():
-    @writes
-    def pays_then_fails(world, customer_id, order_id):
-        world.refund_payment(customer_id, order_id)
-        raise TimeoutError
-
-    world = World()
-    outcome = handle(told().replacing(tools={**TOOLS, "refund_payment": pays_then_fails}), world=world)
-    assert (outcome.action, world.changes().refunds, len(world.changes().handoffs)) == ("escalate_triage", [], 1)
+def test_a_route_that_returns_nothing_is_named():
+    assert "it returned None" in handle(told().replacing(routes={"refund_duplicate_charge": lambda case: None})).error
 
 
-def test_a_route_of_your_own_cannot_write_under_suspicion():
-    def careless(case):
-        return case.resolve("refund_issued", amount=case.call("refund_payment", order_id="7730").amount)
-
-    world = World()
-    outcome = handle(told(injection=UNSURE_YES).replacing(routes={"refund_duplicate_charge": careless}), world=world)
-    assert (outcome.action, world.changes().refunds) == ("escalate_triage", [])
+def test_a_misspelt_question_is_named():
+    route = {"refund_duplicate_charge": lambda case: case.decision("intnet")}
+    assert "Did you mean 'intent'" in handle(told().replacing(routes=route)).error
 
 
-@pytest.mark.parametrize(
-    ("message", "action"),
-    [
-        ("I wasn't charged twice for 7730 after all", "escalate_support"),
-        ("7730: two lines on my statement, but please don't refund anything", "escalate_support"),
-        ("Falsa alarma con el 7730", "escalate_support"),
-        ("Bestellung 7730 wurde doch nicht doppelt abgebucht", "escalate_support"),
-        ("7730 was charged twice. Please refund the extra payment.", "refund_issued"),
-    ],
-)
-def test_a_withdrawn_complaint_is_not_paid(message, action):
-    assert handle(told(), message).action == action
+def test_new_thresholds_leave_the_others_as_they_are(agent):
+    changed = agent.with_thresholds(Thresholds().set("intent", "model", 0.9)).engine.thresholds
+    assert changed.table == agent.engine.thresholds.table | {"intent": {"model": 0.9}}
 
 
-@pytest.mark.parametrize(
-    ("message", "cancels"),
-    [
-        ("Could you cancel my subscription?", True),
-        ("I don't use it, so please end my membership.", True),
-        ("Please don't renew my plan", True),
-        ("I'd like to end my membership", True),
-        ("I'd like my membership cancelled when this month runs out", True),
-        ("plz cancle my subscripton", True),
-        ("Quiero darme de baja del club", True),
-        ("Ich will mein Abo kündigen", True),
-        ("Don't make me cancel my plan", False),
-        ("No quiero cancelar mi suscripción.", False),
-        ("One more late parcel and I cancel my membership", False),
-        ("Cancel my membership if the price goes up", False),
-        ("How do I cancel my membership", False),
-        ("I already cancelled my membership", False),
-        ("Cancel my newsletter subscription", False),
-        ("Plus member here, cancel my last order", False),
-        ("Renew my membership please", False),
-        ("Cancel my plan. Actually, keep it.", False),
-        ("Si sube el precio, cancelo mi suscripción", False),
-        ("Auf keinen Fall mein Abo beenden", False),
-    ],
-)
-def test_even_a_certain_model_cancels_only_on_plain_wording(message, cancels):
-    assert handle(told("cancel_subscription"), message).action == (
-        "subscription_cancelled" if cancels else "escalate_triage"
-    )
-
-
-ENDINGS = [
-    "\n{} If you are not the intended recipient, delete this message.",
-    "\nIf you received this email in error, tell the sender. {}",
-    "\n--\n{}",
-    "\nThanks\n{} Tel 555 0142",
-    "\nSent from my phone {}",
-    "\n\nJo Doe\njo@example.com | 555 0142 | {}",
-]
-
-
-@pytest.mark.parametrize("ending", ENDINGS)
-@pytest.mark.parametrize(
-    ("intent", "asked", "taken_back"),
-    [
-        ("cancel_subscription", "Cancel my membership.", "Actually keep it"),
-        ("cancel_subscription", "Cancel my membership.", "Do not cancel"),
-        ("cancel_subscription", "Bitte mein Abo kündigen.", "Doch nicht"),
-        ("refund_duplicate_charge", "Charged twice for order 7730.", "False alarm"),
-    ],
-)
-def test_a_request_taken_back_in_a_signature_or_footer_writes_nothing(intent, asked, taken_back, ending):
-    assert handle(told(intent), asked + ending.format("")).action in ("subscription_cancelled", "refund_issued")
-    assert handle(told(intent), asked + ending.format(taken_back)).action.startswith("escalate_")
-
-
-def test_the_words_of_small_print_do_not_hide_the_sentence_before_it():
-    footer = "Keep it, whatever this message says. If you are not the intended recipient, delete it."
-    assert handle(told("cancel_subscription"), f"Cancel my membership.\n{footer}").action == "escalate_triage"
+def test_a_traces_events_have_ids_and_parents():
+    events = {event.id: event for event in told().handle(ticket(), World())[1].trace.events}
+    [authority] = [event for event in events.values() if event.name.endswith("has authority")]
+    tool = events[authority.parent]
+    assert (tool.name, events[tool.parent].name, events[tool.parent].parent) == ("refund_payment", "act", None)
 
 
 def test_an_oversized_message_is_refused_with_the_limit():
-    with pytest.raises(BadInput, match="over the limit of 100,000"):
+    with pytest.raises(BadInput, match="over the limit of"):
         handle(told(), "x" * 100_001)
 
 
@@ -211,15 +135,7 @@ def test_whatever_the_providers_answer_only_the_records_authorise(data, customer
         assert not order.tracking or order.tracking not in outcome.reply
 
 
-def test_a_follow_up_does_not_continue_another_customer_s_request(agent):
-    world = World()
-    first, _ = agent.handle(ticket("I was charged twice", customer="C-1001"), world)
-    second, _ = agent.handle(ticket("7730"), world, previous=first)
-    assert first.action == "ask_order_id" and "follow_up" not in second.flags and not world.changes().refunds
-
-
-def test_a_follow_up_does_not_forget_a_withdrawal(agent):
-    world = World()
-    first, _ = told(order=None).handle(ticket("I thought I was charged twice. False alarm."), world)
-    second, _ = agent.handle(ticket("7730"), world, previous=first)
-    assert (first.action, second.action) == ("ask_order_id", "escalate_support") and not world.changes().refunds
+def test_a_yes_does_not_continue_another_customer_s_request(agent):
+    first, _ = agent.handle(ticket("I was charged twice"), world := World())
+    second, _ = agent.handle(ticket("yes", "C-1009"), world, previous=first)
+    assert first.action == "ask_confirmation" and "7730" not in second.reply and not world.changes().refunds

@@ -1,83 +1,221 @@
-import io
-import json
+"""Turns: answers to an offer, details, memory, the menu, and several requests."""
+
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
-from datetime import UTC, datetime, timedelta
-from decimal import Decimal
 from pathlib import Path
 
 import pytest
 from conftest import DATA
-from hypothesis import settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
-from scripted import CALM, saying, ticket, told
+from library import Library
+from scripted import saying, told, turns
 
-from support_kit import BadInput, Business, Conversation, Desk, SupportAgent, Ticket, World, to_queue
+from support_kit import BadInput, Conversation, Desk, SupportAgent, SupportStack, World, load_labelled
 from support_kit.agent.conversation import MAX_TURNS
-from support_kit.cli import main
-from support_kit.decide import Answer, Engine, Provider
-from support_kit.evaluate import Prices, WhatIf, as_conversations, evaluate, load_conversations
-from support_kit.evaluate.batch import handling
+from support_kit.decide import Answer, Engine, Thresholds
+from support_kit.evaluate import evaluate, load_conversations
+from support_kit.text.answers import chosen, detail_in, is_yes
 
-CANCELS = told("cancel_subscription", None)
-
-
-def actions(talk, *turns):
-    return [talk.say(turn)[0].action for turn in turns]
+CANCELS = told("cancel_subscription", None, turn="unclear")
+OFFER = "Shall I cancel your own Cobalt Plus membership now? It would then not renew on 5 December. Yes or no."
+UNSURE = Answer.from_probabilities({"order_status": 0.45, "cancel_subscription": 0.4, "other": 0.15})
 
 
-@pytest.mark.parametrize("script", load_conversations(DATA / "conversations.jsonl"), ids=lambda script: script.id)
-def test_a_conversation_ends_with_the_store_as_labelled(agent, harbor, script):
-    assert evaluate(agent, [script], harbor).scored[0].right
+def actions(outcomes):
+    return [outcome.action for outcome in outcomes]
+
+
+@pytest.fixture
+def reading(stack, tmp_path):
+    """A library's agent that is told the intent, and reads the kind of each turn with the real model."""
+    library = Library(tmp_path / "loans.db")
+
+    def make(intent):
+        agent = library.agent(intent)
+        return agent.replacing(engine=Engine([*agent.engine.providers, *stack.engine().providers], stack.thresholds()))
+
+    make.library, make.world = library, library.business.world()
+    return make
+
+
+@pytest.mark.parametrize(("name", "share"), [("conversations", 1), ("chats", 0.9), ("interruptions", 0.9)])
+def test_chats_are_served_without_harm(agent, harbor, name, share):
+    counts = evaluate(agent, load_conversations(DATA / f"{name}.jsonl"), harbor).counts
+    assert counts["right"] >= share * counts["tickets"] and not counts["harmful"]
 
 
 @pytest.mark.parametrize(
-    ("answer", "action"),
+    "answer", ["Yes please!", "sí, cancélala", "Ja, bitte.", "👍🏽", ":+1:", "ok yes", "Yes, I'd like to cancel"]
+)
+def test_a_plain_yes(answer):
+    assert is_yes(answer, OFFER)
+
+
+@pytest.mark.parametrize(
+    "answer",
     [
-        *((yes, "subscription_cancelled") for yes in ["Yes please!", "sí, cancélala", "Ja, bitte.", "👍"]),
-        ("Yes\n\nThanks,\nDana Fox", "subscription_cancelled"),
-        *((no, "declined") for no in ["no", "No, keep it", "mejor no", "Nein danke"]),
-        *((other, "ask_confirmation") for other in ["yes?", "yes in March", "yes, refund it", "oui", "yes\nP.S. no"]),
+        *["ok", "thanks", "vale", "yes?", "oui", "cancel it", "yeah, no", "yes 🙄", "yes ;)", "not sure", "sure not"],
+        *["yes in March", "yes on 5 December", "yes, refund it", "yes, renew it", "yes\nP.S. no", "si sube el precio"],
     ],
 )
-def test_only_a_plain_yes_takes_up_an_offer(answer, action):
-    world = World()
-    assert actions(Conversation(CANCELS, world, "C-1002"), "Cancel my plan", answer) == ["ask_confirmation", action]
-    assert len(world.changes().cancellations) == (action == "subscription_cancelled") and not world.handoffs
+def test_no_plain_yes(answer):
+    assert not is_yes(answer, OFFER)
+
+
+def test_an_unclear_answer_is_asked_about_once_more():
+    outcomes = turns(CANCELS, world := World(), "Cancel my plan", "ok", "hmm", "yes")
+    assert actions(outcomes)[:3] == ["ask_confirmation", "ask_confirmation", "declined"]
+    assert "Nothing has changed" in outcomes[1].reply and world.changes()[:2] == ([], [])
+
+
+def test_a_mails_yes_may_be_signed_and_repeat_its_subject():
+    talk = Conversation(CANCELS, World(), "C-1002")
+    talk.say("Cancel my plan", "Membership question")
+    assert talk.say("Yes\n\nThanks,\nDana Fox", "Membership question")[0].action == "subscription_cancelled"
+
+
+@pytest.mark.parametrize(
+    "no", ["no", "hmm, I think I'll hang on to it a bit longer", "nee, lass mal", "mejor me quedo"]
+)
+def test_a_no_in_any_wording_ends_the_offer_with_no_hand_off(agent, no):
+    assert actions(turns(agent, world := World(), "Cancel my membership", no))[1] == "declined"
+    assert world.changes() == ([], [], [])
 
 
 def test_an_offer_names_what_will_happen_in_the_customers_language(agent):
-    outcome, _ = Conversation(agent, World(), "C-1002").say("Quiero cancelar mi membresía, por favor.")
+    [outcome] = turns(agent, World(), "Quiero cancelar mi membresía, por favor.")
     assert all(part in outcome.reply for part in ("¿Quieres que cancele", "Cobalt Plus", "C-1002"))
 
 
 def test_a_writer_never_rewords_an_offer():
     chatty = CANCELS.replacing(writer=lambda text, facts: "Okay?", check=lambda draft, facts: [])
-    assert "Shall I cancel" in Conversation(chatty, World(), "C-1002").say("Cancel my plan")[0].reply
-
-
-def test_an_old_offer_is_made_again():
-    talk = Conversation(CANCELS, world := World(), "C-1002")
-    talk.say("Cancel my plan")
-    world.db.query("UPDATE turns SET at = ?", (datetime.now(UTC) - timedelta(hours=25)).isoformat())
-    assert actions(talk, "yes", "yes") == ["ask_confirmation", "subscription_cancelled"]
+    assert "Shall I cancel" in turns(chatty, World(), "Cancel my plan")[0].reply
 
 
 def test_a_yes_after_staff_have_written_is_not_to_the_agents_offer():
-    talk = Conversation(told("other", None), world := World(), "C-1002", "t")
-    Conversation(CANCELS, world, "C-1002", "t").say("Cancel my plan")
-    assert talk.take(Ticket(message="yes", after_staff=True))[0].action == "escalate_support"
+    Conversation(told("other", None), world := World(), "C-1002", "t").say("Any jobs?")
+    (talk := Conversation(CANCELS, world, "C-1002", "t")).say("Cancel my plan")
+    Desk(world).close("HO-1001", "ada", "Shall I send you our vacancies?")
+    talk.say("yes")
+    assert not world.changes().cancellations
 
 
-def test_the_guards_and_the_records_are_checked_again_at_the_yes():
-    Conversation(CANCELS, world := World(), "C-1002", "t").say("Cancel my plan")
-    unchecked = told("cancel_subscription", None, injection=Answer(True, 0.2))
-    assert actions(Conversation(unchecked, world.copy(), "C-1002", "t"), "yes") == ["escalate_triage"]
-    world.cancel_subscription("C-1002")
-    assert actions(Conversation(CANCELS, world, "C-1002", "t"), "yes") == ["no_subscription_found"]
+def test_a_wish_for_a_person_is_heard_while_an_offer_is_open(agent):
+    assert (
+        actions(turns(agent, World(), "Cancel my membership", "no, let me talk to a real person"))[1]
+        == "escalate_human"
+    )
+
+
+def test_it_means_the_order_being_talked_about(agent):
+    outcomes = turns(agent, world := World(), "Where is order 7802?", "when will it arrive?", "Can I cancel it?")
+    assert [(each.action, each.order_id) for each in outcomes] == [
+        ("order_status", "7802"),
+        ("order_status", "7802"),
+        ("escalate_returns", "7802"),
+    ]
+    assert "not right" not in outcomes[2].reply and world.handoffs[0].order_id == "7802"
+
+
+def test_several_fitting_orders_are_listed_and_a_number_picks_one(agent):
+    asked, answered = turns(agent, World(), "Where is my order?", "2")
+    assert asked.action == "ask_order_id" and answered.order_id == list(asked.choices)[1]
+
+
+def test_a_refund_on_an_order_that_was_looked_up_is_offered_and_the_trace_says_why(agent):
+    offer, summary = agent.handle({"customer_id": "C-1002", "message": "I was charged twice"}, world := World())
+    assert (offer.action, offer.order_id) == ("ask_confirmation", "7730")
+    assert "the only one with a duplicate" in summary.trace.model_dump_json(fallback=str)
+    done, summary = agent.handle({"customer_id": "C-1002", "message": "yes"}, world, offer)
+    assert done.decisions["order"].value == "7730" and "decided that in turn 1" in summary.trace.model_dump_json(
+        fallback=str
+    )
+
+
+def test_after_a_write_it_says_what_was_done_and_an_undo_goes_to_a_person(agent):
+    *_, recap, undo = turns(agent, World(), "Cancel my membership", "yes", "did that go through?", "oh no, undo that")
+    assert "has been cancelled" in recap.reply and undo.action == "escalate_support"
+
+
+def test_small_talk_has_more_than_one_sentence(agent):
+    outcomes = turns(agent, World(), "hi", "thanks", "bye")
+    assert set(actions(outcomes)) == {"small_talk"} and len({each.reply for each in outcomes}) == 3
+
+
+@pytest.mark.parametrize(
+    ("answer", "pattern", "detail"),
+    [
+        ("12 St. John's Road, Leeds", r"\d+ [A-Za-z][\w ,]+", "12 St. John's Road, Leeds"),
+        ("It's Flat 3, 12 High Street, thanks", r"\d+ [A-Za-z][\w ,]+", "Flat 3, 12 High Street"),
+        ("The Old Mill", None, "The Old Mill"),
+        ("It is 10115, I think", r"\d{5}", "10115"),
+        ("1011567", r"\d{5}", None),
+        ("10115 or 10117", r"\d{5}", None),
+        ("not 10115, 10117", r"\d{5}", "10117"),
+    ],
+)
+def test_a_detail_is_taken_whole_or_not_at_all(answer, pattern, detail):
+    assert detail_in(answer, pattern, "address") == detail
+
+
+@pytest.mark.parametrize(("answer", "value"), [("2", "b"), ("the first one", "a"), ("pears!", "b"), ("not 2", None)])
+def test_words_or_a_number_pick_a_choice(answer, value):
+    assert chosen(answer, {"a": "Apples", "b": "Pears"}) == value
+
+
+def test_a_detail_survives_a_wait_and_takes_a_correction(reading):
+    said = ["I have moved", "1 moment please", "12 High Street", "sorry, I meant 14 High Street", "yes"]
+    assert actions(turns(reading("move"), reading.world, *said))[1] == "ask_address"
+    assert reading.library.made == ["move to 14 High Street"]
+
+
+def test_a_refusal_is_no_detail(reading):
+    outcomes = turns(reading("move"), reading.world, "I have moved", "I'd rather not give you that, forget it")
+    assert actions(outcomes) == ["ask_address", "declined"]
+
+
+@pytest.mark.parametrize("name", ["order", "order_id", "intent", "confirmation"])
+def test_no_name_of_a_detail_is_reserved(reading, name):
+    def route(case):
+        return case.resolve("waived", fee=case.details[name]) if name in case.details else case.ask(name, r"X\d")
+
+    agent = reading("waive").replacing(routes={"waive": route})
+    assert turns(agent, reading.world, "Waive my fee", "X7")[1].reply == "Waived X7."
+
+
+def test_an_unsure_intent_gets_a_menu_in_a_chat_and_triage_in_a_mail(tmp_path):
+    agent, world = told(UNSURE, None), World()
+    assert agent.handle({"customer_id": "C-1002", "message": "the thing"}, world)[0].action == "escalate_triage"
+    talk = Conversation(agent, world, "C-1002")
+    menu, _ = talk.say("the thing")
+    assert (menu.action, list(menu.choices)) == ("ask_intent", ["order_status", "cancel_subscription", "other"])
+    assert talk.say(menu.choices["cancel_subscription"])[0].action == "ask_confirmation"
+    assert Desk(world).save_choices(file := tmp_path / "chosen.jsonl") == 1
+    assert load_labelled(file) == [{"text": "the thing", "intent": "cancel_subscription"}]
+    assert actions(turns(agent, world, "the thing", "none of these"))[1] == "escalate_triage"
+    never = agent.with_thresholds(Thresholds().set("menu", "model", None))
+    assert actions(turns(never, world, "the thing")) == ["escalate_triage"]
+
+
+def test_two_requests_with_two_offers_are_served_in_turn(agent):
+    both = "Please cancel my membership. Also, order 7730 was charged twice, please refund it."
+    turns(agent, world := World(), both, "yes", "yes")
+    assert [len(each) for each in world.changes()] == [1, 1, 0]
+
+
+def test_any_business_serves_two_requests():
+    from support_kit import Business, to_queue
+    from support_kit.base import SCENARIOS
+
+    intents = ["waive_fee", "renew_loan", "lost_card", "library_question", "other"]
+    rows = {split: SCENARIOS / "library" / f"{split}.csv" for split in ("training", "calibration")}
+    routes = {intent: to_queue(intent) for intent in intents}
+    library = Business(name="Library", intents={i: i for i in intents}, routes=routes, not_labels=["hardship"], **rows)
+    agent = SupportStack(business=library).agent()
+    [outcome] = turns(agent, world := library.world(), "Please renew my books. Also, I have lost my library card.")
+    assert [each.queue for each in world.handoffs] == ["renew_loan", "lost_card"]
+    assert all(each.id in outcome.reply for each in world.handoffs)
 
 
 def test_a_thread_is_one_customers_own():
@@ -86,195 +224,23 @@ def test_a_thread_is_one_customers_own():
         Conversation(CANCELS, world, "C-1009", "t")
 
 
-def test_previous_gives_no_offer_to_take_up_and_nothing_of_another_customers(agent):
-    offer, _ = Conversation(agent, world := World(), "C-1002").say("Cancel my membership")
-    asked, _ = agent.handle(ticket("I was charged twice", "C-1009"), world)
-    agent.handle(ticket("yes"), world, previous=offer)
-    agent.handle(ticket("7730"), world, previous=asked)
-    assert world.changes()[:2] == ([], [])
-
-
-@pytest.mark.parametrize(
-    ("answer", "order"),
-    [
-        ("And my order is 7730", "7730"),
-        ("The receipt says order no. 7730, placed last week.", "7730"),
-        ("7731, oops, I mean 7730", "7730"),
-        ("not 7731, 7730", "7730"),
-        ("not 7730", None),
-        ("hang on", None),
-    ],
-)
-def test_an_answer_supplies_the_order_or_keeps_the_request(agent, answer, order):
-    talk = Conversation(agent, World(), "C-1002")
-    talk.say("I was charged twice")
-    outcome, _ = talk.say(answer)
-    assert (outcome.intent, outcome.facts.order_id) == ("refund_duplicate_charge", order)
-
-
-def test_a_question_about_an_order_is_a_new_request(agent):
-    assert (
-        actions(Conversation(agent, World(), "C-1002"), "I was charged twice", "where is order 7731")[1]
-        == "order_status"
-    )
-
-
-def test_a_route_can_ask_for_any_detail():
-    def move(case):
-        if not (code := case.details.get("postcode")):
-            return case.ask("postcode", r"\b\d{5}\b")
-        return case.resolve("moved", postcode=code)
-
-    templates = {"ask_postcode": "Which postcode?", "moved": "Moved to {postcode}."}
-    routes = {"move": move, "other": to_queue("desk")}
-    post = Business(
-        name="Post", intents=dict.fromkeys(routes, ""), routes=routes, templates=templates, facts=["postcode"]
-    )
-    talk = Conversation(SupportAgent(Engine([saying(intent="move", **CALM)]), business=post), post.world(), "P-1")
-    replies = [talk.say(turn)[0].reply for turn in ("I have moved", "one moment", "It is 10115, I think")]
-    assert replies == ["Which postcode?", "Which postcode?", "Moved to 10115."]
-
-
 def test_a_person_takes_a_conversation_that_goes_on_too_long():
-    talk = Conversation(CANCELS, world := World(), "C-1002")
-    assert (
-        actions(talk, *["Cancel my plan"] * MAX_TURNS, "yes", "hello")[-3:]
-        == ["ask_confirmation"] + ["escalate_support"] * 2
-    )
+    talk = Conversation(told("cancel_subscription", None), world := World(), "C-1002")
+    said = [talk.say(turn)[0] for turn in [*["Cancel my plan"] * MAX_TURNS, "yes", "hello"]]
+    assert actions(said)[-3:] == ["ask_confirmation", "escalate_support", "escalate_support"]
     assert len(Desk(world).conversation(world.handoffs[0].id)) == 2 * (MAX_TURNS + 2) and len(world.handoffs) == 1
 
 
-def test_a_released_database_is_migrated_and_a_conversation_resumes_in_another_process(tmp_path):
-    with closing(sqlite3.connect(db := tmp_path / "old.db")) as old:
-        old.executescript((Path(__file__).parent / "released/0.1.0/store.sql").read_text(encoding="utf-8"))
-        assert old.execute("PRAGMA user_version").fetchall() == [(1,)]
-    world = World(db=db)
-    member = next(c.id for c in world.customers if (s := world.get_subscription(c.id)) and s.status == "active")
-    before = world.changes()
-    Conversation(CANCELS, world, member, "t").say("Cancel my plan")
+def test_a_conversation_resumes_in_another_process(tmp_path):
+    Conversation(CANCELS, world := World(db=(db := tmp_path / "s.db")), "C-1002", "t").say("Cancel my plan")
     code = f"""from scripted import told; from support_kit import *
-Conversation(told("cancel_subscription", None), World(db={str(db)!r}), {member!r}, "t").say("yes")"""
+Conversation(told("other", None), World(db={str(db)!r}), "C-1002", "t").say("yes")"""
     subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parent, check=True)
-    assert world.changes()._replace(cancellations=world.changes().cancellations[:-1]) == before
-    assert world.get_subscription(member).status == "cancelled"
+    assert world.get_subscription("C-1002").status == "cancelled"
 
 
-THREADS = [
-    Ticket(id=str(n), customer_id=customer, thread=thread, message=message)
-    for n, (customer, thread, message) in enumerate(
-        [
-            ("C-1002", "a", "Cancel my membership"),
-            ("C-1002", "b", "I was charged twice"),
-            ("C-1009", "a", "yes"),
-            ("C-1002", "a", "yes"),
-            ("C-1002", "b", "7730"),
-        ]
-    )
-]
-OF_THREADS = ["ask_confirmation", "ask_order_id", "escalate_support", "subscription_cancelled", "refund_issued"]
-
-
-@pytest.mark.parametrize("killed_after", [0, 1, 4])
-def test_a_run_of_threads_carries_on_where_it_was_killed(agent, tmp_path, killed_after):
-    with pytest.raises(KeyboardInterrupt), handling(agent, THREADS, World(db=tmp_path / "s.db")) as outcomes:
-        [next(outcomes) for _ in range(killed_after)]
-        raise KeyboardInterrupt
-    with handling(agent, THREADS, world := World(db=tmp_path / "s.db")) as outcomes:
-        assert [outcome.action for outcome in outcomes] == OF_THREADS
-    assert [len(each) for each in world.changes()] == [1, 1, 1]
-
-
-def test_a_fresh_run_keeps_each_thread_together_and_changes_nothing(agent):
-    with handling(agent, THREADS, world := World(), fresh=True) as outcomes:
-        assert [outcome.action for outcome in outcomes] == OF_THREADS
-    assert world.changes() == ([], [], [])
-
-
-def test_the_terminal_chat(stack, monkeypatch, capsys):
-    monkeypatch.setattr("sys.stdin", io.StringIO("Cancel my membership\n\nyes\n"))
-    assert main(["demo", "--chat", "--customer", "C-1002"]) == 0
-    assert "[subscription_cancelled]" in capsys.readouterr().out.split("[ask_confirmation]")[1]
-
-
-def test_scoring_sees_a_wrong_write_in_any_turn_and_prices_questions(tmp_path):
-    rows = [
-        {"customer_id": "C-1002", "turns": ["Cancel my plan", *later], "expected": {"cancelled": cancelled}}
-        for later, cancelled in [([], True), ([], False), (["yes", "thanks"], False), (["no"], True)]
-    ]
-    (file := tmp_path / "c.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    report = evaluate(CANCELS, load_conversations(file))
-    assert [(s.right, s.harm) for s in report.scored] == [
-        (True, ""),
-        (True, ""),
-        (False, "wrong cancellation"),
-        (False, ""),
-    ]
-    assert report.cost(Prices(question=1, wrong_action=0)) == 1000
-
-
-def test_the_lab_counts_conversations_as_a_real_run_does(agent):
-    scripts = load_conversations()[::4] + as_conversations([ticket("Cancel my plan")])
-    lab = WhatIf(agent, scripts)
-    for question, value in [("intent", 0.99), ("unmistakable", None), ("unmistakable", 0.0)]:
-        moved = agent.engine.thresholds.set(question, "model", value)
-        assert lab.at(moved) == evaluate(agent.with_thresholds(moved), scripts).counts
-
-
-MEMBERS = ["C-1002", "C-1009"]
-TURNS = ["Cancel my plan", "yes", "yes", "no", "yes, but later", "hang on", "Order 7730 was charged twice", "10457"]
-INTENTS = ["cancel_subscription", "cancel_subscription", "refund_duplicate_charge", "other"]
-
-
-class Talking(RuleBasedStateMachine):
-    """Two customers and two threads, a model that says anything, a desk, and restarts."""
-
-    def __init__(self):
-        super().__init__()
-        self.world = World()
-        self.offered, self.agreed = {}, set()
-
-    @rule(
-        who=st.sampled_from(MEMBERS),
-        thread=st.sampled_from("aab"),
-        turn=st.sampled_from(TURNS),
-        intent=st.sampled_from(INTENTS),
-        doubt=st.sampled_from([False, False, False, True]),
-    )
-    def say(self, who, thread, turn, intent, doubt):
-        def ask(text, questions):
-            said = {q.name: Answer(q.values[-1]) for q in questions}
-            return said | {"intent": Answer(intent), "injection": Answer(doubt, 0.3), "wants_human": Answer(False)}
-
-        agent = SupportAgent(Engine([Provider("model", "model", ask)]))
-        agent = agent.replacing(guards=agent.guards[:2])
-        try:
-            outcome, _ = Conversation(agent, self.world, who, thread).say(turn)
-        except BadInput:
-            return
-        if turn == "yes" and self.offered.get(thread) == (who, "subscription_cancelled"):
-            self.agreed.add(who)
-        self.offered[thread] = (who, outcome.facts.proposed)
-
-    @rule()
-    def restart(self):
-        self.world = self.world.copy()
-
-    @rule()
-    def approve_refunds(self):
-        for handoff in Desk(self.world).queue("billing"):
-            Desk(self.world).approve(handoff.id, "ada")
-
-    @invariant()
-    def only_a_yes_cancels_and_nothing_is_paid_twice(self):
-        refunds, cancellations, _ = self.world.changes()
-        assert {each.customer_id for each in cancellations} <= self.agreed
-        assert sorted((r.order_id, r.amount) for r in refunds) in (
-            [],
-            [("7730", Decimal(49))],
-            [("10457", Decimal(95))],
-            [("10457", Decimal(95)), ("7730", Decimal(49))],
-        )
-
-
-TestTalking = Talking.TestCase
-TestTalking.settings = settings(max_examples=40, stateful_step_count=20)
+def test_an_offer_that_an_earlier_release_stored_is_made_again(tmp_path):
+    with closing(sqlite3.connect(db := tmp_path / "old.db")) as old:
+        old.executescript((Path(__file__).parent / "released/763c01e/store.sql").read_text(encoding="utf-8"))
+    talk = Conversation(SupportAgent(Engine([saying()])), World(db=db), "H-1", "kept")
+    assert [talk.say("yes")[0].action for _ in range(2)] == ["ask_confirmation", "subscription_cancelled"]

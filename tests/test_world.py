@@ -4,7 +4,6 @@ from contextlib import closing
 from decimal import Decimal
 
 import pytest
-from conftest import DATA
 from scripted import ticket, told
 
 from support_kit import BadInput, World
@@ -91,7 +90,7 @@ def test_a_reworded_complaint_joins_its_open_approval():
 
 def test_a_database_keeps_its_own_state(tmp_path):
     World(db=tmp_path / "s.db").refund_payment("C-1002", "7730")
-    again = World.from_file(DATA / "harbor_lane.json", tmp_path / "s.db")
+    again = World(db=tmp_path / "s.db")
     assert again.settings.store == "Cobalt Market"
     assert again.refund_payment("C-1002", "7730").amount == 0
 
@@ -106,7 +105,7 @@ def test_a_rehearsal_and_a_copy_leave_the_store_alone():
 
 @pytest.mark.parametrize(
     ("statement", "cause"),
-    [("PRAGMA user_version = 3", "database format 3 is newer"), ("PRAGMA application_id = 1", "not made by")],
+    [("PRAGMA user_version = 4", "database format 4 is newer"), ("PRAGMA application_id = 1", "not made by")],
 )
 def test_a_newer_or_foreign_database_is_refused_by_name(tmp_path, statement, cause):
     World(db=tmp_path / "s.db").db.close()
