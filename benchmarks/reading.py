@@ -14,9 +14,9 @@ from support_kit.text.messages import read_mail
 from support_kit.text.signatures import unsigned
 
 PIECES = [
-    "Where is order 7730? ", "Thanks\nJo Doe\n", "> a\n", "On 1 a:\n", "From: a\n", "From: a ", "\n", "-", " ", "a", "1",
+    "Where is order 7730? ", "Thanks\nJo Doe\n", "> a\n", "On 1 a:\n", "From: a\n", "From: a ", "\n", "-", " ", "a",
     "=C3", "<a ", "<!--", "<div>", "<p>a</p>", "<s>a", "<br>", "<style>", "&#", "(a@", "~~a", "☐ a ", "[ ]", "a\u0336",
-    "Agent: a\nJo: b\n", "Name: a\n", 'Liked "', "confidential virus sender. ",
+    "Agent: a\nJo: b\n", "Name: a\n", "1", 'Liked "', "confidential virus sender. ",
 ]  # fmt: skip
 FOLDER = Path(tempfile.mkdtemp())
 

@@ -216,6 +216,21 @@ def test_a_closed_ticket_is_counted_and_moves_no_id(load, caplog):
     assert "left out: 1 closed" in caplog.text
 
 
+def test_an_unsigned_remark_beside_a_ticket_is_only_shown(load):
+    (ticket,) = load(f"customer,message,comment\nH-1,{WHERE},{ASK}\n")
+    assert (ticket.message, ticket.plain) == (WHERE, False) and ASK in ticket.context
+
+
+def test_an_attachment_is_something_left_unread(load):
+    tickets = load([{"email": JO, "body": ASK, "attachments": files} for files in ([], [{"name": "a.png"}])])
+    assert [ticket.plain for ticket in tickets] == [True, False]
+
+
+def test_accents_as_a_mac_saves_them_are_plain_text(load):
+    (ticket,) = load("customer,message\nH-1,Ko\u0308ln\n")
+    assert (ticket.message, ticket.plain) == ("Köln", True)
+
+
 def test_a_list_that_fits_no_path_is_named(load, caplog):
     assert said(load([{**TICKET, "body": ASK, "log": {"entries": [{"body": KEEP}]}}])) == ALONE
     assert "not read: log.entries" in caplog.text

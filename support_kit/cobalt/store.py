@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, 
 from support_kit.base import log
 from support_kit.files.articles import Article
 from support_kit.files.cache import digest
-from support_kit.files.rows import key_of
+from support_kit.files.rows import by_key, key_of
 from support_kit.files.storage import PathLike, load, parse
 from support_kit.files.values import CURRENCY_KEYS, Amount, Day, Id, Label, Moment, Record, to_id
 
@@ -19,7 +19,6 @@ from support_kit.files.values import CURRENCY_KEYS, Amount, Day, Id, Label, Mome
 ORDER_STATUSES = ("processing", "shipped", "delayed", "delivered", "cancelled", "returned")
 PAYMENT_STATUSES = ("captured", "refunded", "failed", "pending", "authorized", "voided")
 MEMBERSHIP_STATUSES = ("active", "cancelled", "expired")
-
 _NOTHING = re.compile(r"[\W0]*|false|no|none|null", re.IGNORECASE)
 _FIGURE_OR_YES = re.compile(r"\W*\d[\W\d]*|true|yes", re.IGNORECASE)
 
@@ -114,8 +113,7 @@ class Store(Settings):
     @classmethod
     def _note_currency(cls, data: Any, info: ValidationInfo) -> Any:
         if isinstance(data, dict) and info.context:
-            stated = [value for key, value in data.items() if key_of(str(key)) == "currency" and value]
-            info.context["currency"] = str(stated[0]).strip().upper() if stated else "USD"
+            info.context["currency"] = str(by_key(data.items()).get("currency") or "USD").strip().upper()
         return data
 
     @model_validator(mode="after")

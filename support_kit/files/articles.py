@@ -73,10 +73,9 @@ def load_articles(folder: PathLike) -> list[Article]:
 def _article(path: Path, name: str) -> Article:
     from support_kit.files.markdown import title_and_text
 
+    text = read_text(path)
     try:
-        title, body = title_and_text(read_text(path))
-    except BadInput:
-        raise
+        title, body = title_and_text(text)
     except ValueError as error:
         raise BadInput(f"{path}: {error}") from None
     if not body:

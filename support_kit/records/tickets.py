@@ -3,12 +3,23 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, ValidationError, field_validator
+from pydantic import BeforeValidator, ValidationError
 
 from support_kit.base import BadInput, Displayed, Frozen, explain
 from support_kit.files.values import Amount, Id, Label, to_id
 
 MAX_MESSAGE_CHARACTERS = 32_000  # about 5,000 words
+
+
+def _readable(text: object) -> object:
+    if not isinstance(text, str):
+        return "" if text is None else text
+    if len(text) > MAX_MESSAGE_CHARACTERS:
+        raise ValueError(f"{len(text):,} characters is over the limit of {MAX_MESSAGE_CHARACTERS:,}")
+    return text.encode(errors="replace").decode()  # half an emoji, as exports leave them, cannot be stored
+
+
+Text = Annotated[str, BeforeValidator(_readable)]
 
 
 class Expected(Frozen):
@@ -49,26 +60,17 @@ class Expected(Frozen):
 class Ticket(Frozen, Displayed):
     id: Annotated[str, BeforeValidator(to_id)] = ""
     customer_id: Annotated[str | None, BeforeValidator(to_id)] = None
-    subject: str = ""
-    message: str
+    subject: Text = ""
+    message: Text
     language: Label | None = None  # a label for reports; the agent works the language out itself
     expected: Expected | None = None
     tags: tuple[str, ...] = ()
-    thread: Annotated[str | None, BeforeValidator(to_id)] = None  # rows that share one are a conversation
+    thread: Annotated[str | None, BeforeValidator(to_id)] = None  # its name, if the ticket is a thread
     after_staff: bool = False  # staff wrote in the thread just before, so this does not answer the agent
     context: str = ""  # the rest of the thread: a person sees it, and the agent does not read it
-    parts: tuple[str, ...] = ()  # in a thread, the requester's separate messages; `message` is all of them
+    parts: tuple[Text, ...] = ()  # in a thread, the requester's separate messages; `message` is all of them
     plain: bool = True  # False if reading dropped or converted anything: markup, attachments, other authors
     own_id: bool = True  # False if `id` was made up from the ticket's place in its file
-
-    @field_validator("subject", "message", mode="before")
-    @classmethod
-    def _readable(cls, text: object) -> object:
-        if not isinstance(text, str):
-            return "" if text is None else text
-        if len(text) > MAX_MESSAGE_CHARACTERS:
-            raise ValueError(f"{len(text):,} characters is over the limit of {MAX_MESSAGE_CHARACTERS:,}")
-        return text.encode(errors="replace").decode()  # half an emoji, as exports leave them, cannot be stored
 
     @property
     def text(self) -> str:

@@ -62,6 +62,7 @@ TICKET_LISTS = "tickets, issues, _embedded.conversations, rows, records, data, d
 MESSAGE_LISTS = (
     "messages, comments, comment.comments, conversation_parts.conversation_parts, threads, conversations, replies"
 )
+LISTED = "[messages]"  # no column has this key
 YES_NO = ("churn_risk", "wants_human", "injection", "cancel_now")
 LABELLED_NAMES: Names = {
     **MESSAGE_NAMES,
@@ -98,7 +99,7 @@ def open_table(source: Any, names: Names, columns: Mapping[str, str] | None) -> 
 
 
 def _from_json(where: str, objects: Objects, known: set[str], named: list[str]) -> Table:
-    """One row for each ticket, with the rows of its messages in the cell `messages`."""
+    """One row for each ticket, with the rows of its messages in the cell `LISTED`."""
     top = by_key(objects[0][1].items()) if len(objects) == 1 else {}
     # Beside an id, a customer or a subject, a list of messages is that one ticket's.
     lists = (
@@ -116,7 +117,7 @@ def _from_json(where: str, objects: Objects, known: set[str], named: list[str]) 
         items = items or _take_list(row.cells, [*named, *keys_of(MESSAGE_LISTS)])
         unread |= {key for key, value in row.cells.items() if _lists_texts(value)}
         listed = from_objects(where, [(row.number, _opened(item, users)) for item in items])
-        row.cells["messages"] = listed.rows
+        row.cells[LISTED] = listed.rows
         columns |= dict.fromkeys(listed.columns)
     if unread:
         paths = ", ".join(name for name in columns if key_of(name) in unread)

@@ -16,7 +16,7 @@ _BASE64 = re.compile(r"[A-Za-z0-9+/\n]{16,}={0,2}")
 _ESCAPE = re.compile(r"=(?:[A-F][0-9A-F]|[0-9][A-F]|20$)|\S ?=\n", re.MULTILINE)  # "order=20481" has none
 _PLAIN_EQUALS = re.compile(r"=(?![0-9A-F]{2}|$)|[?&]\w{1,30}=(?!3D|[C-F]|$)", re.MULTILINE)
 
-_STRUCK = re.compile(r"~~[^~\s][^~]*~~|(?:.[\u0335\u0336])+")
+_STRUCK = re.compile(r"~~[^~\s][^~\n]*(?<! )~~|(?:.[\u0335\u0336])+")
 _TICKED = r"[☑☒✅✔✓]\ufe0f?|\[[xX✓]\]|\([xX]\)"
 _UNTICKED = re.compile(rf"(?:[☐⬜]|\[ \]|\( \)|^\W{{0,3}}\[_?\]).*?(?={_TICKED}|$)")
 _REACTION = re.compile(

@@ -10,7 +10,7 @@ from typing import Any
 from support_kit.base import BadInput, log
 from support_kit.files.cells import to_address, to_boolean
 from support_kit.files.rows import Repeated, Row, Table, is_blank, key_of
-from support_kit.text.columns import Fields, keys_of, picked
+from support_kit.text.columns import LISTED, Fields, keys_of, picked
 
 Knows = Callable[[str], object]  # from a sender to the store's customer, or None
 
@@ -53,29 +53,28 @@ def threads_of(rows: Iterable[Row], fields: Fields) -> list[list[Message]]:
     for row in rows:
         ticket = _message(row, fields)
         key: object = str(ticket.cells.get("thread") or "").strip()
-        if "thread" not in fields and not row.cells.get("messages") and (name := str(ticket.cells.get("id") or "")):
+        if "thread" not in fields and not row.cells.get(LISTED) and (name := str(ticket.cells.get("id") or "")):
             if ticket.owners and "role" not in fields:  # files that were pasted together may each have a ticket 1
                 owners[name] = ticket.owners
             key = name, owners.get(name)
         thread = threads[key or row.number]
         comments = _comments(row, ticket, fields)
-        if not comments:
-            thread.append(ticket)
-        elif thread:  # a table may repeat the ticket's description beside each of its comments
-            thread += comments
-        else:
-            is_repeated = any(comment.text == ticket.text for comment in comments)
-            cells = {**ticket.cells, "message": None} if is_repeated else ticket.cells
-            is_jira = bool(_JIRA_COMMENT.match(str(ticket.cells.get("comment")).lstrip("['\"")))
-            if not row.cells.get("messages") and not is_jira:  # the row's author and role are its comment's
-                ticket = replace(ticket, authors=frozenset(), by_staff=None)
-            thread += [replace(ticket, cells=cells, opens=True), *comments]
+        if comments and not thread:  # a table may repeat the ticket's description beside each of its comments
+            thread.append(_opening(ticket, comments, is_listed=bool(row.cells.get(LISTED))))
+        thread += comments or [ticket]
     return list(threads.values())
+
+
+def _opening(ticket: Message, comments: list[Message], is_listed: bool) -> Message:
+    """The ticket's own text, unless a comment repeats it. In a table, a row's author and role are its comment's."""
+    if any(comment.text == ticket.text for comment in comments):
+        ticket = replace(ticket, cells={**ticket.cells, "message": None})
+    return replace(ticket, opens=True) if is_listed else replace(ticket, opens=True, authors=frozenset(), by_staff=None)
 
 
 def _comments(row: Row, ticket: Message, fields: Fields) -> list[Message]:
     """The messages that a ticket lists, or that stand in further columns of its row."""
-    if isinstance(listed := row.cells.get("messages"), list) and listed:
+    if listed := row.cells.get(LISTED):
         named = "" if ticket.by_staff and ticket.customer.lower() in ticket.authors else ticket.customer
         comments = [_message(one, fields) for one in listed]  # an event such as "assigned to Sam" has no text
         return [replace(one, customer=named or one.customer, owners=frozenset()) for one in comments if one.text]
@@ -89,12 +88,15 @@ def _comments(row: Row, ticket: Message, fields: Fields) -> list[Message]:
             is_portal = jira[1].startswith("qm:") and not any(":" in owner for owner in ticket.owners)
             comment = replace(comment, cells={"message": jira[2]}, authors=frozenset([jira[1].lower()]))
             comment = replace(comment, by_staff=False if is_portal else None)
+        elif not comment.authors and comment.by_staff is None:  # it may be anyone's remark on the ticket
+            comment = replace(comment, authors=frozenset(["a comment"]))
         comments.append(comment)
     return comments
 
 
 def _message(row: Row, fields: Fields) -> Message:
-    cells = picked(row.cells, fields) | {"plain": row.cells.get("plain")}
+    cells = picked(row.cells, fields)
+    cells["plain"] = row.cells.get("plain") is not False and str(row.cells.get("attachments") or "[]") in ("[]", "0")
     words = {
         key: key_of(word) for key, word in _values(row.cells, fields.get("role", []) + fields.get("author", [])).items()
     }
@@ -163,7 +165,7 @@ def matching_columns(table: Table, keys: list[str], knows: Knows) -> list[str]:
     """A help desk numbers people its own way, so only the store can tell which columns hold its customers."""
     names = {key_of(name): name for name in table.columns}
     rows = table.rows[:: len(table.rows) // SAMPLE + 1]
-    listed = [one for row in rows if not table.has_header for one in row.cells["messages"][:2]]
+    listed = [one for row in rows for one in row.cells.get(LISTED, [])[:2]]
     sample = [senders for row in [*rows, *listed] if (senders := _values(row.cells, keys))]
     if not sample or (len(keys) == 1 and any(_known(knows, row[keys[0]]) for row in sample)):
         return keys

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from os import PathLike
 from typing import Any, TypeVar
+from unicodedata import normalize
 
 from pydantic import ValidationError
 
@@ -99,17 +100,13 @@ def _tickets(table: Table, fields: Fields, customer: str | None, knows: Knows | 
     refuse_faults(table.where, sorted(faults))
     counts = ", ".join(f"{count} {reason}" for reason, count in left_out.items())
     if not tickets:
-        raise BadInput(
-            f"{table.where}: " + (f"every ticket is left out: {counts}." if counts else "there are no rows.")
-        )
-    if unsigned := sum(
-        bool(one.parts) and not one.context for one in tickets if "author" not in fields and "role" not in fields
-    ):
-        log.warning(
-            "%s: no author is given in %d of its threads, so all is read as the customer's.", table.where, unsigned
-        )
+        cause = f"every ticket is left out: {counts}" if counts else "there are no rows below the header"
+        raise BadInput(f"{table.where}: {cause}.")
     if counts:
         log.warning("%s: tickets left out: %s.", table.where, counts)
+    unsigned = sum(bool(ticket.parts) and not ticket.context for ticket in tickets)
+    if unsigned and fields.keys().isdisjoint(["author", "role"]):
+        log.warning("%s: no author is given in %d threads, so all is read as the customer's.", table.where, unsigned)
     return tickets
 
 
@@ -124,7 +121,7 @@ def _ticket(thread: list[Message], own: list[Message], customer: str, made_up: s
     rest = [_signed(one) for one in thread if one.text and id(one) not in theirs]
     notes = [_optional(one.cells, "context", to_text) for one in thread]
     name = _read(cells, "id", to_text)
-    as_typed = all(isinstance(one.text, str) and one.text.split() == message.split() for one in own if one.text)
+    as_typed = all(normalize("NFC", str(one.text)).split() == message.split() for one in own if one.text)
     return Ticket(
         id=name or made_up,
         own_id=bool(name),
@@ -133,7 +130,7 @@ def _ticket(thread: list[Message], own: list[Message], customer: str, made_up: s
         message=message,
         parts=parts if len(parts) > 1 else (),
         context="\n\n".join(filter(None, [*rest, *notes])),
-        plain=as_typed and not rest and cells["plain"] is not False,
+        plain=as_typed and not rest and all(one.cells.get("plain", True) for one in thread),
         thread=_optional(cells, "thread", to_text) or ((name or made_up) if len(parts) + len(rest) > 1 else None),
         language=_optional(cells, "language", _language),
         expected=_expected(cells),
