@@ -212,3 +212,85 @@ required:
   no_subscription_found: ['{negations}', already|inactive|ya|bereits]
   ask_order_id: ['number|which order|order id|numero|que pedido|\w*nummer|welche\w? bestellung']
   ask_login: ['(sign|log)(ged|ed|ging|ing)?[ -]?in(to)?|sesion|identifi\w+|anmeld\w+|angemeldet|melde\w*…an|\w*logg\w+']
+
+# The words in and around figures. Here a digit stands for itself.
+months:
+  - january jan enero ene januar janner
+  - february feb febrero februar
+  - march mar marzo marz
+  - april apr abril abr
+  - may mayo mai
+  - june jun junio juni
+  - july jul julio juli
+  - august aug agosto
+  - september sep sept septiembre
+  - october oct octubre oktober okt
+  - november nov noviembre
+  - december dec diciembre dic dezember dez
+weekdays:
+  - monday lunes montag
+  - tuesday martes dienstag
+  - wednesday miercoles mittwoch
+  - thursday jueves donnerstag
+  - friday viernes freitag
+  - saturday sabado samstag sonnabend
+  - sunday domingo sonntag
+units:
+  minute: min(?:ute[sn]?|utos?|s)?
+  hour: hours?|hrs?|h|horas?|stunden?|std
+  business day: (?:business|working|work)[ -]?days?|dias? (?:habil|laborable|laboral)\w{0,2}|(?:werk|arbeits|bankarbeits|geschafts)tag\w{0,2}
+  day: (?:calendar )?days?|dias?|(?:kalender)?tag(?:e[ns]?|s)?
+  week: weeks?|semanas?|wochen?
+  month: months?|mes(?:es)?|monat(?:e[ns]?|s)?
+  year: years?|anos?|jahr(?:e[ns]?)?
+currencies:
+  CAD: cad|ca?\$|canadian dollars?|dolares canadienses|kanadische\w? dollar
+  AUD: aud|au?\$|australian dollars?|dolares australianos|australische\w? dollar
+  USD: usd|us ?\$|\$|(?:us[ -]|u\.s\. )?dollars?|dolar(?:es)?|bucks
+  EUR: eur|€|euros?
+  GBP: gbp|£|(?:british )?pounds?|libras?|(?:britische\w? )?pfund|quid
+  CHF: chf|(?:swiss )?francs?|francos?|(?:schweizer )?franken
+  JPY: jpy|¥|yen(?:es)?
+  INR: inr|₹|rupees?|rupias?|rupien
+  MXN: mxn|mx\$|pesos?
+  cents: cents?|centavos?|centimos?|¢
+  "": nzd|sek|nok|dkk|pln|czk|brl|cny|ars|clp|cop|zar|sgd|hkd|kronor|kronen|zloty|yuan|reais|btc
+one:  # before a unit of time
+  - (?:within|in|about|takes?|for|en|de|tarda|innerhalb|binnen|dauert|braucht|etwa) (?:an?|un[ao]?|ein\w{0,2})
+few:
+  - a few|a couple of|several|next few|coming|half an?|a matter of|within
+  - un[oa]s poc[oa]s|un[oa]s|poc[oa]s|(?:un|1) par de|vari[oa]s|proxim[oa]s|media|cuestion de|paar|wenige[nr]?|einige[nr]?|nachsten|halbe[nr]?
+relative:
+  - tomorrow|tonight|overnight|yesterday|christmas|noon|midday|(?:this|next|last|end of the) (?:week|month|year)
+  - (?:this|next|by the|before the) weekend|(?:later|by|end of|before the end of the) (?:to)?day|this (?:afternoon|evening)
+  - (?<!la )manana|ayer|navidad|(?:esta|proxima) semana|semana que viene|fin(?:al|ales)? del? (?:mes|ano|semana)
+  - (?:este|proximo) (?:mes|ano)|esta (?:tarde|noche)
+  - (?<!guten )(?:uber)?morgen|gestern|weihnachten|(?:noch|bis) heute|heute (?:noch|abend)
+  - (?:diese|nachste|kommende)[nr]? (?:woche|monat)|(?:monats|jahres)ende|ende de[rs] (?:woche|monats|jahres)
+due today:
+  - \w*(arriv|deliver|lleg|entreg|kommt|zugestellt|ship|see it|appear|call|contact|reply|touch)[^.!?,]{0,25}\b(today|hoy|heute)
+carriers:
+  - dhl|(?<!-)ups|fedex|usps|dpd|gls|hermes|evri|correos|seur|royal mail|ontrac|purolator|yodel|tnt|mrw
+labels:  # the words before an id that say which one it is
+  order_id: order|pedido|bestellung|bestellnummer
+  card: ending|ends|card|terminada|tarjeta|endung|karte
+  tracking: tracking|seguimiento|sendungsnummer
+  amount: refunded|reembolsado
+amounts:  # the words near an amount that say which one it is. "In total" sums a refund up.
+  amount:
+    - \w*(refund|credit|returned|reembols|reintegr|devol|devuel|erstatt|zuruck|ruckzahl|gutgeschr)\w*|back
+  total:
+    - (?<!in )(?<!en )(?<!refund )(?!(?<=\ba )total of|(?<=un )total de|total refund)total
+    - totals|costs?|price|worth|each|coste|precio|cada|je|\w+summe|\w*wert|gesamt\w+|kostet
+
+# For comparing a reply with an article.
+small:
+  - (that|this|with|your|have|will|also|from|them|they|there|just|each|every|offer)\w*
+  - (para|como|cada|tambi|puede|est[aeo]|eine|ihre|auch|konn|werd|wird|sind|jede|biet)\w*
+lacking:  # a clause with one of these says neither yes nor no
+  - '{suppositions}'
+  - off|out|free|final|only|except|avoid|instead|hidden|solo|salvo|evit\w+|nur|ausser|\w+frei|weg\w*
+free:
+  - free|at no \w* ?(cost|charge)|gratis|gratuit\w+|kosten(los|frei)\w*
+past:
+  - has|have|ive|weve|been|was|hemos|he|ha|sido|habe|haben|wurde|wurden

@@ -4,9 +4,15 @@ import re
 import unicodedata
 from collections.abc import Callable
 from decimal import Decimal
+from functools import cache, partial
 from typing import Any, NamedTuple
 
+import yaml
 from text_to_num import alpha2digit
+
+from support_kit.base import SCENARIOS
+
+_SOME_DAY = re.compile(r"\b(?:(within|in|about|takes?|for|just|only|en|de|tarda|solo) )?(?:one day|un día)\b", re.I)
 
 
 class Stated(NamedTuple):
@@ -16,53 +22,15 @@ class Stated(NamedTuple):
     end: int
 
 
-def _table(*rows: str) -> dict[str, int]:
-    return {word: number for number, row in enumerate(rows) for word in row.split()}
+@cache
+def wordings() -> Any:
+    return yaml.safe_load((SCENARIOS / "deeds.yaml").read_bytes())
 
 
-MONTHS = _table(
-    "", "january jan enero ene januar janner", "february feb febrero februar", "march mar marzo marz",
-    "april apr abril abr", "may mayo mai", "june jun junio juni", "july jul julio juli", "august aug agosto",
-    "september sep sept septiembre", "october oct octubre oktober okt", "november nov noviembre",
-    "december dec diciembre dic dezember dez",
-)  # fmt: skip
-WEEKDAYS = _table(
-    "monday lunes montag", "tuesday martes dienstag", "wednesday miercoles mittwoch", "thursday jueves donnerstag",
-    "friday viernes freitag", "saturday sabado samstag sonnabend", "sunday domingo sonntag",
-)  # fmt: skip
-UNITS = {
-    "minute": r"min(?:ute[sn]?|utos?|s)?",
-    "hour": r"hours?|hrs?|h|horas?|stunden?|std",
-    "business day": r"(?:business|working|work)[ -]?days?|dias? (?:habil|laborable|laboral)\w{0,2}"
-    r"|(?:werk|arbeits|bankarbeits|geschafts)tag\w{0,2}",
-    "day": r"(?:calendar )?days?|dias?|(?:kalender)?tag(?:e[ns]?|s)?",
-    "week": r"weeks?|semanas?|wochen?",
-    "month": r"months?|mes(?:es)?|monat(?:e[ns]?|s)?",
-    "year": r"years?|anos?|jahr(?:e[ns]?)?",
-}
-CURRENCIES = {
-    "CAD": r"cad|ca?\$|canadian dollars?|dolares canadienses|kanadische\w? dollar",
-    "AUD": r"aud|au?\$|australian dollars?|dolares australianos|australische\w? dollar",
-    "USD": r"usd|us ?\$|\$|(?:us[ -]|u\.s\. )?dollars?|dolar(?:es)?|bucks",
-    "EUR": r"eur|€|euros?",
-    "GBP": r"gbp|£|(?:british )?pounds?|libras?|(?:britische\w? )?pfund|quid",
-    "CHF": r"chf|(?:swiss )?francs?|francos?|(?:schweizer )?franken",
-    "JPY": r"jpy|¥|yen(?:es)?",
-    "INR": r"inr|₹|rupees?|rupias?|rupien",
-    "MXN": r"mxn|mx\$|pesos?",
-    "cents": r"cents?|centavos?|centimos?|¢",
-    "": r"nzd|sek|nok|dkk|pln|czk|brl|cny|ars|clp|cop|zar|sgd|hkd|kronor|kronen|zloty|yuan|reais|btc",
-}
-
-_NUMBER = r"(?<![\d.,])(?:\d{1,3}(?:[.,]\d{3}){1,4}|\d{1,15})(?:[.,]\d{1,2})?(?!\d)"
-CURRENCY = "|".join(CURRENCIES.values())
-_MONTH = "|".join(sorted(MONTHS, key=len, reverse=True))
-_DAY = r"(?<![\d.,])(\d\d?)(?:st|nd|rd|th|o|\.)?"
-_YEAR = r"(?:[.,]? (?:del? )?(20\d\d)\b)?"
-_ONE = r"(?:within|in|about|takes?|for|en|de|tarda|innerhalb|binnen|dauert|braucht|etwa) (?:an?|un[ao]?|ein\w{0,2})"
-_FEW = r"a few|a couple of|several|next few|coming|un[oa]s(?: poc[oa]s)?|poc[oa]s|(?:un|1) par de|vari[oa]s|proxim[oa]s"
-_FEW += r"|paar|wenige[nr]?|einige[nr]?|nachsten|halbe[nr]?|half an?|media|a matter of|cuestion de|within"
-_SOME_DAY = re.compile(r"\b(?:(within|in|about|takes?|for|just|only|en|de|tarda|solo) )?(?:one day|un día)\b", re.I)
+@cache
+def numbered(name: str, first: int = 0) -> dict[str, int]:
+    """The months or the weekdays, by each of their names."""
+    return {word: place for place, row in enumerate(wordings()[name], first) for word in row.split()}
 
 
 def normalise(text: str, language: str) -> str:
@@ -80,90 +48,69 @@ def number(text: str) -> Decimal:
     return Decimal(f"{re.sub('[.,]', '', whole)}.{cents}")
 
 
-def _named(table: dict[str, str], text: str) -> str:
-    return next(name for name, pattern in table.items() if re.fullmatch(pattern, text))
+def _named(table: str, text: str) -> str:
+    return str(next(name for name, pattern in wordings()[table].items() if re.fullmatch(pattern, text)))
 
 
 def _money(amount: str, mark: str, cents: str | None = None) -> tuple[Decimal, str]:
-    currency = _named(CURRENCIES, mark) or mark.upper()
+    currency = _named("currencies", mark) or mark.upper()
     if currency == "cents":
         return number(amount) / 100, ""
     return number(amount) + Decimal(cents or 0) / 100, currency
 
 
-def _dates(*readings: tuple[str | int | None, ...]) -> frozenset[tuple[int | None, ...]]:
+def _duration(low: str | None, high: str | None, one: str | None, unit: str) -> tuple[int, int, str]:
+    most = int(high or bool(one))  # 0 for "a few"
+    return int(low or most), most, _named("units", unit)
+
+
+def _date(year: str | None, month: str | None, day: str) -> set[tuple[int | None, ...]]:
     """Each (year, month, day) that the words could mean; None where they do not say."""
-    return frozenset(tuple(int(part) if part else None for part in reading) for reading in readings)
+    its_month = numbered("months", 1).get(month) or int(month) if month else None
+    return {(2000 + int(year[-2:]) if year else None, its_month, int(day))}
 
 
-def _year(text: str | None) -> str | None:
-    return f"20{text}" if text and len(text) == 2 else text
-
-
-# Earlier patterns win, so the 24 in "24 November" is not also read as a plain number.
-_PATTERNS: list[tuple[str, str, Callable[..., Any]]] = [
-    ("code", r"(https?://\S{1,200}[\w/]|www\.\S{1,200}[\w/]|(?<![\w.+-])[\w.+-]{1,64}@[\w.-]{1,200}\w)", str),
-    ("date", r"\b(20\d\d)[-/](\d\d?)[-/](\d\d?)\b", lambda y, m, d: _dates((y, m, d))),
-    ("date", r"\b(\d\d?)\.(\d\d?)\.(20\d\d|\d\d)\b", lambda d, m, y: _dates((_year(y), m, d))),
-    (
-        "date",
-        r"\b(?!24/7\b)(\d\d?)/(\d\d?)(?:/(20\d\d|\d\d))?\b",
-        lambda a, b, y: _dates((_year(y), a, b), (_year(y), b, a)),
-    ),
-    ("date", rf"{_DAY} (?:of |de )?({_MONTH})\b{_YEAR}", lambda d, m, y: _dates((y, MONTHS[m], d))),
-    ("date", rf"\b({_MONTH})\.? (?:the )?{_DAY}\b{_YEAR}", lambda m, d, y: _dates((y, MONTHS[m], d))),
-    (
-        "amount",
-        rf"({_NUMBER}) ?({CURRENCY})(?![a-z\d])(?: (?:and|con|y|und) (\d\d?) (?:{CURRENCIES['cents']})\b)?",
-        _money,
-    ),
-    (
-        "amount",
-        rf"(?<![a-z])({CURRENCY}) ?({_NUMBER})(?: ?({CURRENCY})(?![a-z]))?",
-        lambda c, n, c2: _money(n, c2 or c),
-    ),
-    ("date", r"(?<![\d.,])(\d\d?)\.(0?[1-9]|1[0-2])\.(?!\d)", lambda d, m: _dates((None, m, d))),
-    (
-        "duration",
-        rf"(?:(?<!\d)(\d{{1,4}}) ?(?:-|to|a|and|y|or|o|bis|und|oder) ?)?(?:(?<![\d.,])(\d{{1,4}})|\b({_ONE})"
-        rf"|\b(?:{_FEW}))"
-        rf"[ -]?(?:more |full |further |weitere\w? )?({'|'.join(UNITS.values())})\b",
-        lambda low, high, one, unit: (int(low or high or bool(one)), int(high or bool(one)), _named(UNITS, unit)),
-    ),
-    ("duration", r"\b(fortnight|quincena)\b", lambda _: (14, 14, "day")),
-    ("percent", rf"({_NUMBER}) ?(?:%|percent|per cent|por ciento|prozent)", number),
-    (
-        "date",
-        r"\b(?:on|by|until|till) the (\d\d?)(?:st|nd|rd|th)\b(?! charge| payment)",
-        lambda d: _dates((None, None, d)),
-    ),
-    ("ordinal", r"\b(?:last|final|ultimos|letzten) (4)\b|\b4 ultimos", bool),
-    ("ordinal", r"\b(\d)(?:st|nd|rd|th|[oa]s?|er|x|mal|-?fach\w{0,2})\b", int),
-    ("code", r"\b((?=[a-z-]{0,30}\d)(?=[\d-]{0,30}[a-z])[a-z\d]{1,40}(?:-[a-z\d]{1,40}){0,5})\b", str),
-    ("number", f"({_NUMBER})", str),
-    ("weekday", rf"\b({'|'.join(WEEKDAYS)})s?\b", WEEKDAYS.get),
-    ("month", rf"\b(?:in|en|im|until|by|hasta|bis|of|de|ende|anfang|mitte|early|mid|late)[ -]({_MONTH})\b", MONTHS.get),
-    (
-        "relative",
-        r"\b(tomorrow|tonight|overnight|yesterday|(?<!la )manana|ayer|(?<!guten )(?:uber)?morgen|gestern|christmas"
-        r"|navidad|noon|midday"
-        r"|weihnachten|(?:this|next|last|end of the) (?:week|month|year)|(?:this|next|by the|before the) weekend"
-        r"|(?:esta|proxima) semana|semana que viene|proximo mes|fin(?:al|ales)? del? (?:mes|ano|semana)"
-        r"|(?:este|proximo) (?:mes|ano)|esta (?:tarde|noche)"
-        r"|(?:later|by|end of|before the end of the) (?:to)?day|this (?:afternoon|evening)|(?:noch|bis) heute"
-        r"|heute (?:noch|abend)"
-        r"|(?:diese|nachste|kommende)[nr]? (?:woche|monat)|(?:monats|jahres)ende"
-        r"|ende de[rs] (?:woche|monats|jahres))\b",
-        str,
-    ),
-]
-_COMPILED = [(kind, re.compile(pattern), read) for kind, pattern, read in _PATTERNS]
+@cache
+def _patterns() -> list[tuple[str, str, Callable[..., Any]]]:
+    """Earlier patterns win, so the 24 in "24 November" is not also read as a plain number."""
+    currency, unit = ("|".join(wordings()[name].values()) for name in ("currencies", "units"))
+    one, few, relative = ("|".join(wordings()[name]) for name in ("one", "few", "relative"))
+    months, weekdays = numbered("months", 1), numbered("weekdays")
+    month, day, year = "|".join(months), r"(?<![\d.,])(\d\d?)(?:st|nd|rd|th|o|\.)?", r"(?:[.,]? (?:del? )?(20\d\d)\b)?"
+    figure = r"(?<![\d.,])(?:\d{1,3}(?:[.,]\d{3}){1,4}|\d{1,15})(?:[.,]\d{1,2})?(?!\d)"
+    cents = rf"(?: (?:and|con|y|und) (\d\d?) (?:{wordings()['currencies']['cents']})\b)?"
+    sign_first = rf"(?<![a-z])({currency}) ?({figure})(?: ?({currency})(?![a-z]))?"
+    within = "in|en|im|until|by|hasta|bis|of|de|ende|anfang|mitte|early|mid|late"
+    span = r"(?:(?<!\d)(\d{1,4}) ?(?:-|to|a|and|y|or|o|bis|und|oder) ?)?"
+    count = rf"(?:(?<![\d.,])(\d{{1,4}})|\b({one})|\b(?:{few}))[ -]?(?:more |full |further |weitere\w? )?"
+    return [
+        ("code", r"(https?://\S{1,200}[\w/]|www\.\S{1,200}[\w/]|(?<![\w.+-])[\w.+-]{1,64}@[\w.-]{1,200}\w)", str),
+        ("date", r"\b(20\d\d)[-/](\d\d?)[-/](\d\d?)\b", _date),
+        ("date", r"\b(\d\d?)\.(\d\d?)\.(20\d\d|\d\d)\b", lambda d, m, y: _date(y, m, d)),
+        ("date", r"\b(?!24/7\b)(\d\d?)/(\d\d?)(?:/(20\d\d|\d\d))?\b", lambda a, b, y: _date(y, a, b) | _date(y, b, a)),
+        ("date", rf"{day} (?:of |de )?({month})\b{year}", lambda d, m, y: _date(y, m, d)),
+        ("date", rf"\b({month})\.? (?:the )?{day}\b{year}", lambda m, d, y: _date(y, m, d)),
+        ("amount", rf"({figure}) ?({currency})(?![a-z\d]){cents}", _money),
+        ("amount", sign_first, lambda sign, amount, name: _money(amount, name or sign)),
+        ("date", r"(?<![\d.,])(\d\d?)\.(0?[1-9]|1[0-2])\.(?!\d)", lambda d, m: _date(None, m, d)),
+        ("duration", rf"{span}{count}({unit})\b", _duration),
+        ("duration", r"\b(fortnight|quincena)\b", lambda _: (14, 14, "day")),
+        ("percent", rf"({figure}) ?(?:%|percent|per cent|por ciento|prozent)", number),
+        ("date", r"\b(?:on|by|until|till) the (\d\d?)[snrt][tdh]\b(?! charge| payment)", partial(_date, None, None)),
+        ("ordinal", r"\b(?:last|final|ultimos|letzten) (4)\b|\b4 ultimos", bool),
+        ("ordinal", r"\b(\d)(?:st|nd|rd|th|[oa]s?|er|x|mal|-?fach\w{0,2})\b", int),
+        ("code", r"\b((?=[a-z-]{0,30}\d)(?=[\d-]{0,30}[a-z])[a-z\d]{1,40}(?:-[a-z\d]{1,40}){0,5})\b", str),
+        ("number", f"({figure})", str),
+        ("weekday", rf"\b({'|'.join(weekdays)})s?\b", weekdays.get),
+        ("month", rf"\b(?:{within})[ -]({month})\b", months.get),
+        ("relative", rf"\b({relative})\b", str),
+    ]
 
 
 def stated_in(text: str) -> list[Stated]:
     """Every fact in a normalised text, in reading order."""
     found = []
-    for kind, pattern, read in _COMPILED:
-        found += [Stated(kind, read(*match.groups()), *match.span()) for match in pattern.finditer(text)]
-        text = pattern.sub(lambda match: "~" * len(match[0]), text)
+    for kind, pattern, read in _patterns():
+        found += [Stated(kind, read(*match.groups()), *match.span()) for match in re.finditer(pattern, text)]
+        text = re.sub(pattern, lambda match: "~" * len(match[0]), text)
     return sorted(found, key=lambda stated: stated.start)

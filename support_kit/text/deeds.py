@@ -4,25 +4,17 @@ import re
 import textwrap
 from collections.abc import Iterator
 from functools import cache
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-import yaml
-
-from support_kit.base import SCENARIOS
 from support_kit.records.facts import Facts
-from support_kit.text.claims import MONTHS, WEEKDAYS
-from support_kit.text.sentences import fold, sentences
+from support_kit.text.claims import numbered, wordings
+from support_kit.text.sentences import clauses, fold, sentences
 
 REACH = 6  # a "not" denies a mention within this many words
 LONGEST = 400  # a sentence of more characters is read in pieces
 OTHER = "other act"
 
-_NO_BREAK = re.compile(  # the marks in "Monday, 23. November", "49,00" and "Nr. 7730" end nothing
-    rf"(?<=\d)\.(?= (?:{'|'.join(MONTHS)}|märz)\b)|(?<=\d)[.,](?=\d)|\b(nr|ref|{'|'.join(WEEKDAYS)})[.,]", re.IGNORECASE
-)
-_CLAUSE_END = re.compile(
-    r"[,;()!?]|\.(?!\w)| [-–] |—|\b(?:but|so|because|which|pero|asi que|porque|aber|sondern|denn)\b"
-)
+PAUSE = re.compile(r"[,;()!?]|\.(?!\w)| [-–] |—|\b(?:but|so|because|which|pero|asi que|porque|aber|sondern|denn)\b")
 _AND = re.compile(r"\b(?:and|y|und|that|que|as|since|for you)\b|:")
 _MAIN_CLAUSE = re.compile(r"\b(?:and|y|und|ive|weve|we will|well|ill|youll|you will)\b|:")  # ends an "if" with no comma
 _NOT_AFTER = re.compile(
@@ -39,15 +31,9 @@ class Deed(NamedTuple):
 
 
 @cache
-def wordings() -> dict[str, Any]:
-    found: dict[str, Any] = yaml.safe_load((SCENARIOS / "deeds.yaml").read_bytes())
-    return found
-
-
-@cache
 def wording(*path: str) -> re.Pattern[str]:
     """An entry of deeds.yaml as one pattern. An entry may name another, as `{negations}`."""
-    entry: Any = wordings()
+    entry = wordings()
     for key in path:
         entry = entry[key]
     named = wordings() | wordings()["deeds"]
@@ -56,19 +42,17 @@ def wording(*path: str) -> re.Pattern[str]:
 
 
 def folded_sentences(text: str) -> list[str]:
-    closed_up = _NO_BREAK.sub(lambda mark: mark[1] or "", text)
-    pieces = (piece for each in sentences(closed_up) for piece in textwrap.wrap(each, LONGEST, break_on_hyphens=False))
+    """The marks in "Monday, 23. November", "49,00" and "Nr. 7730" end nothing."""
+    months, weekdays = "|".join(numbered("months", 1)), "|".join(numbered("weekdays"))
+    text = re.sub(rf"(?i)(?<=\d)\.(?= (?:{months}|märz)\b)|(?<=\d)[.,](?=\d)|\b(nr|ref|{weekdays})[.,]", r"\1", text)
+    pieces = (piece for each in sentences(text) for piece in textwrap.wrap(each, LONGEST, break_on_hyphens=False))
     return [wording("idioms").sub("", fold(piece).replace("'", "")) for piece in pieces]
-
-
-def clauses_of(sentence: str) -> list[str]:
-    return [clause for piece in _CLAUSE_END.split(sentence) if (clause := piece.strip())]
 
 
 def deeds_in(text: str, language: str) -> Iterator[Deed]:
     patterns = {name: wording("deeds", name) for name in wordings()["deeds"]} | {OTHER: wording("acts", language)}
     for sentence in folded_sentences(text):
-        for clause in clauses_of(sentence):
+        for clause in clauses(sentence, PAUSE, 1):
             for name, pattern in patterns.items():
                 for found in pattern.finditer(clause):
                     words = found[found.lastindex or 0] if name == OTHER else found[0]
@@ -96,13 +80,14 @@ def _stance(found: re.Match[str]) -> Literal["claimed", "denied", "supposed"]:
 
 def truths(facts: Facts) -> dict[str, bool | None]:
     """For each deed, whether it holds. None is for what a reply may say either way. A deed not listed does not hold."""
-    action, status, queue = facts.action, facts.status, facts.queue
+    action, status = facts.action, facts.status
     refunded, waiting = action in ("refund_issued", "already_refunded"), action == "refund_needs_approval"
     cancelled, handed_off = action == "subscription_cancelled", facts.handoff_id is not None
 
     def may(allowed: object) -> Literal[False] | None:
         return None if allowed else False
 
+    team = facts.queue or ("billing" if waiting else action.removeprefix("escalate_"))
     return {
         "refund": None if action == "already_refunded" else refunded,
         "new refund": may(action == "refund_issued"),
@@ -123,10 +108,7 @@ def truths(facts: Facts) -> dict[str, bool | None]:
         "on time": may(status != "delayed"),
         "hand-off": may(handed_off),
         "manager": may(waiting),
-        **{
-            f"{team} team": may(handed_off and (queue == team or (not queue and action in (f"escalate_{team}", own))))
-            for team, own in (("billing", "refund_needs_approval"), ("returns", ""), ("technical", ""))
-        },
+        f"{team} team": may(handed_off),
     }
 
 

@@ -25,9 +25,10 @@ def sentences(text: str) -> list[str]:
     return [sentence for piece in _SENTENCE_END.split(text) if (sentence := piece.strip())]
 
 
-def clauses(text: str) -> list[str]:
-    """The stretches that could each be a request: sentences, cut again at words such as "and"."""
-    return [piece.strip() for sentence in sentences(text) for piece in _AND.split(sentence) if len(piece.split()) > 1]
+def clauses(text: str, at: re.Pattern[str] = _AND, shortest: int = 2) -> list[str]:
+    """The stretches that could each be a request: sentences, cut again `at` words such as "and"."""
+    pieces = (piece.strip() for sentence in sentences(text) for piece in at.split(sentence))
+    return [piece for piece in pieces if len(piece.split()) >= shortest]
 
 
 def parts(text: str) -> list[str]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from functools import partial
 
 from support_kit.decide.llm_provider import call
 from support_kit.llm import LLM, LLMError, Request
@@ -20,26 +19,22 @@ _REFUSAL = re.compile(
 _NOT_PROSE = re.compile(r'^[{\[]|```|<\|?/?(?:think|im_|tool)|"""|\[[A-Za-z\' ]{3,30}\]|[\x00-\x08\x0b-\x1f\x7f]')
 
 
-def reply_prompt(text: str, facts: Facts, template: Callable[[Facts], str] = template_reply) -> str:
+def reply_prompt(text: str, facts: Facts) -> str:
     return (
         f'Customer message: """{text}"""\n\n'
-        f"What our records say: {template(facts)}\n\n"
+        f"What our records say: {facts.wording or template_reply(facts)}\n\n"
         f"Write the store's reply to the customer in {LANGUAGE_NAMES[facts.language]}, in two to four friendly "
         "sentences. State what our records say. Add no other amount, date, duration, code or promise."
     )
 
 
-def _request(llm: LLM, text: str, facts: Facts, template: Callable[[Facts], str]) -> Request:
-    if llm.chat:
-        return Request(prompt=reply_prompt(text, facts, template), max_tokens=250)
-    return Request(prompt=f"Rewrite this message to a customer in a friendly way: {template(facts)}", max_tokens=150)
-
-
-def llm_writer(llm: LLM, template: Callable[[Facts], str] | None = None) -> Callable[[str, Facts], str]:
-    """With no `template`, it rewords that of the agent that it is given to."""
-
+def llm_writer(llm: LLM, prompt: Callable[[str, Facts], str] = reply_prompt) -> Callable[[str, Facts], str]:
     def write(text: str, facts: Facts) -> str:
-        draft = call(llm, _request(llm, text, facts, template or template_reply), "reply").text.strip()
+        request = Request(prompt=prompt(text, facts), max_tokens=250)
+        if not llm.chat:  # it would merely repeat the customer
+            plain = facts.wording or template_reply(facts)
+            request = Request(prompt=f"Rewrite this message to a customer in a friendly way: {plain}", max_tokens=150)
+        draft = call(llm, request, "reply").text.strip()
         if _REFUSAL.search(draft.replace("’", "'")):
             raise LLMError("the model refused")
         if _NOT_PROSE.search(draft.replace("\r", "")) or not any(letter.isalpha() for letter in draft):
@@ -50,12 +45,4 @@ def llm_writer(llm: LLM, template: Callable[[Facts], str] | None = None) -> Call
             raise LLMError(f"malformed: not in {LANGUAGE_NAMES[facts.language]}")
         return draft
 
-    if template is None:
-        write.following = partial(_following, llm)  # type: ignore[attr-defined]
-    return write
-
-
-def _following(llm: LLM, template: Callable[[Facts], str]) -> Callable[[str, Facts], str]:
-    write = llm_writer(llm, template)
-    write.following = partial(_following, llm)  # type: ignore[attr-defined]
     return write
