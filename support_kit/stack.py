@@ -10,6 +10,7 @@ from support_kit.agent.agent import Agent
 from support_kit.agent.business import Business
 from support_kit.agent.labels import added_rows
 from support_kit.agent.ledger import Ledger
+from support_kit.agent.tool_loop import ToolAgent
 from support_kit.base import BadInput, log
 from support_kit.cobalt.business import COBALT
 from support_kit.decide import Candidate, Engine, Provider, Question, Thresholds, rule_provider
@@ -101,18 +102,11 @@ class SupportStack:
         chosen = self.thresholds(mode).merged(thresholds.table if thresholds else {})
         return Engine(providers, chosen, mode, self._similarity, self.encoder and partial(_embed, self.encoder))
 
-    def agent(
-        self, mode: str = "models", thresholds: Thresholds | None = None, llm_writes: bool = False
-    ) -> SupportAgent:
+    def agent(self, mode: str = "models", thresholds: Thresholds | None = None, llm_writes: bool = False) -> Agent:
         if mode == "tools":
-            if _owner(self.business):
-                raise BadInput(
-                    f"Mode tools has Cobalt Market's policy as its prompt, so it cannot serve {self.business.name}."
-                )
-            engine = Engine([], mode=mode, similarity=self._similarity)
-            from support_kit.cobalt.tool_agent import ToolAgent
-
-            return ToolAgent(engine, business=self.business, llm=self._need_llm())
+            engine = replace(self.engine("models", thresholds), mode=mode)  # for the guards and the kind of turn
+            business = self.business.replacing(intents=self.questions[0].options)
+            return ToolAgent(engine, business, llm=self._need_llm(), described=business.all_tools)
         writer = llm_writer(self._need_llm()) if llm_writes else None
         business = self.business.replacing(intents=self.questions[0].options)
         return SupportAgent(self.engine(mode, thresholds), business, writer)

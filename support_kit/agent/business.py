@@ -49,7 +49,7 @@ class Business:
     targets: Mapping[str, float] = field(default_factory=dict)  # the accuracy to calibrate to, if not 95%
     floors: Mapping[str, float] = field(default_factory=dict)  # the lowest threshold that calibration may give
     stated: Mapping[str, float] = field(default_factory=dict)  # thresholds that are set by hand
-    policy: str = ""  # what the LLM is told in mode `tools`, besides the intents and the tools
+    policy: str | Callable[[Case], str] = ""  # what the LLM is told in mode `tools`, besides the intents and tools
     # What they learn from: each is a file, or its rows
     training: Any = ()
     calibration: Any = ()

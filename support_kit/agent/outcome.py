@@ -26,6 +26,7 @@ class Request(BaseModel):
     confirmed: list[Facts] = []  # the offers of `case.confirm` that they have said yes to
     implied: bool = False  # its intent is an earlier request's, so any write is offered first
     wrote: bool = False
+    goes_on: bool = False  # in mode `tools`, the LLM has more to do after the write that is offered
 
 
 class State(BaseModel):

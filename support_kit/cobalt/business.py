@@ -5,6 +5,7 @@ from support_kit.base import SCENARIOS
 from support_kit.cobalt.approvals import APPROVALS
 from support_kit.cobalt.guards import GUARDS, separate
 from support_kit.cobalt.judge import ASKED_FOR, judge
+from support_kit.cobalt.policy import policy
 from support_kit.cobalt.questions import FLOORS, FOLLOW_UPS, INTENT, MENU, STATED, TARGETS, TRIAGE
 from support_kit.cobalt.recipe import CobaltRecipe
 from support_kit.cobalt.routes import ROUTES
@@ -31,6 +32,7 @@ COBALT = Business(
     targets=TARGETS,
     floors=FLOORS,
     stated=STATED,
+    policy=policy,
     test=SCENARIOS / "tickets.jsonl",
     recipe=CobaltRecipe(),
     find_customer=find_customer,

@@ -58,7 +58,8 @@ def check_reply(reply: str, facts: Facts) -> list[Claim]:
         claims += [Claim("article", clause, False) for clause in departures(reply, known.prose)]
         if stems_of(known.prose) and not (stems_of(known.prose) & stems_of(reply) or stated):
             claims.append(Claim("omission", "does not state: the article", False))
-    if not known.own_action and (language == known.language or not facts.article):
+    own_words = known.own_action or "results" in facts.extra  # the kit does not know another business's words
+    if not own_words and (language == known.language or not facts.article):
         claims += [Claim("statement", c, False) for c in additions(text, f"{known.prose}\n{facts.wording}", language)]
     if missing := left_out(reply, deeds, facts):
         claims.append(Claim("omission", f"does not state: {missing}", False))
@@ -98,7 +99,8 @@ class _Known:
 
     def __init__(self, facts: Facts) -> None:
         self.facts = facts
-        self.own_action = facts.action not in phrases()["en"]["actions"] and not facts.action.startswith("escalate_")
+        no_deed = facts.action.startswith(("escalate_", "ask_")) or facts.action == "answered"
+        self.own_action = facts.action not in phrases()["en"]["actions"] and not no_deed
         self.prose = "\n".join(filter(None, [facts.article, facts.carrier, *facts.extra.values()]))
         self.language = nearest_language(self.prose)
         self.text, self.folded = normalise(self.prose, self.language), " ".join(folded_sentences(self.prose))
@@ -118,7 +120,8 @@ class _Known:
         match claim.kind:
             case "amount":
                 dollars = value[1] == "USD" and facts.currency in ("CAD", "AUD", "NZD", "SGD", "HKD", "MXN")
-                return (dollars or value[1] in ("", facts.currency)) and value[0] in self._amounts(claim, reply)
+                bare = [number(s.value) for s in self.stated if s.kind == "number" and "." in s.value]  # a fee of 4.50
+                return (dollars or value[1] in ("", facts.currency)) and value[0] in self._amounts(claim, reply) + bare
             case "number":  # a count ("2 payments"), or an amount without its currency
                 return value in ("1", "2", "3") or number(value) in self._amounts(claim, reply)
             case "date":

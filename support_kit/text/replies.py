@@ -33,6 +33,8 @@ def template_reply(facts: Facts, templates: Templates | None = None, stock: Coll
 
     `templates` adds replies for your own actions. `stock` names the kit's replies that may be used; by default, all.
     """
+    if facts.form == "verbatim":  # in mode `tools`, a reply that has no template and has passed the check
+        return facts.wording
     values = {name: spelled(value, facts) for name, value in facts if value is not None} | facts.extra
     name = f"confirm_{facts.proposed}" if facts.action == "ask_confirmation" else facts.action
     reply = None if facts.unfinished or facts.form else _own_reply(name, facts, templates or {}, values)
