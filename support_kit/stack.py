@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, Literal, Self, cast
+from typing import Any, Literal, Self
 
 from support_kit.agent import desk
 from support_kit.agent.agent import Agent

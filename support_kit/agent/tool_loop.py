@@ -12,7 +12,7 @@ from support_kit.agent.agent import Agent
 from support_kit.agent.case import Case, Route
 from support_kit.agent.gate import NeedsPerson, Unconfirmed
 from support_kit.agent.policy import Seen, finish, policy_for
-from support_kit.agent.tools import Refused, Tool, write_tool
+from support_kit.agent.tools import Refused, Tool
 from support_kit.agent.writing import as_annotated
 from support_kit.base import BadInput
 from support_kit.decide.llm_provider import call
@@ -60,17 +60,22 @@ def tool_flow(case: Case) -> Facts:
     messages = first_messages(case)
     try:
         facts = agent.loop(agent.llm, request_for(case), messages, partial(run, case, []), agent.max_steps)
-    except Unconfirmed:  # if the LLM meant to finish with this write, a yes needs no further call
-        last = next(message for message in reversed(messages) if message["role"] == "assistant")
-        names = [each["function"]["name"] for each in last["tool_calls"]]
-        writes = [name for name in names if write_tool(case.tools.get(name))]
-        case.request.goes_on = len(writes) > 1 or "finish" not in names
+    except Unconfirmed as stop:
+        case.request.goes_on = not ends_with(stop.write.tool, messages)
         raise
     except LLMError:  # the trace says why
         facts = None
     if facts is None:
         case.flags.append("llm_did_not_finish")
     return facts or case.hand_off("escalate_triage", "triage", "the LLM did not finish")
+
+
+def ends_with(write: str, messages: list[Message]) -> bool:
+    """Did the LLM mean to be done after this write? Then the customer's yes needs no further call of it."""
+    last = next(message for message in reversed(messages) if message["role"] == "assistant")
+    calls = [each["function"] for each in last["tool_calls"]]
+    names = [each["name"] for each in calls]
+    return write in names and names[names.index(write) + 1 :] == ["finish"] and '"done"' in calls[-1]["arguments"]
 
 
 def first_messages(case: Case) -> list[Message]:

@@ -128,9 +128,8 @@ class _Known:
                 wrote = facts.action in ("refund_issued", "subscription_cancelled")
                 called_today = re.search(r"\b(?:today|hoy|heute)\W+(?:de[mn] )?$", reply[: claim.start][-12:])
                 dates = [facts.today] if facts.today and wrote and called_today else self.dates
-                return any(
-                    y in (None, t.year) and m in (None, t.month) and d == t.day for y, m, d in value for t in dates
-                )
+                days = {day.timetuple()[:3] for day in dates}.union(*(s.value for s in self.stated if s.kind == "date"))
+                return any(value & {(y, m, d), (None, m, d), (None, None, d)} for y, m, d in days)
             case "weekday":
                 return any(day.weekday() == value for day in self.dates)
             case "month":
