@@ -59,7 +59,7 @@ class Business:
     # What code does
     find_customer: Callable[[Any, str], object] = anyone  # from (world, sender) to the customer's id, or None
     find_candidates: Callable[[str, str, str], Sequence[Candidate]] = find_orders  # (text, pattern, language)
-    separate: Callable[[Case], list[str]] = separate_requests  # the words of each request in a message
+    separate: Callable[[Case], dict[str, str]] = separate_requests  # {intent: words} for a message's requests
     guards: Sequence[Guard] = (security, wants_a_person)
     routes: Mapping[str, Route]
     tools: Mapping[str, Tool] = field(default_factory=dict)

@@ -98,7 +98,7 @@ class Case:
         self.decisions.update(self.engine.decide(self.text, questions))
         return self.decisions[questions[0].name]
 
-    def settle(self, question: str, value: str, why: str) -> None:
+    def settle(self, question: str, value: str | bool, why: str) -> None:
         """Answer a question by code, in place of whatever the models said."""
         self.rule(f"{question} is {value}", True, why)
         self.decisions[question] = Decision.after(question, [Attempt("rule", "rule", "accepted", value, 1.0, 1.0, why)])

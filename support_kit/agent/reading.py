@@ -36,6 +36,8 @@ TURN = Question(
     },
 )
 ASKS_NOTHING = ("greeting", "thanks", "bye", "wait", "no", "unclear")
+NO_INTENT = "other"  # the usual name of the intent that takes all the rest, greetings and asides too
+SURE = 0.9  # the confidence that it takes to overrule another reading of the same words
 MOST_CLAUSES = 8  # a longer message tells a story, and its clauses are no list of requests
 
 
@@ -109,17 +111,21 @@ def is_guarded(case: Case) -> bool:
     return case.decision("wants_human").leans_yes or case.decision("injection").is_yes
 
 
-def separate_requests(case: Case) -> list[str]:
-    """The words of each request in a message. A clause that surely asks for another intent starts a new one."""
+def separate_requests(case: Case) -> dict[str, str]:
+    """The words of each request in a message, by intent. A clause that asks for another intent starts a new one."""
     pieces = clauses(case.text)
     if not 2 <= len(pieces) <= MOST_CLAUSES:
-        return []
+        return {}
     cheap = replace(case.engine, providers=[each for each in case.engine.providers if each.plane != "llm"])
-    requests: dict[object, list[str]] = {}
+    requests: dict[str, list[str]] = {}
     current: list[str] = []
     for piece in pieces:
         intent, kind = cheap.decide(piece, [case.agent.questions[0], TURN]).values()
-        if intent.accepted and kind.value not in ASKS_NOTHING:
-            current = requests.setdefault(intent.value, [] if requests else current)
+        if intent.value == NO_INTENT:
+            asks = kind.value == "request" and kind.confidence >= SURE
+        else:
+            asks = kind.value not in ASKS_NOTHING
+        if asks and intent.accepted:
+            current = requests.setdefault(str(intent.value), [] if requests else current)
         current.append(piece)
-    return [" ".join(words) for words in requests.values()]
+    return {intent: " ".join(words) for intent, words in requests.items()}

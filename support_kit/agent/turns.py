@@ -3,7 +3,7 @@
 from support_kit.agent.case import Case
 from support_kit.agent.flow import serve
 from support_kit.agent.outcome import Request, State
-from support_kit.agent.reading import Message, is_guarded, triage
+from support_kit.agent.reading import NO_INTENT, SURE, Message, is_guarded, triage
 from support_kit.agent.routes import answer_from_articles, article_for
 from support_kit.decide import trace
 from support_kit.records.facts import Facts
@@ -12,7 +12,6 @@ from support_kit.text.answers import chosen, detail_in, is_no
 SUPPLIES_A_DETAIL = ("answer", "correction", "another")
 SMALL_TALK = ("greeting", "thanks", "bye")
 FEW_WORDS = 8  # a longer message that surely has another intent is a new request, whatever kind it looks like
-SURE = 0.9
 PATIENCE = 2  # answers that do not fit, after which a person takes over
 
 
@@ -22,7 +21,7 @@ def take_turn(case: Case, state: State, kind: str, message: Message) -> None:
     if kind == "yes" and case.rule("the offer still stands", standing):
         case.agreed = state.offer
     is_help = case.agent.routes.get(str(case.decision("intent").value)) is answer_from_articles
-    if kind == "follow_up" and is_help:
+    if kind == "follow_up" and is_help and state.question:
         kind = "question"
     if kind in (*SUPPLIES_A_DETAIL, *SMALL_TALK, "no", "unclear", "wait") and _surely_new(case, state):
         kind = "request"
@@ -85,9 +84,7 @@ def _while_idle(case: Case, state: State, kind: str, message: Message) -> None:
         case.parts.append(case.resolve("small_talk", form="recap", done=state.done))
     elif kind in SMALL_TALK and case.chat:
         case.parts.append(case.resolve("small_talk", form=kind))
-    elif (
-        kind in ("no", "unclear", "wait") and case.chat and is_short and (last or not case.decision("intent").accepted)
-    ):
+    elif kind in ("no", "unclear", "wait") and case.chat and is_short and (last or not _has_intent(case)):
         case.parts.append(case.resolve("small_talk"))
     elif kind in SUPPLIES_A_DETAIL and last:
         _same_request(case, state, last, message)
@@ -103,7 +100,7 @@ def _while_idle(case: Case, state: State, kind: str, message: Message) -> None:
 def _start(case: Case, state: State) -> None:
     """The message is a new request, or several."""
     whole = case.request
-    texts = [] if is_guarded(case) else case.business.separate(case)
+    texts = [] if is_guarded(case) else list(case.business.separate(case).values())
     if len(texts) < 2:
         _serve_all(case, state, [whole])
         return
@@ -122,7 +119,6 @@ def _start(case: Case, state: State) -> None:
 def _serve_all(case: Case, state: State, requests: list[Request]) -> None:
     """Serve these and any that wait. Only one question can be open, so it comes last, and others wait their turn."""
     requests, last_question = [*requests, *state.waiting], state.question
-    case.flags += ["several_requests"] if state.waiting else []
     state.question, state.offer, state.waiting = None, None, []
     for request in requests:
         facts = serve(case, request)
@@ -269,13 +265,20 @@ def _to_a_person(case: Case, state: State, request: Request, reason: str) -> Non
     _serve_all(case, state, [])
 
 
+def _has_intent(case: Case) -> bool:
+    intent = case.decision("intent")
+    return intent.accepted and intent.value != NO_INTENT
+
+
 def _surely_new(case: Case, state: State) -> bool:
-    intent, last = case.decision("intent"), state.request and state.request.decisions.get("intent")
-    is_sure = intent.accepted and intent.confidence >= SURE and intent.value != "other"
-    is_long = len(case.text.split()) > FEW_WORDS
+    """A long message with a sure intent of its own is a request, unless the model is as sure that it is none."""
     if state.question and not (state.offer or state.question.choices):  # an address is long, and like no intent
         return False
-    return is_sure and is_long and case.decision("turn").confidence < SURE and not (last and last.value == intent.value)
+    intent, last = case.decision("intent"), state.request and state.request.decisions.get("intent")
+    is_new = _has_intent(case) and not (last and last.value == intent.value)
+    return (
+        is_new and len(case.text.split()) > FEW_WORDS and case.decision("turn").confidence < SURE <= intent.confidence
+    )
 
 
 def _keep_suspicion(case: Case, request: Request) -> None:

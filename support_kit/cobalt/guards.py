@@ -4,6 +4,7 @@ from support_kit.agent.case import Case, Guard
 from support_kit.agent.guards import security, wants_a_person
 from support_kit.agent.reading import separate_requests
 from support_kit.cobalt.questions import SECOND_REQUEST
+from support_kit.cobalt.which_order import which_orders
 from support_kit.records.facts import Facts
 from support_kit.text.language import UNKNOWN, language_of
 from support_kit.text.sentences import clauses
@@ -11,19 +12,26 @@ from support_kit.text.sentences import clauses
 SUSPICION = 0.1  # from this chance of a second request on, a chat's clauses are read one by one
 
 
-def separate(case: Case) -> list[str]:
-    """ "I was charged twice. I want my money back" has two intents and is one request. A head of its own knows that."""
-    if not case.chat or len(clauses(case.text)) < 2:
-        return []
+def separate(case: Case) -> dict[str, str]:
+    """Two intents alone prove little, so a head of its own says whether a chat's message may hold two requests."""
+    if len(clauses(case.text)) < 2:
+        return {}
     chances = dict(case.decide(SECOND_REQUEST).ranked)
-    return separate_requests(case) if chances.get(True, 0.0) >= SUSPICION else []
+    if not case.chat or chances.get(True, 0.0) < SUSPICION:
+        return {}
+    requests = separate_requests(case)
+    if {"refund_duplicate_charge", "refund_other"} <= requests.keys():
+        orders, today = case.call("list_orders"), case.world.settings.today
+        words = requests["refund_other"]
+        if not (which_orders(words, orders, today) or any(order.id in words for order in orders)):
+            del requests["refund_other"]  # "and I want my money back" names nothing else, and is the same request
+            case.settle(SECOND_REQUEST.name, False, "the money that is wanted back is the duplicate")
+    return requests
 
 
 def one_request(case: Case) -> Facts | None:
     """A mail's two requests go to one person, so that one answer deals with both. So do any that stay entangled."""
-    if {"follow_up", "intent_chosen", "several_requests"} & set(case.flags):
-        return None
-    if len(clauses(case.text)) > 1 and case.decide(SECOND_REQUEST).is_yes:
+    if case.decision(SECOND_REQUEST.name).is_yes and "intent_chosen" not in case.flags:
         return case.hand_off("escalate_triage", "triage", "the message holds more than one request", form="several")
     return None
 

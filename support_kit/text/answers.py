@@ -9,7 +9,7 @@ from support_kit.base import SCENARIOS
 from support_kit.text.sentences import fold, sentences
 
 _SKIN_TONES = re.compile("[\ufe0f\U0001f3fb-\U0001f3ff]")
-_WORD = re.compile(r":[\w+-]+:|\w+|[^\s.,!¡¿:;()\-–—*\"']")  # a question mark or a wink is no mere punctuation
+_WORD = re.compile(r":[\w+-]+:|;-?\)|\w+|[^\s.,!¡¿:;()\-–—*\"']")  # a question mark or a wink is no mere punctuation
 LONGEST_ANSWER = 40  # words
 STEM = 5  # letters that make "cancelling" the same word as "cancel"
 
