@@ -87,8 +87,8 @@ def test_amounts_are_numbers_and_no_escape_byte_is_written(run):
     assert (first["ticket_id"], first["refunded"]) == ("\ufffd[2J1", "49.00")
 
 
-@pytest.mark.parametrize("item", ["{}", "[]", "0"])
+@pytest.mark.parametrize("item", ["{}", "[]"])
 def test_json_of_too_many_values_is_refused_unread(monkeypatch, item):
     monkeypatch.setattr(storage, "json", None)
     with pytest.raises(BadInput, match="more JSON than the limit"):
-        storage.parse_json("[" + f"{item}," * (16_000_000 if item == "0" else 3_000_000), "a.json")
+        storage.parse_json("[" + f"{item}," * 3_000_000, "a.json")

@@ -311,7 +311,7 @@ def test_saved_mail(tmp_path, harbor, kind):
     tickets = load_tickets(tmp_path / "inbox", knows=harbor.find_customer)
     assert said(tickets) == [*THREAD, ("h5@example.com", "Grüße", "Wo?\nFrom Köln")]
     assert OFFER in tickets[0].context and "old.txt" in tickets[1].context
-    assert [ticket.thread for ticket in tickets] == ["1@x", None]
+    assert [ticket.thread for ticket in tickets] == ["1@x", "4@x"]
 
 
 def test_what_is_no_mail_is_named(tmp_path):

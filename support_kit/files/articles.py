@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 from pydantic import Field, PrivateAttr
 
@@ -73,7 +74,7 @@ def load_articles(folder: PathLike) -> list[Article]:
 def _article(path: Path, name: str) -> Article:
     from support_kit.files.markdown import title_and_text
 
-    text = read_text(path)
+    text = normalize("NFC", read_text(path))
     try:
         title, body = title_and_text(text)
     except ValueError as error:

@@ -35,7 +35,7 @@ def read_mails(path: Path) -> Table:
     for numbers in linked.subsets():
         thread = sorted((rows[number - 1] for number in sorted(numbers)), key=lambda row: len(row.cells["chain"]))
         for row in thread:
-            row.cells["thread"] = thread[0].cells["chain"][0] if len(thread) > 1 else None
+            row.cells["thread"] = next(iter(thread[0].cells["chain"]), None)
         ordered += thread
     return Table(str(path), _COLUMNS, ordered)
 

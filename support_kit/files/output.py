@@ -1,12 +1,14 @@
 """Writing rows. The file appears whole or not at all, and no text in it becomes a formula."""
 
 import csv
+import gc
 import json
 import re
+import traceback
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr
 from decimal import Decimal
-from io import BytesIO
+from io import BytesIO, StringIO
 from pathlib import Path
 from typing import Any
 
@@ -61,6 +63,9 @@ def _workbook(rows: list[dict[str, Any]], path: PathLike) -> bytes:
             for cell in (cell for row in book.sheets["Sheet1"] for cell in row if isinstance(cell.value, str)):
                 cell.data_type = "s"  # openpyxl takes text that begins with = for a formula
     except Exception as error:  # openpyxl's XML library has errors of its own for a full disk
+        with redirect_stderr(StringIO()):  # its abandoned writer fails again, with a traceback, when it is collected
+            traceback.clear_frames(error.__traceback__)
+            gc.collect()
         raise BadInput(f"{path}: cannot be written ({error}).") from None
     return data.getvalue()
 

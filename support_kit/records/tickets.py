@@ -66,7 +66,6 @@ class Ticket(Frozen, Displayed):
     expected: Expected | None = None
     tags: tuple[str, ...] = ()
     thread: Annotated[str | None, BeforeValidator(to_id)] = None  # its name, if the ticket is a thread
-    after_staff: bool = False  # staff wrote in the thread just before, so this does not answer the agent
     context: str = ""  # the rest of the thread: a person sees it, and the agent does not read it
     parts: tuple[Text, ...] = ()  # in a thread, the requester's separate messages; `message` is all of them
     plain: bool = True  # False if reading dropped or converted anything: markup, attachments, other authors

@@ -131,7 +131,7 @@ def _ticket(thread: list[Message], own: list[Message], customer: str, made_up: s
         parts=parts if len(parts) > 1 else (),
         context="\n\n".join(filter(None, [*rest, *notes])),
         plain=as_typed and not rest and all(one.cells.get("plain", True) for one in thread),
-        thread=_optional(cells, "thread", to_text) or ((name or made_up) if len(parts) + len(rest) > 1 else None),
+        thread=_optional(cells, "thread", to_text) or (name if name and len(parts) + len(rest) > 1 else None),
         language=_optional(cells, "language", _language),
         expected=_expected(cells),
         tags=tuple(_optional(cells, "tags", to_list) or ()),
