@@ -1,19 +1,14 @@
-"""Time on the longest drafts and mails, and on ten times as much: python benchmarks/long_texts.py"""
+"""Time on the longest drafts, and on ten times as much: python benchmarks/long_texts.py"""
 
 import time
 from collections.abc import Callable
 
-from support_kit import Facts, Ticket
+from support_kit import Facts
 from support_kit.text import grounding
-from support_kit.text.messages import read_mail
 
 grounding.MAX_REPLY_CHARACTERS = 10**6  # the limits on length would refuse the larger size
 REFUND = Facts(action="refund_issued", order_id="7730", amount="49.00", total="98.00")
 ARTICLE = Facts(action="kb_answer", article="Standard costs $5 and takes 3 days. Express costs $15 and takes 1 day.")
-
-
-def mail(text: str) -> object:
-    return read_mail(Ticket.model_construct(message=f"Hello\n{text}"))
 
 
 CASES: dict[str, tuple[Callable[[str], object], int, list[str]]] = {
@@ -23,11 +18,6 @@ CASES: dict[str, tuple[Callable[[str], object], int, list[str]]] = {
         ["refund $49 total ", "$1 back, ", "7730 ", "not refunded ", "one ", "*a", "[", "a", "1", "| a ", "\n- a"],
     ),
     "draft, article": (lambda text: grounding.check_reply(text, ARTICLE), 3_900, ["$5 express ", "costs $15. "]),
-    "mail": (
-        mail,
-        90_000,
-        ["> a\n", ">\n", "> On Monday, Jo wrote:\n", "On 1 a:\n", "From: a\n", "From: a ", "\n", "-", " ", "a", "=C3"],
-    ),
 }
 
 
