@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 START_UP = 0.1  # seconds. Rules and small models take a few thousandths, unless they are loading something.
 PRIORITY_ONLY = ("urgency", "churn_risk")  # these order the desk's queue, and change no action
+ROUTE_BEGINS = "intent is clear"  # the last check of the flow
 MARKS = {"accepted": "accepted", "uncertain": "unsure"}
 
 
@@ -39,7 +40,7 @@ class Line:
 
 def lines(trace: Trace) -> list[Line]:
     clock, turn, told = _without_start_up(trace.events), 0, []
-    for event in trace.events:
+    for event in _checks_first(trace.events):
         if (event.kind, event.name) == ("step", "authenticate"):
             turn += 1
         if event.data.get("reason") != "no answer":
@@ -48,6 +49,12 @@ def lines(trace: Trace) -> list[Line]:
     for number in range(turn + 1):
         _mark_what_decided([line for line in told if line.turn == number], trace.mode)
     return told
+
+
+def _checks_first(events: Sequence[Event]) -> list[Event]:
+    """The gate's checks happen inside the call of a tool, and are told before it."""
+    last_child = {event.parent: event.id for event in events}
+    return sorted(events, key=lambda e: last_child.get(e.id, e.id) + 0.5 if e.kind == "tool" and e.id else e.id)
 
 
 def _words(event: Event) -> tuple[str, str]:
@@ -67,7 +74,8 @@ def _words(event: Event) -> tuple[str, str]:
             arguments = data.get("arguments", {})
             if handoff := arguments.get("handoff"):
                 return f"{event.name}(queue={handoff['queue']})", failure or handoff["reason"]
-            return f"{event.name}({_brief(arguments, 60)})", failure or f"gave {_brief(data.get('result'), 70)}"
+            result = f"gave {_brief(data['result'], 70)}" if "result" in data else "stopped at the gate"
+            return f"{event.name}({_brief(arguments, 60)})", failure or result
         case "llm":
             tokens = f"{'about ' if data.get('estimated') else ''}{data.get('tokens')} tokens"
             how = "replayed" if data.get("replayed") else "live"
@@ -95,15 +103,13 @@ def _mark_what_decided(turn: Sequence[Line], mode: str) -> None:
             line.decided = on_route or (bool(data["value"]) and event.name not in PRIORITY_ONLY)
         elif event.kind == "rule":
             line.decided = bool(line.remark) or (on_route and not data["verdict"])
-            on_route = on_route or event.name == "intent is clear"
+            on_route = on_route or event.name == ROUTE_BEGINS
         else:
-            line.decided = "error" in data or (
-                event.kind in ("tool", "note") and mode == "tools" and not data.get("facts")
-            )
-    for kind in ("rule", "tool"):
-        acted = [line for line in turn if line.event.kind == kind and "draft" not in line.event.data]
-        if acted:
-            acted[-1].decided = True
+            line.decided = "error" in data or (mode == "tools" and event.kind == "tool")
+    checks = [line for line in turn if line.event.kind == "rule" and "draft" not in line.event.data]
+    calls = [line for line in turn if line.event.kind == "tool"]
+    for line in checks[-1:] + calls[-1:]:
+        line.decided = line.text != f"{ROUTE_BEGINS}? yes"
 
 
 def _without_start_up(events: Sequence[Event]) -> Callable[[float], float]:
@@ -139,10 +145,10 @@ def _result(line: Line) -> tuple[object, ...]:
     return data.get("status") == "accepted", value, data.get("verdict")
 
 
-def side_by_side(traces: Sequence[Trace], scored: Sequence[Any] = ()) -> str:
+def side_by_side(traces: Sequence[Trace], scored: Sequence[Any] = (), names: Sequence[str] = ()) -> str:
     """Traces of one ticket as HTML. With the `Scored` of each, it says which was right."""
     stories = [lines(trace) for trace in traces]
-    return str(macros("trace.html").traces(traces, stories, first_difference(stories), scored))
+    return str(macros("trace.html").traces(traces, stories, first_difference(stories), scored, names))
 
 
 def page(traces: Sequence[Trace], scored: Sequence[Any] = ()) -> str:

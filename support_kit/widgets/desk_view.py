@@ -3,91 +3,104 @@
 from collections.abc import Callable
 
 import ipywidgets as ui
+from IPython.core.getipython import get_ipython
 
 from support_kit.agent.desk import Desk
+from support_kit.agent.tools import MEASURING, setting
 from support_kit.base import BadInput
+from support_kit.display import macros
 from support_kit.files.storage import PathLike
-from support_kit.text.replies import proposal_in_words
-from support_kit.widgets.cards import body, bubble
-from support_kit.widgets.markup import card, chip, text
-from support_kit.widgets.panel import Panel, button, on_change, pane
+from support_kit.records.writes import Handoff
+from support_kit.widgets.panel import Panel, button, column, offer, on_change, pane, row
+from support_kit.widgets.playground import Playground
+
+RECENT = 50  # decided hand-offs that stay in the list
 
 
 class DeskView(Panel):
-    def __init__(self, desk: Desk, by: str = "", corrections: PathLike = "labels/corrections.jsonl") -> None:
-        """Decisions here are real: they change `desk.world`. Corrected intents go to the file `corrections`."""
-        self.desk, self.corrections = desk, corrections
-        self.by = ui.Text(by, placeholder="your name", description="You are", layout=ui.Layout(width="220px"))
-        self.note = ui.Text(placeholder="a note for the customer", layout=ui.Layout(flex="1 1 0"))
-        self.intent = ui.Dropdown(options=list(desk.business.intents), value=None, description="Intent")
-        self.waiting = on_change(ui.Select(rows=4, layout=ui.Layout(width="99%")), self._draw)
+    def __init__(self, desk: Desk | Playground, by: str = "", corrections: PathLike = "labels/corrections.jsonl"):
+        """Decisions at a `Desk` are real. Given a playground, it is the desk behind that chat, on the same records."""
+        self._source, self.corrections = desk, corrections
+        self.by = ui.Text(by, placeholder="your name", description="You are")
+        self.note = ui.Text(placeholder="A note for the customer").add_class("sk-grow")
+        self.intent = ui.Dropdown(options=list(self.desk.business.intents), value=None, description="Right intent")
+        self.waiting = on_change(ui.Select(rows=4), self._draw)
         self.buttons = {
             "approve": button("Approve", self.approve, button_style="primary"),
             "reject": button("Reject", self.reject),
             "close": button("Close", self.close),
             "correct": button("Save as a training row", self.correct),
         }
-        self._view, self._status = pane(290), pane(64)
+        self._count, self._view, self._status = pane().add_class("sk-grow"), pane(), pane()
         approve, reject, close, correct = self.buttons.values()
-        top = ui.HBox([self.by, button("Look for new hand-offs", self.refresh)])
-        rows = [ui.HBox([approve, reject, close, self.note]), ui.HBox([self.intent, correct])]
-        self.widget = ui.VBox([top, self.waiting, self._view, *rows, self._status])
+        top = row(self._count, self.by, button("Refresh", self.refresh))
+        actions = [row(approve, reject, close, self.note), self._status]
+        self.widget = column(top, self.waiting, *actions, self._view, row(self.intent, correct))
+        if isinstance(desk, Playground):
+            desk.followers.append(self.refresh)
+        if shell := get_ipython():  # type: ignore[no-untyped-call]
+            shell.events.register("post_run_cell", lambda _result: self.refresh())
         self.refresh()
 
+    @property
+    def desk(self) -> Desk:
+        source = self._source
+        return Desk(source.world, source.agent.business) if isinstance(source, Playground) else source
+
     def refresh(self) -> None:
-        """A decided hand-off stays in view, so that a double click cannot decide the next one unread."""
-        chosen, queue = self.waiting.value, self.desk.queue()
-        listed = queue if not chosen or chosen in [each.id for each in queue] else [self.desk[chosen], *queue]
-        labels = [f"{h.id} · {h.priority if h.status == 'open' else h.status} · {h.queue} · {h.reason}" for h in listed]
-        self.waiting.options = list(zip(labels, (each.id for each in listed), strict=True))
-        self.waiting.value = chosen or (listed[0].id if listed else None)
+        """A decided hand-off stays chosen, so that a double click cannot decide the next one unread."""
+        queue = self.desk.queue()
+        decided = sorted((each for each in self.desk.world.handoffs if each.at), key=lambda each: str(each.at))
+        listed = {each.id: _label(each) for each in [*queue, *reversed(decided[-RECENT:])]}
+        offer(self.waiting, listed, otherwise=next(iter(listed), None))
+        self._count.value = macros("desk.html").count(self.desk.business, queue)
         self._draw()
 
     def approve(self) -> None:
-        self._do(lambda id: f"Approved. The reply: {self.desk.approve(id, self.by.value).reply}")
+        self._decide(self.desk.approve)
 
     def reject(self) -> None:
-        self._do(lambda id: f"Rejected. The reply: {self.desk.reject(id, self.by.value, self.note.value).reply}")
+        self._decide(self.desk.reject)
 
     def close(self) -> None:
-        self._do(lambda id: f"Closed. The reply: {self.desk.close(id, self.by.value, self.note.value).reply}")
+        self._decide(self.desk.close)
 
     def correct(self) -> None:
-        def save(handoff_id: str) -> str:
+        try:
             if not self.intent.value:
                 raise BadInput("Choose the right intent first.")
-            self.desk.correct(handoff_id, self.intent.value, self.corrections)
-            return f"Saved to {self.corrections}, for training."
-
-        self._do(save)
-
-    def _do(self, action: Callable[[str], str]) -> None:
-        try:
-            self._status.value = card(text(action(self.waiting.value)))
-            self.note.value = ""
+            self.desk.correct(self.waiting.value, self.intent.value, self.corrections)
+            self._status.value = macros("parts.html").note(f"Saved to {self.corrections}, for training.")
         except BadInput as error:
-            self._status.value = card(text(error))
+            self._status.value = macros("parts.html").note(error, failed=True)
+
+    def _decide(self, decide: Callable[[str, str, str], Handoff]) -> None:
+        try:
+            with setting(MEASURING, MEASURING.get() or isinstance(self._source, Playground)):
+                decide(self.waiting.value or "", self.by.value, self.note.value)
+            self.note.value, problem = "", ""
+        except BadInput as error:
+            problem = macros("parts.html").note(error, failed=True)
         self.refresh()
+        self._status.value = problem
+        if isinstance(self._source, Playground):
+            self._source.refresh()
 
     def _draw(self) -> None:
         handoff = self.desk[self.waiting.value] if self.waiting.value else None
         for name, control in self.buttons.items():
             control.disabled = not handoff or (name != "correct" and handoff.status != "open")
-        self.buttons["approve"].disabled |= not (handoff and self.desk.approval(handoff))
-        self._view.value = card(self._details())
-
-    def _details(self) -> str:
-        if not self.waiting.value:
-            return "<p>Nobody is waiting.</p>"
-        handoff = self.desk[self.waiting.value]
-        state = f"{handoff.status} by {handoff.by}" if handoff.by else f"priority {handoff.priority}"
-        turns = "".join(bubble(who.capitalize(), words) for who, words in self.desk.conversation(handoff.id))
-        evidence = "".join(f"<li>{text(each)}</li>" for each in handoff.evidence)
-        return (
-            f"<p><b>{text(handoff.id)}</b> from {text(handoff.customer_id)} {chip(state)}</p>"
-            f"<p>Proposed: <b>{text(proposal_in_words(self.desk, handoff))}</b></p>"
-            f"{turns}<p><b>Evidence</b></p><ul>{evidence}</ul>"
-        )
+        self.buttons["approve"].disabled |= not (handoff and self.desk.proposed(handoff))
+        self._view.value = macros("desk.html").handoff(self.desk, handoff) if handoff else ""
+        self._status.value = ""
 
     def static_html(self) -> str:
-        return body(self.desk) + (self._details() if self.waiting.value else "")
+        """One hand-off, and not whether it waits: somebody may have decided it since."""
+        if not self.waiting.value:
+            return str(macros("parts.html").note("The desk lists the hand-offs, for you to decide."))
+        return str(macros("desk.html").handoff(self.desk, self.desk[self.waiting.value]))
+
+
+def _label(handoff: Handoff) -> str:
+    state = f"● {handoff.priority}" if handoff.status == "open" else f"✓ {handoff.status}"
+    return f"{state} · {handoff.id} · {handoff.queue} · {handoff.reason}"

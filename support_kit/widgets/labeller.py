@@ -9,38 +9,31 @@ from typing import Any, Literal
 
 import ipywidgets as ui
 
-from support_kit.agent.agent import SupportAgent
+from support_kit.agent.agent import Agent
 from support_kit.base import BadInput
 from support_kit.decide.questions import Question, Value
+from support_kit.display import macros
 from support_kit.files.label_file import LabelFile
 from support_kit.files.storage import PathLike
 from support_kit.records.tickets import Ticket
 from support_kit.text.language import nearest_language
 from support_kit.text.messages import own_words
-from support_kit.widgets.markup import card, quote, said, text
-from support_kit.widgets.panel import Panel, button, pane
+from support_kit.widgets.panel import Panel, button, column, on_change, pane, row
 
 DOUBLE_CLICK = 0.5  # seconds
 MANY = 10  # more answers than this get a search box
-STYLE = """<style>
-.sk-answers.sk-answers{margin-bottom:8px;
-grid-template-columns:repeat(auto-fill,minmax(260px,1fr));grid-auto-rows:max-content}
-.sk-answers.sk-answers button{height:auto;min-height:28px;padding:3px 8px;line-height:1.3;text-align:left;
-white-space:pre-line;overflow-wrap:anywhere}.sk-answers button::first-line{font-weight:bold}
-.sk-ticket blockquote{max-height:100px;overflow:auto}.sk-prompt>div{margin-top:auto}.sk-last p{padding-left:8px}
-</style>"""
 
 
-def _questions_of(agent: SupportAgent) -> dict[str, Question]:
+def _questions_of(agent: Agent) -> dict[str, Question]:
     """Cobalt Market's `order` and the question about an article are not labelled with one value for a message."""
     asked = (*agent.questions, *agent.business.follow_ups)
     return {q.name: q for q in asked if q.name != "article_answers" and (q.pattern or q.kind != "extract")}
 
 
-def _asked_of(agent: SupportAgent, question: Question, text: str) -> Question:
+def _asked_of(agent: Agent, question: Question, text: str) -> Question:
     if not question.pattern:
         return question
-    return question.among(agent.find_orders(text, question.pattern, nearest_language(text)))
+    return question.among(agent.business.find_candidates(text, question.pattern, nearest_language(text)))
 
 
 def _captions(question: Question) -> dict[Value, str]:
@@ -53,7 +46,7 @@ def _captions(question: Question) -> dict[Value, str]:
     return {label: f"{label}\n{meaning}".strip() for label, meaning in question.options.items()}
 
 
-def least_sure_first(agent: SupportAgent, texts: Sequence[str], questions: Sequence[Question]) -> list[str]:
+def least_sure_first(agent: Agent, texts: Sequence[str], questions: Sequence[Question]) -> list[str]:
     def sureness(each: str) -> float:
         decisions = agent.engine.decide(each, [_asked_of(agent, question, each) for question in questions])
         return sum(decision.confidence for decision in decisions.values())
@@ -64,7 +57,7 @@ def least_sure_first(agent: SupportAgent, texts: Sequence[str], questions: Seque
 class Labeller(Panel):
     def __init__(
         self,
-        agent: SupportAgent,
+        agent: Agent,
         tickets: Sequence[Ticket],
         purpose: Literal["training", "calibration"],
         file: PathLike,
@@ -94,15 +87,11 @@ class Labeller(Panel):
         self.clock: Callable[[], float] = time.monotonic
         self._deaf_until = float("-inf")
         self._buttons: dict[tuple[Value, str], Any] = {}
-        self._view = pane(148).add_class("sk-ticket")
-        self._prompt, self._last = pane(48).add_class("sk-prompt"), pane(48).add_class("sk-last")
-        self._prompt.layout.flex = self._last.layout.flex = "1 1 0"
-        self._search = ui.Text(layout=ui.Layout(width="180px"))
-        self._search.observe(lambda _: self._draw_answers(), "value")
-        self._answers = ui.GridBox(layout=ui.Layout(height="255px", overflow="auto")).add_class("sk-answers")
-        controls = [self._button("Skip", self.skip), self._button("Undo", self.undo), self._last]
-        asking = ui.HBox([self._prompt, self._search], layout=ui.Layout(align_items="flex-end"))
-        self.widget = ui.VBox([self._view, asking, self._answers, ui.HBox(controls)])
+        self._view, self._prompt, self._last = pane(140), pane().add_class("sk-grow"), pane().add_class("sk-grow")
+        self.search = on_change(ui.Text(), self._draw_answers)
+        self.answers = ui.GridBox().add_class("sk-answers")
+        controls = row(self._button("Skip", self.skip), self._button("Undo", self.undo), self._last)
+        self.widget = column(self._view, row(self._prompt, self.search), self.answers, controls)
         self._draw()
 
     @property
@@ -141,9 +130,9 @@ class Labeller(Panel):
             change()
         except BadInput as error:
             self._draw()
-            self._last.value = card(f"<p><b>Not saved.</b> {text(error)}</p>")
+            self._last.value = macros("parts.html").note(f"Not saved. {error}", failed=True)
         else:
-            self._search.value = ""
+            self.search.value = ""
             self._draw()
 
     def _button(self, caption: str, action: Callable[[], object]) -> Any:
@@ -157,42 +146,24 @@ class Labeller(Panel):
         return button(caption, once)
 
     def _draw(self) -> None:
-        self._view.value = card(STYLE, self._ticket_html())
-        self._prompt.value, self._last.value = card(self._prompt_html()), card(self._last_html())
+        html = macros("widgets.html")
+        self._view.value = html.to_label(self.purpose, len(self.rows), self._path_as_given, self.current)
+        self._prompt.value = html.prompt(self.question, list(self._questions))
+        self._last.value = html.last_label(self._labels.steps[-1]) if self._labels.steps else ""
         self._draw_answers()
 
     def _draw_answers(self) -> None:
         # The model's guess is not shown: it would pull your label towards its own.
         captions = _captions(question) if (question := self.question) else {}
-        words = self._search.value.casefold().split()
+        words = self.search.value.casefold().split()
         shown = [pair for pair in captions.items() if all(word in pair[1].casefold() for word in words)]
         for value, caption in shown:
             if (value, caption) not in self._buttons:
                 self._buttons[value, caption] = self._button(caption, partial(self.label, value))
-        self._answers.children = [self._buttons[pair] for pair in shown]
-        self._search.placeholder = f"Search {len(captions)} labels"
-        self._search.layout.display = None if len(captions) > MANY else "none"
-
-    def _ticket_html(self) -> str:
-        order = "least sure first" if self.purpose == "training" else "in random order"
-        saved = f"{len(self.rows)} saved in {text(self._path_as_given)}"
-        ticket = "<p>No tickets are left.</p>" if self.current is None else quote(self.current)
-        return f"<p><b>Labelling for {self.purpose}</b>, {order}: {saved}</p>{ticket}"
-
-    def _prompt_html(self) -> str:
-        if not (question := self.question):
-            return ""
-        names = list(self._questions)
-        count = f", {names.index(question.name) + 1} of {len(names)}" if len(names) > 1 else ""
-        return f"<p><b>{text(question.prompt)}</b> <small>({text(question.name)}{count})</small></p>"
-
-    def _last_html(self) -> str:
-        if not self._labels.steps:
-            return ""
-        step = self._labels.steps[-1]
-        what = "<b>skipped</b>" if step.question is None else f"{text(step.question)} = <b>{said(step.value)}</b> for"
-        message = " ".join(step.text.split())
-        return f"<p>Last: {what} “{text(message[:60])}{'…' * (len(message) > 60)}”</p>"
+        self.answers.children = [self._buttons[pair] for pair in shown]
+        self.search.placeholder = f"Search {len(captions)} labels"
+        self.search.layout.display = None if len(captions) > MANY else "none"
 
     def static_html(self) -> str:
-        return self._ticket_html() + self._prompt_html() + self._last_html()
+        """It says nothing of what is saved or comes next, which the first click would make untrue."""
+        return str(macros("widgets.html").labeller(self.purpose, self._path_as_given, self._questions.values()))

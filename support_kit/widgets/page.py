@@ -6,10 +6,11 @@ from typing import Any
 
 import ipywidgets as ui
 
+from support_kit.base import SCENARIOS
 from support_kit.stack import SupportStack
+from support_kit.text.ticket_files import load_tickets
 from support_kit.widgets.chat import Chat
-from support_kit.widgets.markup import card
-from support_kit.widgets.panel import Panel
+from support_kit.widgets.panel import Panel, column
 from support_kit.widgets.playground import Playground
 from support_kit.widgets.threshold_lab import ThresholdLab
 
@@ -22,17 +23,19 @@ def page() -> Any:
         "Agent's chat": ("You are the customer, and the kit's agent answers.", lambda: Playground(agent())),
         "Lab": (
             "A threshold is how sure the agent must be before it acts. Move one, and see what happens to the tickets.",
-            lambda: ThresholdLab(agent()),
+            lambda: ThresholdLab(agent(), load_tickets(SCENARIOS / "rough_inbox.jsonl")),
         ),
     }
-    loading = ui.HTML(card("Loading…"))
-    view = ui.Tab([ui.VBox([ui.HTML(card(about)), loading]) for about, _ in tabs.values()], titles=list(tabs))
+    loading = ui.Label("Loading…")
+    view = ui.Tab([ui.VBox([ui.HTML(about).add_class("sk"), loading]) for about, _ in tabs.values()])
+    for place, title in enumerate(tabs):
+        view.set_title(place, title)
 
     def build(_change: object = None) -> None:
-        box, (_, make) = view.children[view.selected_index], tabs[view.titles[view.selected_index]]
+        box, (_, make) = view.children[view.selected_index], list(tabs.values())[view.selected_index]
         if loading in box.children:
             box.children = (box.children[0], make().widget)
 
     view.observe(build, "selected_index")
     build()
-    return view
+    return column(view)

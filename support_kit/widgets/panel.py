@@ -1,5 +1,6 @@
-"""What all the widgets share: a live view for a running notebook, and a static one for a saved notebook."""
+"""What all the widgets share: a live view for a running notebook, and a still picture for any other."""
 
+import atexit
 from collections.abc import Callable
 from typing import Any
 from uuid import uuid4
@@ -7,16 +8,9 @@ from uuid import uuid4
 import ipywidgets as ui
 from IPython.display import display
 
-from support_kit.widgets.markup import card
+from support_kit.display import card, macros, stylesheet
 
 VIEW = "application/vnd.jupyter.widget-view+json"
-NOTE = "<p><b>This is a still picture.</b> For the controls, run the cells above and then this one.</p>"
-# With no kernel behind it, JupyterLab leaves a view dead after a restart, and an error in its place after reopening.
-WHEN_DEAD = (
-    ".jp-OutputArea-child:has(+* .sk-still) "
-    ":is(.jp-OutputArea-output.lm-Panel:not(:has(*)),.sk-live.jupyter-widgets-disconnected){display:none}"
-    ".jp-OutputArea-child:has(.sk-live.jupyter-widgets-disconnected)+* .sk-still{display:block}"
-)
 
 
 class Panel:
@@ -25,29 +19,37 @@ class Panel:
     def static_html(self) -> str:
         raise NotImplementedError
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        return {"text/html": card(NOTE, self.static_html()), "text/plain": repr(self)}
-
     def _ipython_display_(self) -> None:
         """Two outputs, since a front end draws only one form of each. The live one hides the still one."""
-        name, still = f"sk-still-{uuid4().hex}", self._repr_mimebundle_()
-        hider = ui.HTML(f"<style>.{name}{{display:none}}</style>", layout=ui.Layout(display="none"))
-        live = ui.VBox([hider, self.widget]).add_class("sk-live")
-        still["text/html"] = f'<div class="sk-still {name}"><style>{WHEN_DEAD}</style>{still["text/html"]}</div>'
+        name, frame = f"sk-{uuid4().hex}", macros("widgets.html")
+        live = ui.VBox([ui.HTML(frame.hide(name), layout={"display": "none"}), self.widget]).add_class("sk-view")
+        atexit.register(live.close)  # a kernel that is shut down takes its controls with it
         view = {VIEW: {"version_major": 2, "version_minor": 0, "model_id": live.model_id}}
+        still = {"text/html": str(frame.still(name, card(self.static_html()))), "text/plain": repr(self)}
         display(view, still, raw=True)  # type: ignore[no-untyped-call]
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}>"
 
 
-def pane(height: int, **layout: str) -> Any:
-    """An area that keeps its height while its contents change."""
-    return ui.HTML(layout=ui.Layout(height=f"{height}px", overflow="auto", flex="0 0 auto", **layout))
+def column(*children: Any) -> Any:
+    """The outermost box of a live view. It carries the stylesheet."""
+    styles = ui.HTML(f"<style>{stylesheet(live=True)}</style>", layout={"display": "none"})
+    return ui.VBox([styles, *children]).add_class("sk-live")
+
+
+def row(*children: Any) -> Any:
+    return ui.HBox(children).add_class("sk-row")
+
+
+def pane(height: int | None = None) -> Any:
+    """An area for HTML. With a height, it keeps that while its contents change."""
+    layout = {"height": f"{height}px", "overflow": "auto"} if height else {}
+    return ui.HTML(layout=layout).add_class("sk")
 
 
 def button(label: str, action: Callable[[], object], **look: str) -> Any:
-    control = ui.Button(description=label, layout=ui.Layout(width="auto", flex="0 0 auto"), **look)
+    control = ui.Button(description=label, **look)
     control.on_click(lambda _: action())
     return control
 
@@ -55,3 +57,22 @@ def button(label: str, action: Callable[[], object], **look: str) -> Any:
 def on_change(control: Any, action: Callable[[], object]) -> Any:
     control.observe(lambda _: action(), "value")
     return control
+
+
+def composer(placeholder: str, send: Callable[[str], object]) -> tuple[Any, Any]:
+    """A box to type in and its Send button. Enter sends too."""
+    box = ui.Text(placeholder=placeholder).add_class("sk-grow").add_class("sk-composer")
+    box.on_msg(lambda _box, message, _buffers: message.get("event") == "submit" and send(box.value))
+    return box, button("Send", lambda: send(box.value), button_style="primary")
+
+
+def offer(picker: Any, options: dict[Any, str], otherwise: Any = None) -> None:
+    """Give a list or a menu new options, as {value: label}. What was chosen stays chosen if it is among them."""
+    chosen = picker.value
+    picker.options = [(label, value) for value, label in options.items()]
+    picker.value = chosen if chosen in options else otherwise
+
+
+def one_line(message: str, limit: int) -> str:
+    words = " ".join(message.split())
+    return words if len(words) <= limit else words[:limit] + "…"

@@ -1,51 +1,58 @@
 """The playground: be a customer, and chat with the agent."""
 
+from collections.abc import Callable
+from functools import partial
+
 import ipywidgets as ui
 
-from support_kit.agent.agent import SupportAgent
+from support_kit.agent.agent import Agent
 from support_kit.agent.conversation import Conversation
 from support_kit.agent.ledger import Ledger
 from support_kit.agent.outcome import Outcome
 from support_kit.agent.tools import MEASURING, setting
 from support_kit.base import BadInput
-from support_kit.cobalt.world import Changes, World
+from support_kit.cobalt.world import World
 from support_kit.decide import Trace
-from support_kit.widgets.cards import body, changes_html
-from support_kit.widgets.markup import card, chip, text
-from support_kit.widgets.panel import Panel, button, on_change, pane
-from support_kit.widgets.waterfall import traces_html
+from support_kit.decide.story import side_by_side
+from support_kit.display import draw, macros
+from support_kit.widgets.panel import Panel, button, column, composer, on_change, pane, row
 
 
 class Playground(Panel):
-    def __init__(
-        self, agent: SupportAgent, world: Ledger | None = None, customer: str | None = None, message: str = ""
-    ) -> None:
+    def __init__(self, agent: Agent, world: Ledger | None = None, customer: str | None = None, message: str = ""):
         """Works on a copy of the records, with writes rehearsed. A `message` is sent at once."""
         self.agent, self._original = agent, world or agent.business.world()
         self.world = self._original.copy()
+        self.followers: list[Callable[[], object]] = []  # called after each change to `world`
         self._talks: dict[str, Conversation] = {}
         self._traces: dict[str, Trace] = {}
-        known = customer and agent.business.find_customer(self.world, customer)
-        if customer and not known:
+        me = agent.customer_of(self.world, customer)
+        if customer and not me:
             raise BadInput(f"{agent.business.name} has no customer {customer}.")
         if isinstance(self.world, World):
             customers = [*((each.id, each.id) for each in self.world.customers), ("not signed in", "")]
-            self.customer = ui.Dropdown(options=customers, value=known or customers[0][1], description="You are")
+            self.customer = ui.Dropdown(options=customers, value=me or customers[0][1], description="You are")
         else:
-            self.customer = ui.Text(customer or "", placeholder="a customer's id", description="You are")
-        on_change(self.customer, self._draw)
-        self.message = ui.Textarea(placeholder="Write to the store", rows=2, layout=ui.Layout(flex="1 1 auto"))
-        self._account, self._chat, self._view = pane(44), pane(210), pane(300)
-        send = button("Send", lambda: self.send(self.message.value), button_style="primary")
-        controls = [self.customer, button("New conversation", self.restart), button("Reset the store", self.reset)]
-        top = ui.HBox(controls, layout=ui.Layout(flex_flow="row wrap"))
-        self.widget = ui.VBox([top, self._account, self._chat, ui.HBox([self.message, send]), self._view])
+            self.customer = ui.Text(customer or self._somebody(), description="You are", continuous_update=False)
+        on_change(self.customer, self.refresh)
+        self.showing = on_change(ui.ToggleButtons(options=["Chat", "Trace", "Records"]), self.refresh)
+        self.message, send = composer(f"Write to {agent.business.name}", self.send)
+        self._view, self.choices = pane().add_class("sk-grow"), row().add_class("sk-choices")
+        top = row(self.customer, self.showing, button("New chat", self.restart), button("Reset", self.reset))
+        middle = ui.VBox([self._view, self.choices]).add_class("sk-window")
+        self.widget = column(top, middle, row(self.message, send))
         self.send(message)
+
+    def _somebody(self) -> str:
+        """A customer whom the business knows: one from its test tickets, or else a guest."""
+        senders = [*(ticket.customer_id or "" for ticket in self.agent.business.tickets()), "guest"]
+        return next((sender for sender in senders if self.agent.customer_of(self.world, sender)), "")
 
     @property
     def talk(self) -> Conversation:
         """The conversation of the customer whom you are playing. Each has their own."""
-        if (me := self.customer.value) not in self._talks:
+        me = self.customer.value
+        if me not in self._talks:
             self._talks[me] = Conversation(self.agent, self.world, me)
         return self._talks[me]
 
@@ -54,49 +61,49 @@ class Playground(Panel):
         return next(reversed(self.talk.outcomes), None)
 
     def send(self, message: str) -> None:
-        problem = ""
-        if message.strip():
-            try:
+        try:
+            if message.strip():
                 with setting(MEASURING, True):
                     self._traces[self.talk.thread] = self.talk.say(message)[1].trace
                 self.message.value = ""
-            except BadInput as error:
-                problem = f"<p>{text(error)}</p>"
-        self._draw(problem)
+        except BadInput as error:
+            self.refresh(str(error))
+        else:
+            self._changed()
 
     def restart(self) -> None:
         self._talks.pop(self.customer.value, None)
-        self._draw()
+        self.refresh()
 
     def reset(self) -> None:
+        """Put the records back as they were, and forget every conversation."""
         self.world, self._talks, self._traces = self._original.copy(), {}, {}
-        self._draw()
+        self._changed()
 
-    def _draw(self, problem: str = "") -> None:
-        self._account.value = card(text(self._about(self.customer.value)))
-        # In a reversed column the browser scrolls to the newest turn by itself.
-        latest = "display:flex;flex-direction:column-reverse;height:205px;overflow:auto"
-        self._chat.value = card(f'<div style="{latest}"><div>{self._turns()}{problem}</div></div>')
-        self._view.value = card(self._behind())
+    def _changed(self) -> None:
+        self.refresh()
+        for follower in self.followers:
+            follower()
 
-    def _turns(self) -> str:
-        return body(self.talk) if self.outcome else "<p>Type a message and press Send.</p>"
+    def refresh(self, problem: str = "") -> None:
+        trace, outcome = self._traces.get(self.talk.thread), self.outcome
+        if self.showing.value == "Chat" or problem:
+            self._view.value = self.static_html(problem)
+        elif self.showing.value == "Trace":
+            self._view.value = side_by_side([trace]) if trace else macros("parts.html").note("Send a message first.")
+        else:
+            self._view.value = draw(self.world) + macros("chat.html").rehearsed(self.talk.outcomes)
+        choices = outcome.choices.values() if outcome else ()
+        self.choices.children = [button(words, partial(self._choose, words, outcome)) for words in choices]
 
-    def _behind(self) -> str:
-        changes = self.world.changes() if isinstance(self.world, World) else Changes([], [], self.world.handoffs)
-        rehearsed = [w for outcome in self.talk.outcomes for w in outcome.writes if not w.undoable]
-        story = self._traces.get(self.talk.thread)
-        return (
-            f"<p><b>In the store so far</b> {' '.join(chip(f'{w.tool}: {w.status}', 'tool') for w in rehearsed)}</p>"
-            f"{changes_html(changes)}"
-        ) + (f"<p><b>Trace of the last turn</b></p>{traces_html([story])}" if story else "")
+    def _choose(self, words: str, asked_in: Outcome) -> None:
+        """A button answers its own question only, so a double click cannot say yes to the next offer."""
+        if self.outcome == asked_in:
+            self.send(words)
 
-    def _about(self, me: str) -> str:
-        if not isinstance(self.world, World):
-            return f"You are writing to {self.agent.business.name}. Writes are rehearsed, so nothing really changes."
-        orders = [f"{o.id} ({', '.join([*o.items, o.status])})" for o in self.world.orders if o.customer_id == me]
-        membership = self.world.get_subscription(me)
-        return f"Your orders: {'; '.join(orders) or 'none'}. Membership: {membership.status if membership else 'none'}."
-
-    def static_html(self) -> str:
-        return self._turns() + self._behind()
+    def static_html(self, problem: str = "") -> str:
+        me, orders, membership = self.customer.value, [], None
+        if isinstance(self.world, World):
+            orders = [order for order in self.world.orders if order.customer_id == me]
+            membership = self.world.get_subscription(me)
+        return str(macros("chat.html").customer(self.agent.business, orders, membership, self.talk.outcomes, problem))

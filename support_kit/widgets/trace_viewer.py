@@ -7,58 +7,51 @@ import ipywidgets as ui
 
 from support_kit.base import BadInput
 from support_kit.decide import Trace
-from support_kit.evaluate import Report
-from support_kit.evaluate.scoring import Scored
-from support_kit.widgets.markup import card, chip, text
-from support_kit.widgets.panel import Panel, on_change, pane
-from support_kit.widgets.waterfall import traces_html
+from support_kit.decide.story import side_by_side
+from support_kit.evaluate import Report, Scored
+from support_kit.widgets.panel import Panel, column, offer, on_change, one_line, pane, row
 
-ALL, DIFFER = "all tickets", "where the actions differ"
+ALL, DIFFER, NOT_RIGHT = "all tickets", "where the actions differ", "where one is not right"
 
 
 class TraceViewer(Panel):
     def __init__(self, *runs: Trace | Report | Iterable[Trace]) -> None:
         """Each run is a trace, a list of traces or a report. Traces of one ticket are shown beside each other."""
-        self._traces: dict[str, list[Trace]] = defaultdict(list)
-        self._marks: dict[int, str] = {}  # only a report knows which action was right
+        self._told: dict[str, list[tuple[Trace, Scored | None]]] = defaultdict(list)
         for run in runs:
-            self._marks |= {id(s.summary.trace): _mark(s) for s in run.scored} if isinstance(run, Report) else {}
-            traces = [s.summary.trace for s in run.scored] if isinstance(run, Report) else run
-            for trace in [traces] if isinstance(traces, Trace) else traces:
-                self._traces[f"{trace.ticket_id} {trace.message}"].append(trace)
-        if not self._traces:
+            if isinstance(run, Report):
+                for scored in run.scored:
+                    self._told[f"{scored.ticket.id} {scored.turns[0].said}"].append((scored.summary.trace, scored))
+            else:
+                for trace in [run] if isinstance(run, Trace) else run:
+                    self._told[f"{trace.ticket_id} {trace.message}"].append((trace, None))
+        if not self._told:
             raise BadInput("There are no traces to show.")
-        actions = sorted({trace.action for traces in self._traces.values() for trace in traces})
-        self.filter = on_change(ui.Dropdown(options=[ALL, DIFFER, *actions], description="Only"), self._list)
-        self.ticket = on_change(
-            ui.Dropdown(description="Ticket", layout=ui.Layout(flex="1 1 0", min_width="0")), self._draw
-        )
-        self._view = pane(620)
-        self.widget = ui.VBox([ui.HBox([self.filter, self.ticket]), self._view])
+        kinds = {kind for key in self._told for kind in self._kinds(key)}
+        first = [kind for kind in (DIFFER, ALL, NOT_RIGHT) if kind in kinds]
+        self.filter = on_change(ui.Dropdown(options=[*first, *sorted(kinds.difference(first))]), self._list)
+        self.ticket = on_change(ui.Dropdown().add_class("sk-grow"), self._draw)
+        self._view = pane(520)
+        self.widget = column(row(self.filter, self.ticket), self._view)
         self._list()
 
+    def _kinds(self, key: str) -> set[str]:
+        """The filters that show this ticket."""
+        kinds = {trace.action for trace, _ in self._told[key]}
+        if len(kinds) > 1:
+            kinds.add(DIFFER)
+        if any(scored and scored.right is False for _, scored in self._told[key]):
+            kinds.add(NOT_RIGHT)
+        return {ALL, *kinds}
+
     def _list(self) -> None:
-        wanted = self.filter.value
-        actions = {key: {trace.action for trace in traces} for key, traces in self._traces.items()}
-        keys = [key for key, seen in actions.items() if wanted in (ALL, *seen) or (wanted == DIFFER and len(seen) > 1)]
-        self.ticket.options = [(" ".join(key[:90].split()), key) for key in keys]
-        self.ticket.value = keys[0] if keys else None
-        self._draw()
+        keys = [key for key in self._told if self.filter.value in self._kinds(key)]
+        offer(self.ticket, {key: one_line(key, 90) for key in keys}, otherwise=keys[0])
 
     def _draw(self) -> None:
-        self._view.value = card(self.static_html())
+        if self.ticket.value:
+            self._view.value = self.static_html()
 
     def static_html(self) -> str:
-        if not self.ticket.value:
-            return "<p>No ticket matches.</p>"
-        traces = self._traces[self.ticket.value]
-        return traces_html(traces, [self._marks.get(id(trace), "") for trace in traces])
-
-
-def _mark(scored: Scored) -> str:
-    if scored.right is None or not (expected := scored.ticket.expected):
-        return ""
-    if scored.right:
-        return chip("✓ right")
-    label = " or ".join(expected.actions) or expected.intent
-    return f"{chip('✗ ' + (scored.harm or 'wrong'), 'bad')} <small>expected {text(label)}</small>"
+        traces, scored = zip(*self._told[self.ticket.value], strict=True)
+        return side_by_side(traces, scored)
