@@ -6,7 +6,7 @@ Answers that a recording already holds are kept, unless --fresh is given. Those 
 import sys
 
 from support_kit import SupportStack, load_scenarios
-from support_kit.commands.bench import trusting
+from support_kit.cli.bench import trusting
 from support_kit.evaluate import WhatIf, evaluate
 from support_kit.llm import CHAT_LOCAL, CHAT_RECORDING, RECORDING, Recorder, from_spec
 from support_kit.progress import progress

@@ -10,8 +10,8 @@ from decimal import Decimal
 from pathlib import Path
 
 from support_kit import BadInput, SupportStack, World, load_scenarios, load_tickets, writes
-from support_kit.commands.bench import trusting
-from support_kit.commands.record import read_answers, rehearse, report_missing
+from support_kit.cli.bench import trusting
+from support_kit.cli.record import read_answers, rehearse, report_missing
 from support_kit.evaluate import evaluate
 from support_kit.llm import LARGE_RECORDING
 from support_kit.llm.batches import BatchRecorder

@@ -17,3 +17,12 @@ def say(text: object = "") -> None:
 
 def warn(text: object) -> None:
     print(safe(text), file=sys.stderr, flush=True)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def quoted(text: str) -> str:
+    """With a bar before each line, so that no line of a customer's can pass for one of ours."""
+    return "\n".join(f"  | {line}" for line in text.splitlines())

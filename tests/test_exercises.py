@@ -191,7 +191,7 @@ def test_a_misused_check_says_how_to_call_it():
 
 
 def test_the_lab_command_does_not_wait_for_pandas():
-    code = "import sys, support_kit.commands.lab; sys.exit('pandas' in sys.modules)"
+    code = "import sys, support_kit.cli.lab; sys.exit('pandas' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

@@ -136,7 +136,7 @@ def test_an_idle_visit_is_ended_and_told_so(page, tmp_path):
 
 
 def test_a_crowd_is_capped_a_vanished_visitor_is_ended_and_a_foreign_host_is_refused(tmp_path):
-    hurry = "import support_kit.commands.visits as visits; visits.ABANDONED = 8"
+    hurry = "import support_kit.cli.visits as visits; visits.ABANDONED = 8"
     with playing(tmp_path, "--max-visitors", "2", first=hurry) as (port, kernels), ThreadPoolExecutor(5) as crowd:
         assert get(port, Host="shop.example")[0] == 403
         assert not kernels()

@@ -12,7 +12,7 @@ from typing import Any, Self
 from support_kit.agent.case import Case, Guard, Route
 from support_kit.agent.checks import check_business
 from support_kit.agent.guards import INJECTION, WANTS_HUMAN, security, wants_a_person
-from support_kit.agent.labels import rows_for
+from support_kit.agent.labels import files_in, rows_for
 from support_kit.agent.ledger import Ledger
 from support_kit.agent.reading import separate_requests
 from support_kit.agent.routes import ARTICLE_ANSWERS
@@ -50,7 +50,7 @@ class Business:
     floors: Mapping[str, float] = field(default_factory=dict)  # the lowest threshold that calibration may give
     stated: Mapping[str, float] = field(default_factory=dict)  # thresholds that are set by hand
     policy: str | Callable[[Case], str] = ""  # what the LLM is told in mode `tools`, besides the intents and tools
-    # What they learn from: each is a file, or its rows
+    # What they learn from: each is a file, or its rows; the first two may be lists of files
     training: Any = ()
     calibration: Any = ()
     test: PathLike | Iterable[Ticket | Mapping[str, Any]] = ()
@@ -78,7 +78,11 @@ class Business:
     asked_for: Mapping[str, Collection[str]] = field(default_factory=dict)  # {tool: the labels that ask for it}
     judge: Callable[..., Any] | None = None  # for undoable writes; see `cobalt.judge`
 
+    files: list[PathLike] = field(init=False)  # that it was read from, so that no command writes over one
+
     def __post_init__(self) -> None:
+        sources = (self.articles, self.test, self.calibration, self.training)
+        self.files = [path for source in sources for path in files_in(source)]
         self.articles = tuple(load_articles(self.articles) if is_path(self.articles) else self.articles or ())
         self.test = self.test if is_path(self.test) else tuple(map(as_ticket, self.test))
         check_business(self)
@@ -101,6 +105,7 @@ class Business:
             raise BadInput(f"{path}{f', line {lines[-1]}' if lines else ''}: {describe(error)}") from error
         if not isinstance(business, Business):
             raise BadInput(f"{path}: must set `business` to a Business.")
+        business.files.append(path)
         return business
 
     def replacing(self, **changes: Any) -> Self:

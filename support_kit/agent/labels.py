@@ -8,7 +8,7 @@ from support_kit.decide import Question
 from support_kit.decide.questions import Value
 from support_kit.files.cells import to_boolean, to_text
 from support_kit.files.rows import is_blank, key_of
-from support_kit.files.storage import is_path
+from support_kit.files.storage import PathLike, is_path
 from support_kit.text.ticket_files import load_labelled
 
 if TYPE_CHECKING:
@@ -17,8 +17,15 @@ if TYPE_CHECKING:
 NO_LABELS = ("text", "language", "orders", "requests")
 
 
+def files_in(source: Any) -> list[PathLike]:
+    """The file or the list of files that a field of a business names. Rows are no files."""
+    return [each for each in (source if isinstance(source, list | tuple) else [source]) if is_path(each)]
+
+
 def rows_for(business: "Business", source: Any, where: str) -> list[dict[str, Any]]:
     """A business's labelled rows, from a file or as given, with each label as its question spells it."""
+    if not is_path(source) and files_in(source):
+        return [row for path in source for row in rows_for(business, path, where)]
     rows, unused = _read(business, business.all_questions, source, where)
     if unused:
         raise BadInput(

@@ -30,7 +30,7 @@ def always_escalate(business: Business = COBALT) -> Agent:
 
 
 def perfect(tickets: Sequence[Ticket], business: Business) -> dict[str, int]:
-    """The counts of an agent that is always right, asks nothing, and hands off only where the label leaves no choice."""
+    """The counts of an agent that is always right, asks nothing, and hands off only where the label says so."""
     labels, escalated = [ticket.expected for ticket in tickets if ticket.expected], 0
     for label in labels:
         actions = right_actions(label, business)

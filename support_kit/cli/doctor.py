@@ -1,6 +1,5 @@
-"""`support-kit doctor`: what works on this machine, and how to mend what does not."""
+"""`support-kit doctor`: what works on this machine, and how to fix what does not."""
 
-import argparse
 import platform
 import shutil
 import sqlite3
@@ -8,9 +7,12 @@ import tempfile
 from collections.abc import Callable
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
+from typing import Annotated
 
 from support_kit import BadInput, SupportStack, World, load_scenarios
 from support_kit.base import cache_folder
+from support_kit.cli.options import Encoder, Text, flag, keep_apart
+from support_kit.evaluate import score_ticket
 from support_kit.llm import from_spec
 from support_kit.models.encoder import load_encoder
 from support_kit.terminal import say
@@ -18,19 +20,19 @@ from support_kit.terminal import say
 EXTRAS = {"local": "transformers", "openai": "openai", "dask": "distributed", "test": "nbval"}
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--encoder", metavar="DIR", help="a folder with model.onnx and tokenizer.json")
-    parser.add_argument("--copy-encoder", metavar="DIR", help="copy the encoder here, for a room with no network")
-
-
-def run(args: argparse.Namespace) -> int:
+def doctor(
+    *,
+    encoder: Encoder = None,
+    copy_encoder: Annotated[Text, flag("DIR", "copy the encoder here, for a room with no network")] = None,
+) -> int:
+    """Check this installation."""
     checks: dict[str, Callable[[], str]] = {
         "Python": lambda: f"{platform.python_version()}, SQLite {sqlite3.sqlite_version}",
         "notebooks": lambda: ", ".join(f"{name} {version(name)}" for name in ("jupyterlab", "ipywidgets", "ipykernel")),
         "cache": _cache,
-        "encoder": lambda: _encoder(args.encoder, args.copy_encoder),
+        "encoder": lambda: _encoder(encoder, copy_encoder),
         "recording": lambda: from_spec("recorded").name,
-        "agent": lambda: _agent(args.encoder),
+        "agent": lambda: _agent(encoder),
     }
     problems = 0
     for name, check in checks.items():
@@ -56,18 +58,21 @@ def _cache() -> str:
     return str(cache_folder())
 
 
-def _encoder(folder: str | None, copy_to: str | None) -> str:
-    files = load_encoder(folder).files
+def _encoder(folder: Text, copy_to: Text) -> str:
+    encoder = load_encoder(folder)
+    if encoder is None:
+        return "none, as you asked"
     if copy_to:
+        keep_apart([Path(copy_to, file.name) for file in encoder.files], encoder.files)
         Path(copy_to).mkdir(parents=True, exist_ok=True)
-        for file in files:
-            shutil.copyfile(file, Path(copy_to) / file.name)
-    return f"{files[1].parent}" + (f", copied to {copy_to}" if copy_to else "")
+        for file in encoder.files:
+            shutil.copyfile(file, Path(copy_to, file.name))
+    return f"{encoder.files[1].parent}" + (f", copied to {copy_to}" if copy_to else "")
 
 
 def _agent(folder: str | None) -> str:
     ticket, stack = load_scenarios()[0], SupportStack(encoder=folder)
-    outcome, _ = stack.agent().handle(ticket, World())
-    if not ticket.expected or outcome.action not in ticket.expected.actions:
-        raise BadInput(f"{ticket.id} ended in {outcome.action}. Has the package been edited? Try `git status`.")
-    return f"{ticket.id} ends in {outcome.action}" + ("" if stack.encoder else ", with n-grams alone")
+    scored = score_ticket(stack.agent(), ticket, World())
+    if not scored.right:
+        raise BadInput(f"{ticket.id} ended in {scored.outcome.action}. Has the package been edited? Try `git status`.")
+    return f"{ticket.id} ends in {scored.outcome.action}" + ("" if stack.encoder else ", with n-grams alone")

@@ -1,1 +1,0 @@
-"""The commands of `support-kit`. Each module has `add_arguments(parser)` and `run(args)`."""
