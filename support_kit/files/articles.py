@@ -7,6 +7,7 @@ from unicodedata import normalize
 from pydantic import Field, PrivateAttr
 
 from support_kit.base import BadInput
+from support_kit.files.markdown import title_and_text
 from support_kit.files.storage import PathLike, read_text
 from support_kit.files.values import Id, Label, Record
 
@@ -72,8 +73,6 @@ def load_articles(folder: PathLike) -> list[Article]:
 
 
 def _article(path: Path, name: str) -> Article:
-    from support_kit.files.markdown import title_and_text
-
     text = normalize("NFC", read_text(path))
     try:
         title, body = title_and_text(text)

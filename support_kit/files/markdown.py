@@ -1,7 +1,5 @@
 """Markdown as the clean text of a reply."""
 
-import yaml
-from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 from mdit_py_plugins.front_matter import front_matter_plugin
 
@@ -29,6 +27,8 @@ def words_of(markdown: str) -> str:
 
 def title_and_text(markdown: str) -> tuple[str, str]:
     """The title is the front matter's, or the heading that the page opens with. Links keep their address."""
+    from bs4 import BeautifulSoup
+
     page = BeautifulSoup(_PARSER.render(markdown), "html.parser")
     title = _stated_title(markdown)
     if (first := page.find(True)) and first.name in ("h1", "h2", "h3") and (not title or first.name == "h1"):
@@ -51,6 +51,8 @@ def title_and_text(markdown: str) -> tuple[str, str]:
 
 
 def _stated_title(markdown: str) -> str:
+    import yaml
+
     matter = next((token.content for token in _PARSER.parse(markdown) if token.type == "front_matter"), "")
     try:
         fields = yaml.safe_load(matter)
