@@ -73,7 +73,7 @@ def _words(event: Event) -> tuple[str, str]:
         case "tool":
             arguments = data.get("arguments", {})
             if handoff := arguments.get("handoff"):
-                return f"{event.name}(queue={handoff['queue']})", failure or handoff["reason"]
+                return f"{event.name} for {handoff['queue']}", failure or handoff["reason"]
             result = f"gave {_brief(data['result'], 70)}" if "result" in data else "stopped at the gate"
             return f"{event.name}({_brief(arguments, 60)})", failure or result
         case "llm":

@@ -51,7 +51,7 @@ class CalibrationView(Panel):
 
 def reliability(rows: Sequence[Marked]) -> Chart:
     """How often answers of each confidence were right, with a 95% interval for each tenth."""
-    chart = Chart("Confidence", "Share right, with 95% intervals", formats=("{:.1f}", "{:.0%}"), size=(270, 240))
+    chart = Chart("Confidence", "Share right, with 95% intervals", formats=("{:.1f}", "{:.0%}"), size=(260, 210))
     tenths, points = defaultdict(list), []
     for each in sorted(rows, key=lambda each: each.confidence):
         tenths[min(int(each.confidence * 10), 9)].append(each)

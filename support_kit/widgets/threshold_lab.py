@@ -193,10 +193,9 @@ class ThresholdLab(Panel):
         for at in rows[first : first + PAGE]:
             ticket, result = self._lab.tickets[at], after[at]
             mark = "✗ harmful:" if result.harmful else {True: "✓", False: "✗", None: "•"}[result.right]
-            labels[at] = f"{mark} {ticket.id} “{one_line(ticket.text, 70)}”\n"
-            labels[at] += f"was {before[at].dialogue}, now {one_line(result.dialogue, 200)}"
-            if result.expected:
-                labels[at] += f"; right: {result.expected}"
+            lines = [f"{mark} {ticket.id} “{one_line(ticket.text, 100)}”", f"now {one_line(result.dialogue, 200)}"]
+            right = f"; the right action: {result.expected}" if result.expected else ""
+            labels[at] = "\n".join([*lines, f"was {one_line(before[at].dialogue, 200)}{right}"])
         self._syncing = True
         offer(self.changed, labels)
         self._syncing = False
