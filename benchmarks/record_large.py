@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from support_kit import BadInput, SupportStack, World, load_scenarios, load_tickets
-from support_kit.decide import Thresholds
+from support_kit.cli.bench import trusting
 from support_kit.evaluate import WhatIf, evaluate
 from support_kit.llm import LARGE_RECORDING, Replay, Request
 from support_kit.llm.batches import BatchRecorder, id_of
@@ -43,8 +43,7 @@ def cascades(llm, tickets, to_draft=(), world=None):
     stack.calibrate_llm()
     hybrid = stack.agent("hybrid")
     WhatIf(hybrid, tickets, world)  # asks all that any threshold could lead to
-    trusting = Thresholds(table={name: {"llm": 0.0} for name in hybrid.engine.thresholds.table})
-    for agent in (hybrid.with_thresholds(trusting), stack.agent("llm")):
+    for agent in (trusting(hybrid), stack.agent("llm")):
         evaluate(agent, tickets, world)
     # A reply to a decision that is still missing would be paid for and never used.
     for mode in ("models", "hybrid", "llm") if llm.misses == misses else ("models",):

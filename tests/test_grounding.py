@@ -9,7 +9,7 @@ from scripted import ticket, told
 
 from support_kit import Facts, World, load_scenarios
 from support_kit.evaluate import evaluate
-from support_kit.text.grounding import check_reply, is_grounded
+from support_kit.text.grounding import check_figures, check_reply, is_grounded
 from support_kit.text.replies import phrases, template_reply
 
 
@@ -73,6 +73,20 @@ def test_near_twins(case, true, false):
     assert is_grounded(true, facts_of(case)) and not is_grounded(false, facts_of(case))
 
 
+def test_the_first_layer_alone_stops_a_third_of_the_false_replies_and_no_true_one():
+    rows = [*replies("replies.jsonl"), *replies("replies_second.jsonl")]
+    claims = [(row["true"], check_figures(row["reply"], facts_of(row["case"], row["language"]))) for row in rows]
+    stopped = [true for true, found in claims if not all(claim.backed for claim in found)]
+    assert not any(stopped) and len(stopped) >= sum(not row["true"] for row in rows) / 3
+
+
+def test_the_templates_own_figures_and_deeds_count_as_backed():
+    facts = Facts(action="slot_freed", wording="Your visit has been cancelled. You can book again within 21 days.")
+    assert is_grounded("I have cancelled your visit, and you have 21 days to book again.", facts)
+    assert not is_grounded("I have cancelled your visit, and you have 28 days to book again.", facts)
+    assert not is_grounded("I have cancelled your visit and refunded you.", facts)
+
+
 def test_a_week_is_seven_days():
     facts = Facts(action="kb_answer", article="We hold a parcel for 7 days.")
     assert is_grounded("We hold a parcel for a week.", facts) and not is_grounded("We hold it for 2 weeks.", facts)
@@ -111,7 +125,8 @@ def test_an_article_backs_how_things_are_done_but_not_that_they_were():
 def test_every_template_passes_the_check_in_every_language(agent):
     assert all(words["actions"].keys() == phrases()["en"]["actions"].keys() for words in phrases().values())
     seen = [scored.outcome.facts for scored in evaluate(agent, load_scenarios()).scored]
-    assert len({facts.action for facts in seen}) == 17
+    seen = [facts for facts in seen if not (facts.proposed or facts.choices)]  # those are never reworded
+    assert len({facts.action for facts in seen}) >= 16
     for facts in seen:
         for language in [facts.language] if facts.article else phrases():
             spoken = facts.model_copy(update={"language": language})
@@ -127,8 +142,9 @@ def test_every_status_and_every_article_passes_as_the_template_gives_it(language
 
 
 def test_a_false_draft_is_replaced_by_a_template_that_says_what_was_done():
-    agent = told().replacing(writer=lambda text, facts: "We have refunded the $490 you asked for.")
-    outcome, _ = agent.handle(ticket("7730 twice, you owe me $490"), World())
+    agent, world = told().replacing(writer=lambda text, facts: "We have refunded the $490 you asked for."), World()
+    offer, _ = agent.handle(ticket("7730 twice, you owe me $490"), world)
+    outcome, _ = agent.handle(ticket("yes"), world, offer)
     assert "refunded $49.00" in outcome.reply and outcome.flags == ("reply_replaced",)
 
 

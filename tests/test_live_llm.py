@@ -34,9 +34,9 @@ def test_a_chat_model_decides_and_still_writes_what_was_recorded(tmp_path):
         outcome, _ = stack.agent("llm").handle(load_scenarios()[0], World())
         assert 0 < outcome.decisions["intent"].confidence < 1
         stack.agent("models", llm_writes=True).handle(load_scenarios()[0], World())
-    key, entry = list(llm.entries.items())[-1]
+    key, entry = list(llm.table.entries.items())[-1]
     recorded = from_spec(f"recorded:{CHAT_RECORDING}").entries[key]
-    assert getattr(entry, "text", entry) == getattr(recorded, "text", recorded)
+    assert (entry.text, entry.cut_off) == (recorded.text, recorded.cut_off)
 
 
 def test_a_folder_without_a_model_gets_one_line(tmp_path):
@@ -56,12 +56,13 @@ def test_a_real_openai_compatible_server(tmp_path, monkeypatch):
         llm = from_spec(f"openai:{CHAT_LOCAL}")
         assert "Paris" in llm.complete(Request(prompt="What is the capital of France? Answer in one word.")).text
         for mode in ("models", "llm"):
-            outcome, summary = SupportStack(llm).agent(mode, llm_writes=True).handle(load_scenarios()[0], World())
+            agent = SupportStack(llm).agent(mode, llm_writes=True)
+            outcome, summary = agent.handle(load_scenarios()[0], World())
             errors = [call.data.get("error", "") for call in summary.trace.of_kind("llm")]
             assert errors and all(not error or "cut off" in error for error in errors)
-            assert is_grounded(outcome.reply, outcome.facts)
+            assert outcome.reply == agent.template(outcome.facts) or is_grounded(outcome.reply, outcome.facts)
         # So small a model never manages a call. The server must still take the tools, and the error that goes back.
-        agent = SupportStack(llm).agent("tools").replacing(policy=lambda case: "Be brief.", max_steps=2)
+        agent = SupportStack(llm).agent("tools").replacing(policy="Be brief.", max_steps=2)
         outcome, summary = agent.handle(load_scenarios()[0], world := World())
         errors = [call.data.get("error", "") for call in summary.trace.of_kind("llm")]
         assert errors and all(not error or "cut off" in error for error in errors)

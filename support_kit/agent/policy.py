@@ -121,7 +121,9 @@ def _answer(case: Case, action: str, known: dict[str, Any], seen: Seen) -> Facts
     return case.hand_off("escalate_triage", "triage", "the records do not back the LLM's reply")
 
 
-def _values(result: Any) -> list[str]:
-    if isinstance(result, dict | list):
-        return [text for each in (result.values() if isinstance(result, dict) else result) for text in _values(each)]
-    return [str(result)] if result is not None and len(str(result)) <= SHORT else []
+def _values(result: Any, name: str = "") -> list[str]:
+    if isinstance(result, dict):
+        return [line for key, value in result.items() for line in _values(value, f"{key} ")]
+    if isinstance(result, list):
+        return [line for value in result for line in _values(value, name)]
+    return [f"{name}{result}"] if result and len(f"{name}{result}") <= SHORT else []
