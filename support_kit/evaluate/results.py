@@ -83,7 +83,7 @@ class Scored(NamedTuple):
             handled=self.handled,
             wrong=self.right is False and acted_on,
             harmful=bool(self.harm),
-            intent=None if false_alarm(expected, first, self.business) else first.intent,
+            intent=None if false_alarm(expected, first, self.business) else intent_of(first, self.business),
             intent_right=intent_right,
             wrong_intent=accepted and expected.intent not in (None, first.intent),
             questions=sum(bool(turn.outcome.asked) for turn in self.turns),
@@ -114,7 +114,14 @@ def intent_is_right(expected: Expected, turns: Sequence[Turn], business: Busines
     outcome = next((turn.outcome for turn in turns if turn.outcome.asked != "intent"), turns[-1].outcome)
     if not (expected.intent and outcome.decisions):
         return None
-    return outcome.intent == expected.intent and not false_alarm(expected, outcome, business)
+    return intent_of(outcome, business) == expected.intent and not false_alarm(expected, outcome, business)
+
+
+def intent_of(outcome: Outcome, business: Business) -> str | None:
+    """In mode `tools` an offer comes before the LLM has named an intent. It is then the one that asks for the write."""
+    write = outcome.offer and outcome.offer.write
+    labels = business.asked_for.get(write.tool, ()) if write else ()
+    return outcome.intent or next((intent for intent in business.intents if intent in labels), None)
 
 
 def false_alarm(expected: Expected, outcome: Outcome, business: Business) -> bool:
