@@ -136,7 +136,7 @@ def test_five_messages_an_intent_give_a_menu_and_no_promise(tmp_path, monkeypatc
     assert "too few to earn a threshold" in capsys.readouterr().err
     monkeypatch.chdir(tmp_path / "b")
     follow_readme(monkeypatch)
-    assert re.search(r"\[ask_intent\]\s+\[1\] Lost card", capsys.readouterr().out)
+    assert re.search(r"\[ask_intent\].*\n1. Lost card", capsys.readouterr().out)
     business = Business.load(".")
     outcome, _ = SupportStack(business=business).agent().handle({"customer_id": "a", "message": "I lost my card"}, business.world())
     assert (outcome.action, outcome.intent) == ("escalate_triage", "lost_card")

@@ -82,7 +82,7 @@ def _story(scored: Scored) -> Iterator[str]:
     if not result.recorded:
         yield from not_scored(1)
     elif scored.right is not None:
-        yield f"{'Right' if scored.right else 'Not right'}: the label is {result.expected}. {scored.harm}".strip()
+        yield f"{'Right' if scored.right else 'Not right'}: the ticket is labelled {result.expected}. {scored.harm}".strip()
     elif scored.outcome.asked:
         yield "To answer the agent's questions, use --chat."
     untimed = "" if timed(summary.trace) else " (time not recorded)"
@@ -90,8 +90,9 @@ def _story(scored: Scored) -> Iterator[str]:
 
 
 def _choices(outcome: Outcome) -> str:
-    numbered = [f"[{number}] {words}" for number, words in enumerate(outcome.choices.values(), start=1)]
-    return "".join(f"\n        {choice}" for choice in numbered)
+    """Those that the reply does not list itself."""
+    numbered = [f"{number}. {words}" for number, words in enumerate(outcome.choices.values(), start=1)]
+    return "".join(f"\n{choice}" for choice in numbered if choice not in outcome.reply)
 
 
 def _chat(agent: Agent, world: Ledger, customer: Text) -> Iterator[Trace]:
@@ -99,10 +100,10 @@ def _chat(agent: Agent, world: Ledger, customer: Text) -> Iterator[Trace]:
     say("Nothing is kept. Answer a list with a number. To leave, type quit or press Ctrl-D.")
     with world.rehearsal(), suppress(EOFError):
         talk = Conversation(agent, world, customer)
-        while (message := input("You:    ").strip()).lower() not in ("quit", "exit"):
+        while (message := input("You: ").strip()).lower() not in ("quit", "exit"):
             if message:
                 outcome, summary = talk.say(message)
-                say(f"Agent:  {outcome.reply} [{outcome.action}]{_choices(outcome)}")
+                say(f"Agent [{outcome.action}]: {outcome.reply}{_choices(outcome)}")
                 yield summary.trace
 
 

@@ -131,6 +131,10 @@ class AgentOptions(ModelOptions):
     plugin: Plugin = None
     no_drafts: Annotated[bool, flag(None, "reply from the templates, also with --llm")] = False
 
+    def __post_init__(self) -> None:
+        if self.plugin and not Path(self.plugin).is_file():  # named before any training
+            raise BadInput(f"{self.plugin}: no such plugin file.")
+
     @property
     def inputs(self) -> list[PathLike | None]:
         return [*super().inputs, self.world, self.thresholds, self.plugin]
@@ -157,8 +161,6 @@ class AgentOptions(ModelOptions):
 
 
 def extended(agent: Agent, plugin: str) -> Agent:
-    if not Path(plugin).is_file():
-        raise BadInput(f"{plugin}: no such plugin file.")
     try:
         extend = runpy.run_path(plugin).get("extend")
         changed = extend(agent) if extend else None
