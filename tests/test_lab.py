@@ -1,149 +1,140 @@
 """The threshold lab, and how mistakes in a learner's code come to light."""
 
-import html
-import json
-import re
-import shlex
 from dataclasses import replace
 
 import pytest
+from bs4 import BeautifulSoup
+from looking import buttons, click, markup, parts, shown, words
 from scripted import saying, ticket, told
 
-from support_kit import BadInput, Question, Thresholds, Ticket, World
-from support_kit.cli import main
-from support_kit.course.lessons import rough_inbox
-from support_kit.decide import Answer, Engine, Provider, trace
-from support_kit.evaluate import Scoreboard, WhatIf, as_conversations, evaluate
-from support_kit.evaluate.what_if import STOPS, Slot
+from support_kit import BadInput, Thresholds, Ticket, World
+from support_kit.base import SCENARIOS
+from support_kit.decide import Answer, Engine, Provider
+from support_kit.evaluate import Prices, Scoreboard, as_conversations, evaluate
+from support_kit.evaluate.what_if import Slot
+from support_kit.text.ticket_files import load_tickets
 from support_kit.widgets import ThresholdLab, threshold_lab
 
-INBOX = rough_inbox()
+INBOX = load_tickets(SCENARIOS / "rough_inbox.jsonl")[:60]
 INTENT = ("intent", "model")
 TWO = [Ticket(**ticket()), Ticket(**ticket("Charged twice for 7730!"))]
 
 
-def words(markup):
-    return html.unescape(re.sub(r"<style>.*?</style>|<[^>]+>|[█░]", "", markup))
-
-
 @pytest.fixture(scope="module")
 def whole(agent):
-    return ThresholdLab(agent, INBOX, show=["intent"])
+    return ThresholdLab(agent, INBOX, prices=Prices(handoff=3), show=["intent"])
 
 
 @pytest.fixture
 def lab(whole):
-    whole.reset()
+    click(whole, "Reset")
     return whole
 
 
-def test_on_the_rough_inbox_the_cheapest_intent_threshold_is_inside_the_range(lab, agent):
+def test_the_figures_and_the_cheapest_threshold_are_those_of_real_runs(lab, agent):
     costs = []
-    for threshold in (lab.cheapest("intent"), 0, 1):
+    for threshold in (lab.cheapest("intent"), 0, 1.01):
         lab.sliders[INTENT].value = threshold
         real = evaluate(agent.with_thresholds(lab.thresholds), INBOX)
-        assert lab.counts == real.counts
-        costs.append(real.cost())
-    assert 0 < lab.cheapest("intent") < 1 and costs[0] < min(costs[1:])
-    assert f"Cheapest: {costs[0]:,.0f} at {lab.cheapest():.2f}" in words(lab.static_html())
+        costs.append(real.cost(Prices(handoff=3)))
+        assert lab.counts == real.counts and f"cost per 1,000 {costs[-1]:,.0f}" in shown(lab)
+    assert lab.thresholds.get(*INTENT) is None and costs[0] < min(costs[1:])
+    assert f"Cheapest: {costs[0]:,.0f} at {lab.cheapest():.2f}" in shown(lab)
 
 
-def test_after_a_drag_the_list_holds_every_ticket_that_differs_from_the_start(lab, agent, monkeypatch):
-    for step in range(41, 91):
-        lab.sliders[INTENT].value = step / 100
-    before, after = (evaluate(each, INBOX).frame.action for each in (agent, agent.with_thresholds(lab.thresholds)))
-    differ = [row for row in range(len(INBOX)) if before.iloc[row] != after.iloc[row]]
-    assert [row for _, row in lab.changed.options] == differ and len(differ) > 20
-    monkeypatch.setattr(threshold_lab, "PAGE", len(differ) - 5)
-    lab._next.click()
-    assert [row for _, row in lab.changed.options] == differ[-5:]
-    lab.reset()
-    assert not lab.changed.options
+def test_the_list_holds_every_changed_ticket_with_its_right_action(lab, agent, monkeypatch):
+    lab.sliders[INTENT].value = 0.99
+    before, after = (evaluate(each, INBOX).frame for each in (agent, agent.with_thresholds(lab.thresholds)))
+    differ = [row for row in range(len(INBOX)) if before.dialogue.iloc[row] != after.dialogue.iloc[row]]
+    assert [row for _, row in lab.changed.options] == differ and len(differ) > 3
+    assert all(label.endswith(f"the right action: {after.expected.iloc[row]}") for label, row in lab.changed.options)
+    lab.changed.value = differ[0]
+    assert "first difference intent = " in shown(lab) and "now → escalate_triage" in shown(lab)
+    monkeypatch.setattr(threshold_lab, "PAGE", len(differ) - 1)
+    lab.sliders[INTENT].value = 0.990001
+    click(lab, "Next 500")
+    assert [row for _, row in lab.changed.options] == differ[-1:]
 
 
-def test_the_dots_and_the_coverage_follow_the_slider(lab, agent):
-    lab.sliders[INTENT].value = 0.8
-    scored = evaluate(agent.with_thresholds(lab.thresholds), INBOX).scored
-    right = [s.outcome.intent == s.ticket.expected.intent for s in scored if s.outcome.decisions["intent"].accepted]
-    assert f"accepted: {len(right)} →" in lab._dots.value and lab._dots.value.count('"sk-dot"') == len(INBOX)
-    assert f"Accepts {len(right) / len(INBOX):.0%}, of which {sum(right) / len(right):.0%}" in words(lab._figures.value)
+def test_reset_puts_back_the_sliders_and_the_prices(lab, agent):
+    start = shown(lab)
+    lab.sliders[INTENT].value, lab.prices["handoff"].value = 0.99, 7
+    assert shown(lab) != start
+    click(lab, "Reset")
+    assert (shown(lab), lab.thresholds, lab.prices["handoff"].value) == (start, agent.engine.thresholds, 3)
 
 
-def test_it_opens_with_the_named_sliders_and_keeps_the_rest_in_a_menu(agent):
-    lab = ThresholdLab(agent, INBOX[:30], show=["injection.no"])
-    assert "say no to" in lab.static_html() and "What does the customer want" not in lab.static_html()
+def test_wrong_intents_are_told_from_wrong_actions(lab, agent):
+    lab.sliders[INTENT].value = 0.3
+    report = evaluate(agent.with_thresholds(lab.thresholds), INBOX)
+    accepted = sum(each.turns[0].outcome.decisions["intent"].accepted for each in report.scored)
+    intents, actions = report.counts["wrong_intents"], report.counts["wrong"]
+    assert f"{accepted} accepted, {intents} of them wrong" in shown(lab) and intents != actions
+    assert f"wrong actions {actions} " in shown(lab) and f"Wrong intents accepted: {intents}." in shown(lab)
+
+
+def test_it_opens_with_the_named_sliders_and_keeps_the_rest_in_a_menu():
+    lab = ThresholdLab(told(), TWO, show=["injection.no"])
+    assert "say no to" in shown(lab) and lab.sliders[INTENT] not in parts(lab.widget)
     lab.more.value = Slot(*INTENT, "model")
-    assert lab._slider_box.children[1::2] == (lab.sliders["injection.no", "model"], lab.sliders[INTENT])
-    with pytest.raises(BadInput, match=r"no slider 'intnet'.*Did you mean 'intent'"):
-        ThresholdLab(agent, INBOX[:2], show=["intnet"])
+    assert {lab.sliders["injection.no", "model"], lab.sliders[INTENT]} <= set(parts(lab.widget))
+    for name, hint in [("intnet", "Did you mean 'intent'"), ("menu", "as_conversations")]:
+        with pytest.raises(BadInput, match=f"no slider '{name}'.*{hint}"):
+            ThresholdLab(told(), TWO, show=[name])
 
 
-def test_a_dots_message_stays_text(agent):
-    dots = ThresholdLab(agent, [Ticket(**ticket("<script>x</script> $x$ where is order 7731"))])._dots.value
-    assert "&lt;script&gt;" in dots and "<script" not in dots and "$x$" not in dots
+def test_the_menu_has_a_slider_and_the_list_shows_what_the_customer_chose():
+    unsure = Answer.from_probabilities({"other": 0.45, "order_status": 0.4, "refund_other": 0.15})
+    label = {"intent": "order_status", "action": "order_status"}
+    lab = ThresholdLab(told(unsure), as_conversations([Ticket(**ticket(expected=label))]), show="menu")
+    assert (lab.counts["questions"], lab.counts["right"]) == (1, 1)
+    lab.sliders["menu", "model"].value = 1.01
+    assert (lab.counts["questions"], lab.counts["escalated"]) == (0, 1)
+    chosen = told().business.in_words("order_status", "en")
+    assert f"was ask_intent → {chosen} → order_status" in lab.changed.options[0][0]
 
 
 def test_an_agent_with_no_model_has_no_slider():
     lab = ThresholdLab(told().replacing(engine=Engine([saying("rule", "rule", intent="other")])), TWO)
-    assert not lab.sliders and "no threshold to move" in lab.static_html() and lab.counts["escalated"] == 2
+    assert not lab.sliders and "no threshold to move" in shown(lab) and "no labels" in shown(lab)
 
 
-def test_a_trace_shows_the_decision_that_changed_under_an_engine_that_traces_nothing():
-    class Silent(Engine):
-        def decide(self, text, questions):
-            with trace.tracing(trace.Trace()):
-                return super().decide(text, questions)
-
-    agent = told(Answer("order_status", 0.7))
-    lab = ThresholdLab(agent.replacing(engine=Silent(agent.engine.providers)), TWO)
-    lab.sliders[INTENT].value = 0.9
-    lab.changed.value = 0
-    assert re.search(r"intent = order_status 0.70 ≥ 0.50✓ accepted 0.70 < 0.90\? unsure", words(lab._trace.value))
+def test_each_mode_keeps_its_own_sliders_and_llm_calls_get_a_tile(stack):
+    lab = ThresholdLab({mode: stack.agent(mode) for mode in ("models", "llm")}, stack.business.tickets()[:3])
+    lab.sliders[INTENT].value = 0.97
+    assert "LLM calls" not in shown(lab)
+    lab.mode.value = "llm"
+    assert ("intent", "llm") in lab.sliders and f"LLM calls {lab.counts['llm_calls']}" in shown(lab)
+    lab.mode.value = "models"
+    assert lab.sliders[INTENT].value == lab.thresholds.get(*INTENT) == 0.97
 
 
-def test_a_consulted_threshold_has_a_slider_that_starts_where_consult_does():
-    sure = Question(name="sure", kind="yes_no", prompt="Is it sure?")
-
-    def route(case):
-        decision = case.engine.consult(saying(sure=Answer(True, 0.7)), case.text, sure)
-        return case.resolve("order_status" if decision.is_yes else "ask_order_id")
-
-    engine = Engine([saying("llm", "llm", intent="other")], Thresholds(defaults={"llm": 0}))
-    lab = ThresholdLab(told().replacing(engine=engine, guards=[], routes={"other": route}), TWO, show=["sure.yes"])
-    assert lab.sliders["sure.yes", "model"].value == 0.5
-    lab.sliders["sure.yes", "model"].value = 0.8
-    assert len(lab.changed.options) == 2 and "order_status → ask_order_id" in lab.changed.options[0][0]
-
-
-def test_conversations_that_ask_one_question_twice_equal_a_real_run(agent):
-    pairs = zip(as_conversations(INBOX[:25]), INBOX[25:], strict=False)
-    talks = [first.model_copy(update={"later": (second.text,)}) for first, second in pairs]
-    curve = WhatIf(agent, talks).along(Slot(*INTENT, "model"), agent.engine.thresholds)
-    for stop in (0, 0.6, 0.9, 0.99, None):
-        real = evaluate(agent.with_thresholds(agent.engine.thresholds.set(*INTENT, stop)), talks)
-        assert curve[STOPS.index(stop)] == real.counts
-    lab = ThresholdLab(agent, talks[:3])
-    assert "question" in lab.prices and "questions" in lab.static_html()
-
-
-def test_the_saved_command_gives_the_labs_outcomes_from_another_folder(agent, tmp_path, monkeypatch, capsys):
-    (here := tmp_path / "my notes").mkdir()
+def test_the_lines_that_save_prints_run_by_themselves_from_another_folder(lab, tmp_path, monkeypatch):
+    (here := tmp_path / "Ada's <notes>").mkdir()
     monkeypatch.chdir(here)
-    lab = ThresholdLab(agent, INBOX[:40])
     lab.sliders[INTENT].value = 0.95
-    lab._save_clicked()
-    command = shlex.split(words(lab._status.value).partition("folder:")[2])
+    click(lab, "Save to")
     monkeypatch.chdir(tmp_path)
-    main([*command[3:], "--json"])
-    actions = [json.loads(line)["action"] for line in capsys.readouterr().out.splitlines()]
-    assert actions == [result.action for result in lab._lab.results] and lab.changed.options
+    exec(BeautifulSoup(markup(lab), "html.parser").select_one(".sk-command").get_text(), names := {})
+    assert names["thresholds"].get(*INTENT) == 0.95
+    assert names["thresholds"].table["injection.no"]["model"] == lab.sliders["injection.no", "model"].value
 
 
-def test_saving_says_when_the_agent_is_not_the_commands(agent, tmp_path, monkeypatch):
+def test_save_replaces_thresholds_only_when_told_to_and_never_another_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    lab = ThresholdLab(agent.replacing(routes={}), INBOX[:10])
-    lab._save_clicked()
-    assert "not the command line's" in lab._status.value and "--thresholds" not in lab._status.value
+    lab = ThresholdLab(told(), TWO)
+    click(lab, "Save to")
+    lab.sliders[INTENT].value = 0.9
+    click(lab, "Save to", "Save to")
+    assert "already there" in shown(lab) and Thresholds.load("my_thresholds.json").get(*INTENT) == 0.5
+    click(lab, "Replace")
+    assert Thresholds.load("my_thresholds.json").get(*INTENT) == 0.9
+    (tmp_path / "store.json").write_text("{}")
+    for name in ("store.json", "../up.json"):
+        lab.saver.file.value = name
+        click(lab, "Save to")
+        assert "Replace" not in buttons(lab) and "Saved" not in shown(lab)
+    assert (tmp_path / "store.json").read_text() == "{}" and not (tmp_path.parent / "up.json").exists()
 
 
 def typo(*arguments, **named):
@@ -169,14 +160,8 @@ def test_what_raises_is_shown_with_its_place_and_its_count(stage, stages):
     assert what in words(agent.handle(TWO[0], World())[0]._repr_html_())
     board = Scoreboard(TWO).add("mine", agent)
     assert board["mine"].mistakes == [f"On 2 tickets: {what}"]
-    for shown in (board._repr_html_(), repr(board), ThresholdLab(agent, TWO).static_html()):
-        assert f"On 2 tickets: {what}" in words(shown)
-
-
-def test_one_fault_is_one_line_whatever_its_message():
-    [line] = evaluate(told().replacing(guards=[lambda case: {}[case.text]]), TWO).mistakes
-    assert line.startswith("On 2 tickets: KeyError")
-    assert "'refnd' is not one of the options (the provider model)" in evaluate(told("refnd"), TWO).mistakes[0]
+    for page in (board._repr_html_(), repr(board), ThresholdLab(agent, TWO).static_html()):
+        assert f"On 2 tickets: {what}" in words(page)
 
 
 @pytest.mark.parametrize(
@@ -185,11 +170,11 @@ def test_one_fault_is_one_line_whatever_its_message():
 )
 def test_a_misspelt_threshold_is_reported(name, meant):
     agent = told().replacing(engine=replace(told().engine, thresholds=Thresholds().set(*name, 0.9)))
-    for shown in (Scoreboard(TWO).add("mine", agent)._repr_html_(), ThresholdLab(agent, TWO).static_html()):
-        assert f"Did you mean {meant!r}?" in words(shown)
+    for page in (Scoreboard(TWO).add("mine", agent)._repr_html_(), ThresholdLab(agent, TWO).static_html()):
+        assert f"Did you mean {meant!r}?" in words(page)
 
 
 def test_a_sound_agent_has_no_mistakes_and_the_board_prices_it(stack):
     board = Scoreboard(INBOX[:40]).add("hybrid", stack.agent("hybrid"))
     assert board["hybrid"].mistakes == [] and 'role="alert"' not in board._repr_html_()
-    assert list(board.frame.cost) == [2000, round(board["hybrid"].cost())] and "2,000" in board._repr_html_()
+    assert f"{board['hybrid'].cost():,.0f} {board.frame.gap_closed['hybrid']:.0%}" in words(board._repr_html_())

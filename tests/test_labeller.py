@@ -2,6 +2,7 @@ import itertools
 import json
 
 import pytest
+from looking import click, shown, words
 from scripted import ticket, told
 
 from support_kit import SupportAgent, Ticket
@@ -32,17 +33,8 @@ def opened(file, texts=TEXTS, agent=None, **options):
     return labeller
 
 
-def below(widget):
-    return [widget, *(each for child in getattr(widget, "children", ()) for each in below(child))]
-
-
 def captions(labeller):
-    return [each.description for each in labeller._answers.children]
-
-
-def click(labeller, *names):
-    for name in names:
-        next(w for w in below(labeller.widget) if getattr(w, "description", "").split("\n")[0] == name).click()
+    return [each.description for each in labeller.answers.children]
 
 
 def saved(file):
@@ -80,18 +72,18 @@ def test_a_program_may_label_as_fast_as_it_likes(file):
         labeller.label(intent="unheard_of")
     labeller.skip()
     assert saved(file) == labeller.rows == [{"text": each, "intent": "unheard_of"} for each in TEXTS]
-    assert labeller.current is None and "No tickets are left" in labeller.static_html() and not captions(labeller)
+    assert labeller.current is None and "No tickets are left" in shown(labeller) and not captions(labeller)
 
 
 def test_undo_takes_back_skips_and_labels_in_order_and_the_last_is_shown(file):
     labeller = opened(file)
     click(labeller, "other", "Skip", "order_status")
-    for last, current, rows in [(f"order_status</b> for “{C}", C, 1), (f"skipped</b> “{B}", B, 1), (f"“{A}", A, 0)]:
-        assert last in labeller.static_html()
+    for last, current, rows in [(f"order_status for “{C}", C, 1), (f"skipped “{B}", B, 1), (f"“{A}", A, 0)]:
+        assert last in shown(labeller)
         click(labeller, "Undo")
         assert (labeller.current, len(saved(file))) == (current, rows)
     click(labeller, "Undo")
-    assert labeller.current == A and "Last" not in labeller.static_html()
+    assert labeller.current == A and "Last" not in shown(labeller)
 
 
 def test_every_kind_of_question_goes_into_one_row_click_by_click(file):
@@ -137,7 +129,7 @@ def test_training_starts_with_the_least_sure_on_the_questions_asked(file):
 def test_buttons_say_what_an_intent_means_and_many_can_be_searched(file):
     assert captions(opened(file, new_intents=["points", "other"]))[:2] == ["points", "other\nsomething else"]
     labeller = opened(file, new_intents={f"new_{n}": f"topic number {n}" for n in range(70)})
-    labeller._search.value = "TOPIC 42"
+    labeller.search.value = "TOPIC 42"
     assert captions(labeller) == ["new_42\ntopic number 42"]
     click(labeller, "new_42")
     assert saved(file)[0]["intent"] == "new_42" and len(captions(labeller)) == 77
@@ -161,20 +153,38 @@ def test_the_folder_is_made_and_the_path_is_shown_as_given(tmp_path, monkeypatch
     monkeypatch.chdir(tmp_path)
     labeller = opened("my/labels/l.jsonl")
     labeller.label("other")
-    assert saved(tmp_path / "my/labels/l.jsonl") and "1 saved in my/labels/l.jsonl" in labeller.static_html()
+    assert saved(tmp_path / "my/labels/l.jsonl") and "1 saved in my/labels/l.jsonl" in shown(labeller)
 
 
 def test_a_failed_save_is_shown_and_the_ticket_stays(file):
     file.touch()
     labeller = opened(file / "l.jsonl")
     click(labeller, "other")
-    assert (labeller.current, labeller.rows) == (A, []) and "Not saved" in labeller._last.value
+    assert (labeller.current, labeller.rows) == (A, []) and "Not saved" in shown(labeller)
 
 
-def test_text_stays_text(tmp_path):
-    nasty = "<img src=x> $x$"
-    agent = told().replacing(questions=[Question(name=nasty, kind="choice", prompt=nasty, options={nasty: nasty})])
-    labeller = opened(tmp_path / "$x$", [nasty, nasty + "!"], agent, questions=[nasty])
-    labeller.label(nasty)
-    page = labeller.static_html()
-    assert "&lt;img" in page and "<img" not in page and "$x$" not in page
+def test_two_labellers_on_one_file_keep_every_label(file):
+    texts = [f"Message {number}" for number in range(6)]
+    first, second = opened(file, texts[:3]), opened(file, texts[3:])
+    for _ in range(3):
+        click(first, "other")
+        click(second, "order_status")
+    assert sorted(row["text"] for row in saved(file)) == texts and "6 saved" in shown(second)
+
+
+def test_an_empty_message_is_never_asked_about(file):
+    click(opened(file, ["", " ", A]), "other")
+    assert opened(file).rows == [{"text": A, "intent": "other"}]
+
+
+def test_calibration_does_not_put_the_least_sure_first(file):
+    provider = Provider("model", "model", lambda text, _: {"intent": Answer("other", int(text) / 100)})
+    tickets = [Ticket(message=str(number)) for number in range(50)]
+    assert Labeller(SupportAgent(Engine([provider])), tickets, "calibration", file).current != "0"
+
+
+def test_the_still_picture_says_nothing_that_a_click_makes_untrue(file):
+    labeller = opened(file)
+    before = words(labeller.static_html())
+    click(labeller, "other")
+    assert words(labeller.static_html()) == before and "What does the customer want?" in before

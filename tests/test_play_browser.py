@@ -1,6 +1,5 @@
 """`support-kit play`, in a real browser. To look at the screenshots, give pytest a --basetemp."""
 
-import shutil
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +8,7 @@ from http.client import HTTPConnection
 
 import psutil
 import pytest
+from browser import PHONE, chromium
 from servers import free_port, serving
 
 pytestmark = pytest.mark.slow
@@ -23,16 +23,8 @@ REPLIES = [
 
 @pytest.fixture
 def page():
-    playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
-    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if not chromium:
-        pytest.skip("Chromium is not on the PATH")
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=chromium)
-        page = browser.new_page(viewport={"width": 390, "height": 844})
-        page.set_default_timeout(180_000)
+    with chromium(PHONE) as page:
         yield page
-        browser.close()
 
 
 @contextmanager
@@ -94,7 +86,7 @@ def test_a_whole_episode_the_chat_and_the_lab_on_a_phone(page, tmp_path):
         page.screenshot(path=tmp_path / "simulator.png")
 
         page.get_by_role("tab", name="Agent's chat").click()
-        page.get_by_placeholder("Write to the store").fill("Where is order 5120?")
+        page.get_by_placeholder("Write to Cobalt Market").fill("Where is order 5120?")
         assert in_view(send)
         send.click()
         page.get_by_text("JD0237135715").first.wait_for()
@@ -108,7 +100,7 @@ def test_a_whole_episode_the_chat_and_the_lab_on_a_phone(page, tmp_path):
             box = part.bounding_box()
             assert 0 <= box["x"] < box["x"] + box["width"] <= 390
         page.get_by_role("button", name="Save to").click()
-        page.get_by_text("Saved. This").wait_for()
+        page.get_by_text("Saved.").wait_for()
         page.screenshot(path=tmp_path / "saved.png")
         assert (tmp_path / "my_thresholds.json").is_file()
         assert not [url for url in requests if not url.startswith((f"http://127.0.0.1:{port}/", "data:", "blob:"))]
@@ -133,6 +125,15 @@ def test_an_idle_visit_is_ended_and_told_so(page, tmp_path):
         assert kernels()
         page.get_by_text("This visit has ended").wait_for()
         wait_until_none(kernels)
+
+
+def test_a_page_whose_server_has_stopped_says_so_and_takes_no_clicks(page, tmp_path):
+    with playing(tmp_path) as (port, _):
+        page.goto(f"http://127.0.0.1:{port}/")
+        page.get_by_placeholder("Your reply to the customer").wait_for()
+    page.get_by_text("The server has stopped").wait_for()
+    page.screenshot(path=tmp_path / "stopped.png")
+    assert page.locator("#rendered_cells").evaluate("element => element.inert")
 
 
 def test_a_crowd_is_capped_a_vanished_visitor_is_ended_and_a_foreign_host_is_refused(tmp_path):

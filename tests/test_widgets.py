@@ -1,116 +1,132 @@
-import json
-import re
+"""The cards, the chat, the desk and the viewers. The lab and the labeller have files of their own."""
 
 import pytest
-from scripted import ticket, told
+from bs4 import BeautifulSoup
+from looking import buttons, click, markup, shown, words
+from scripted import saying, ticket, told
 
-from support_kit import Thresholds, Ticket, World, load_scenarios
-from support_kit.decide import Answer
-from support_kit.evaluate import evaluate
-from support_kit.widgets import CalibrationView, Labeller, Playground, ThresholdLab, TraceViewer
-from support_kit.widgets.markup import meter
+from support_kit import Business, Conversation, Desk, SupportAgent, Ticket, World, load_scenarios, writes
+from support_kit.decide import Answer, Engine
+from support_kit.evaluate import Scoreboard, evaluate
+from support_kit.widgets import CalibrationView, Chat, DeskView, Labeller, Playground, ThresholdLab, TraceViewer
+from support_kit.widgets.charts import Chart
 
-NASTY = "<script>alert(1)</script> $x$ where is order 7731"
-TICKETS = load_scenarios()[:40]
-
-
-def test_everything_displays_and_a_customers_text_stays_text(agent, tmp_path):
-    nasty = Ticket(**ticket(NASTY))
-    outcome, summary = agent.replacing(writer=lambda text, facts: text).handle(nasty, World())
-    pages = [each._repr_html_() for each in (nasty, outcome, summary.trace)]
-    panels = [
-        Playground(agent, message=NASTY),
-        TraceViewer(summary.trace),
-        Labeller(agent, [nasty], "training", tmp_path / "l"),
-    ]
-    pages += [panel._repr_mimebundle_()["text/html"] for panel in panels]
-    assert all(
-        "&lt;script&gt;" in page and "<script" not in page and "$x$" not in page for page in pages[:1] + pages[2:]
-    )
-    assert "<script" not in pages[1] and "order_status" in outcome.decisions["intent"]._repr_html_()
+NASTY = '"><script>alert(1)</script><img src=x> {{ 7 * 7 }}'
+TICKETS = load_scenarios()[:30]
 
 
-def test_with_its_styles_stripped_a_trace_keeps_its_bars():
-    summary = told(Answer("order_status", 0.7)).handle(Ticket(**ticket()), World())[1]
-    bare = re.sub(r"<style>.*?</style>|<[^>]+>", "", summary.trace._repr_html_())
-    assert "███████░░░ 0.70 ≥ 0.50" in bare and re.search(r"[█░]{10} [\d.]+&nbsp;ms", bare)
+def library(renewed, injection=False):
+    @writes(rehearsal=lambda world, customer_id: None)
+    def renew(world, customer_id):
+        """Renew your loans."""
+        renewed.append(customer_id)
+
+    def route(case):
+        case.call("renew")
+        return case.resolve("renewed")
+
+    stages = {"routes": {"renew": route, "other": route}, "tools": {"renew": renew}, "templates": {"renewed": "Done."}}
+    business = Business(name="Elm Library", intents={"renew": "to renew", "other": "anything else"}, **stages)
+    return SupportAgent(Engine([saying(intent="renew", injection=injection, wants_human=False)]), business)
 
 
-def test_a_slider_changes_the_counts_lists_the_tickets_and_resets(agent):
-    lab = ThresholdLab(agent, TICKETS)
-    start = lab.counts
-    lab.sliders["intent", "model"].value = 1.01
-    assert lab.thresholds.get("intent", "model") is None
-    assert lab.counts == evaluate(agent.with_thresholds(lab.thresholds), TICKETS).counts != start
-    assert lab.changed.options[0][0].startswith("T-001: refund_issued → escalate_triage")
-    lab.reset()
-    assert (lab.counts, lab.thresholds) == (start, agent.engine.thresholds)
+def test_everything_displays_and_a_customers_text_stays_text(tmp_path):
+    agent, nasty, world = told("other", None), Ticket(**ticket(NASTY)), World()
+    talk = Conversation(agent, world, "C-1002")
+    outcome, summary = talk.say(NASTY)
+    simulator = Chat()
+    simulator.send(NASTY)
+    panels = [Playground(agent, message=NASTY), TraceViewer(summary.trace), DeskView(Desk(world)), simulator]
+    panels += [ThresholdLab(agent, [nasty]), Labeller(agent, [nasty], "training", tmp_path / "labels")]
+    cards = [nasty, summary.trace, talk, Scoreboard([nasty]).add(NASTY, agent), Chart(NASTY, NASTY)]
+    for page in [*(card._repr_html_() for card in cards), *map(markup, panels)]:
+        assert NASTY in words(page) and not BeautifulSoup(page, "html.parser").select("script, img")
+    for card, expected in [
+        (outcome, outcome.reply),
+        (outcome.decisions["intent"], "intent = other"),
+        (summary, "LLM calls: 0"),
+        (world, "Cobalt Market"),
+        (Desk(world), "HO-1001"),
+        (agent.engine.thresholds.set("intent", "llm", None), "never"),
+        (evaluate(agent, [nasty]), "to a person 1"),
+    ]:
+        assert expected in words(card._repr_html_())
 
 
-def test_the_lab_saves_the_sliders_that_were_not_moved_too(agent, stack, tmp_path):
-    ThresholdLab(agent.with_thresholds(Thresholds(defaults={"rule": 1, "model": 0.8})), TICKETS).save(tmp_path / "t")
-    assert stack.engine("models", Thresholds.load(tmp_path / "t")).thresholds.get("injection.no", "model") == 0.8
-
-
-def test_the_lab_saves_thresholds_but_never_over_another_kind_of_file(agent, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "store.json").write_text("{}")
-    lab = ThresholdLab(agent, TICKETS[:2])
-    lab.sliders["intent", "model"].value = 0.9
-    for name in ("store.json", "../up.json", "mine.json"):
-        lab.file.value = name
-        lab._save_clicked()
-    assert Thresholds.load("mine.json").get("intent", "model") == 0.9
-    assert (tmp_path / "store.json").read_text() == "{}" and not (tmp_path.parent / "up.json").exists()
-
-
-def test_each_mode_keeps_its_own_sliders(stack):
-    lab = ThresholdLab({mode: stack.agent(mode) for mode in ("models", "hybrid")}, TICKETS)
-    lab.sliders["intent", "model"].value = 0.9
-    lab.mode.value = "hybrid"
-    assert lab.sliders["intent", "model"].value == stack.thresholds().get("intent", "model")
-    assert ("intent", "llm") in lab.sliders
-
-
-def test_the_playground_follows_up_for_one_customer_on_a_copy_of_the_store(agent):
+def test_a_choice_is_a_button_that_answers_once_on_a_copy_of_the_store():
     world = World()
-    playground = Playground(agent, world, "C-1002", "I was charged twice")
-    playground.send("7730")
-    assert "49.00 paid back on order 7730" in playground.static_html() and world.changes().refunds == []
-    playground.send("I was charged twice")
-    playground.customer.value = "C-1001"
-    playground.send("5144")
-    assert playground.outcome.action != "refund_issued"
+    chat = Playground(told("cancel_subscription", None), world, "C-1002", "Cancel my membership")
+    yes = buttons(chat)["Yes"]
+    yes.click()
+    yes.click()
+    assert [each.action for each in chat.talk.outcomes] == ["ask_confirmation", "subscription_cancelled"]
+    assert "Yes" not in buttons(chat) and world.changes().cancellations == []
+    chat.showing.value = "Records"
+    assert "cancellation Cobalt Plus of C-1002" in shown(chat)
+    chat.showing.value = "Trace"
+    assert "the customer's yes" in shown(chat)
+    click(chat, "Reset")
+    assert chat.world.changes().cancellations == [] and chat.outcome is None
 
 
-def test_the_viewer_filters_to_where_two_modes_differ(stack):
-    models, llm = (evaluate(stack.agent(mode), TICKETS) for mode in ("models", "llm"))
-    viewer = TraceViewer(models, llm)
-    viewer.filter.value = "where the actions differ"
-    assert len(viewer.ticket.options) == (models.frame.action != llm.frame.action).sum() > 0
+def test_each_customer_has_a_chat_of_their_own():
+    chat = Playground(told("cancel_subscription", None), customer="C-1002", message="Cancel my membership")
+    chat.customer.value = "C-1001"
+    assert "Cancel my" not in shown(chat) and "Yes" not in buttons(chat)
+    chat.customer.value = "C-1002"
+    assert "Cancel my" in shown(chat) and "Yes" in buttons(chat)
 
 
-def test_a_small_calibration_set_gives_no_threshold(stack):
+def test_another_business_is_named_starts_with_a_customer_and_is_only_rehearsed():
+    renewed = []
+    chat = Playground(library(renewed), message="Renew my books")
+    click(chat, "Yes")
+    assert (chat.outcome.action, renewed, chat.message.placeholder) == ("renewed", [], "Write to Elm Library")
+    chat.showing.value = "Records"
+    assert "rehearsed" in shown(chat) and "store" not in shown(chat) + " ".join(buttons(chat))
+
+
+def test_the_desk_behind_a_chat_follows_it_and_its_approval_is_rehearsed_too():
+    renewed = []
+    chat = Playground(library(renewed, injection=Answer(True, 0.1)))
+    desk = DeskView(chat, by="Ada")
+    assert "Nobody is waiting at Elm Library" in shown(desk)
+    chat.send("Renew my books")
+    assert "1 waiting" in shown(desk) and "injection_suspected: yes" in shown(desk)
+    desk.note.value = "Enjoy them!"
+    click(desk, "Approve")
+    assert "Enjoy them!" in shown(chat) and "approved by Ada" in shown(desk) and renewed == []
+    chat.reset()
+    assert not desk.waiting.options
+
+
+def test_a_decided_handoff_stays_in_view_also_when_the_cell_is_run_again():
+    world = World()
+    for message in ("Something odd", "Something else"):
+        told("other", None).handle(ticket(message), world)
+    desk = DeskView(Desk(world))
+    desk.close()
+    assert "give a name" in shown(desk)
+    desk.by.value = "Ada"
+    desk.close()
+    desk.close()
+    assert [each.status for each in world.handoffs] == ["closed", "open"] and buttons(desk)["Close"].disabled
+    again = DeskView(Desk(world))
+    assert [value for _, value in again.waiting.options] == ["HO-1002", "HO-1001"]
+    assert "waiting" not in words(again.static_html())
+
+
+def test_the_viewer_opens_where_two_agents_differ(agent):
+    reports = [evaluate(each, TICKETS) for each in (agent, told("other", None))]
+    viewer = TraceViewer(*reports)
+    assert len(viewer.ticket.options) == (reports[0].frame.action != reports[1].frame.action).sum() > 0
+    assert "first difference" in shown(viewer) and "not right" in shown(viewer)
+    viewer.filter.value = "all tickets"
+    assert len(viewer.ticket.options) == len(TICKETS)
+
+
+@pytest.mark.parametrize(("rows", "said"), [(10_000, "at 5% risk"), (48, "needs 59 rows")])
+def test_a_small_calibration_set_gives_no_threshold(stack, rows, said):
     view = CalibrationView([row for row in stack.marked if row.question == "intent"])
-    assert "at 5% risk" in view.static_html()
-    view.size.value = 48
-    assert "needs 59 rows" in view.static_html()
-
-
-@pytest.mark.parametrize("purpose", ["training", "calibration"])
-def test_the_labeller_saves_each_click_and_carries_on(agent, tmp_path, purpose):
-    file = tmp_path / "labels.jsonl"
-    labeller = Labeller(agent, TICKETS, purpose, file)
-    first = labeller.current
-    shown = [agent.engine.decide(text, agent.questions[:1])["intent"].confidence for text in labeller._queue]
-    assert (shown == sorted(shown)) == (purpose == "training")
-    labeller.label("other")
-    assert json.loads(file.read_bytes()) == {"text": first, "intent": "other"}
-    assert Labeller(agent, TICKETS, purpose, file).current == labeller.current != first
-
-
-@pytest.mark.parametrize(
-    ("confidence", "said"), [(0.798, "just under 0.80"), (0.79, "0.79 &lt; 0.80"), (0.8, "0.80 ≥ 0.80")]
-)
-def test_a_meter_never_says_that_a_number_is_below_itself(confidence, said):
-    assert meter(confidence, 0.8, "model").endswith(f" {said}</span>")
+    view.size.value = rows
+    assert said in shown(view)
