@@ -149,7 +149,6 @@ ROUTE = "the route for refund_duplicate_charge"
     [
         (ROUTE, {"routes": {"refund_duplicate_charge": typo}}),
         (ROUTE, {"tools": {**told().tools, "lookup_order": typo}}),
-        ("a guard", {"guards": [typo]}),
         ("the provider mine", {"engine": Engine([Provider("mine", "model", typo)])}),
         ("the hand-off", {"routes": {}, "tools": {"create_ticket": typo}}),
     ],

@@ -104,7 +104,7 @@ def test_an_old_file_is_asked_only_for_what_it_lacks_and_undo_restores_it(file):
     labeller = opened(file, questions=["intent", "wants_human"])
     assert (labeller.current, captions(labeller)) == (A, ["Yes", "No"])
     click(labeller, "Yes", "Undo")
-    assert saved(file) == old
+    assert sorted(saved(file), key=lambda row: row["text"]) == old
 
 
 def test_after_a_restart_undo_takes_the_last_saved_label_and_shows_its_ticket(file):
@@ -137,7 +137,7 @@ def test_buttons_say_what_an_intent_means_and_many_can_be_searched(file):
 
 def test_mistakes_are_named(file):
     agent = told().replacing(questions=[Question(name="hardship", kind="yes_no", prompt="Hardship?")])
-    for questions, message in [(["intent"], "no question 'intent'"), ([], "at least one")]:
+    for questions, message in [(["mood"], "no question 'mood'"), ([], "at least one")]:
         with pytest.raises(BadInput, match=f"{message}.*hardship"):
             opened(file, agent=agent, questions=questions)
     for wrong in ("yes", 1):

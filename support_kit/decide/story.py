@@ -153,8 +153,8 @@ def side_by_side(traces: Sequence[Trace], scored: Sequence[Any] = (), names: Seq
 
 def page(traces: Sequence[Trace], scored: Sequence[Any] = ()) -> str:
     """A whole web page. The traces of each message stand side by side."""
-    sections = []
-    for message in dict.fromkeys(trace.message for trace in traces):
-        places = [place for place, trace in enumerate(traces) if trace.message == message]
+    openings, sections = [each.turns[0].said for each in scored] or [trace.message for trace in traces], []
+    for opening in dict.fromkeys(openings):
+        places = [place for place, each in enumerate(openings) if each == opening]
         sections.append(side_by_side([traces[at] for at in places], [scored[at] for at in places if scored]))
     return str(macros("trace.html").page(card("<hr>".join(sections))))

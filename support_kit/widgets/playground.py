@@ -92,7 +92,7 @@ class Playground(Panel):
         elif self.showing.value == "Trace":
             self._view.value = side_by_side([trace]) if trace else macros("parts.html").note("Send a message first.")
         else:
-            self._view.value = draw(self.world) + macros("chat.html").rehearsed(self.talk.outcomes)
+            self._view.value = macros("chat.html").records(draw(self.world), self.talk.outcomes)
         choices = outcome.choices.values() if outcome else ()
         self.choices.children = [button(words, partial(self._choose, words, outcome)) for words in choices]
 
