@@ -28,7 +28,8 @@ def main() -> None:
 
     with Recorder(from_spec("local"), RECORDING) as llm:
         stack = SupportStack(llm)
-        hybrid = stack.agent("hybrid")  # measures the LLM on the calibration set
+        stack.calibrate_llm()
+        hybrid = stack.agent("hybrid")
         WhatIf(hybrid, tickets + load_scenarios(sealed=True))  # asks all that any threshold could lead to
         for agent in progress([stack.agent("models"), hybrid, trusting(hybrid), stack.agent("llm")], "Replies"):
             evaluate(agent.replacing(writer=llm_writer(llm)), tickets)

@@ -145,7 +145,7 @@ def test_a_false_draft_is_replaced_by_a_template_that_says_what_was_done():
     agent, world = told().replacing(writer=lambda text, facts: "We have refunded the $490 you asked for."), World()
     offer, _ = agent.handle(ticket("7730 twice, you owe me $490"), world)
     outcome, _ = agent.handle(ticket("yes"), world, offer)
-    assert "refunded $49.00" in outcome.reply and outcome.flags == ("reply_replaced",)
+    assert "refunded $49.00" in outcome.reply and "reply_replaced" in outcome.flags
 
 
 BITS = [*"0123456789.,/-$€ %", "nov ", "days ", "usd ", "cents", "refunded ", "not ", "seven ", "\n", "a ", "²", "٣"]

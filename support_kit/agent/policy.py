@@ -60,6 +60,7 @@ def finish(
     if intent in case.business.intents:
         case.decisions["intent"] = Decision.after("intent", [Attempt("llm", "llm", "accepted", intent, 1.0, 0.0)])
     # An id that no record has is repeated only if the customer wrote it.
+    ids: dict[str, Any]
     ids = {name: about for given, _ in seen for name in given if name.endswith("_id") and str(given[name]) == about}
     ids = ids if record or about in case.message else {}
     case.draft, case.reference = reply.strip(), about if ids else case.reference
