@@ -1,4 +1,4 @@
-"""A full disk, a read-only database, a closed output and SIGTERM: one message, and the payout is reported later."""
+"""A full disk, a read-only database, a closed output and SIGTERM: one message, and the next run proposes the refund once."""
 
 import csv
 import json
@@ -33,7 +33,8 @@ def ends_well(run, capsys, error, cause):
     assert error.count("\n") == 1 and cause in error and not list(Path().glob(".*.tmp"))
     assert main([*run, "--json"]) == 0
     rows = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
-    assert rows[0]["refunded"] == "49.00" and len(World(db="s.db").changes().refunds) == 1
+    changes = World(db="s.db").changes()
+    assert rows[0]["proposed"] == "refund_issued" and not changes.refunds and len(changes.handoffs) == len(rows)
     assert {row["action"] for row in rows[1:]} == {"escalate_human"} and all("HO-" in r["reply"] for r in rows[1:])
 
 

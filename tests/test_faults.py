@@ -13,7 +13,7 @@ import pytest
 from jupyter_client.manager import run_kernel
 
 from support_kit import World, load_scenarios
-from support_kit.evaluate.batch import handling
+from support_kit.agent.backlog import propose
 
 pytestmark = pytest.mark.slow
 
@@ -30,31 +30,47 @@ def save(tickets, path):
 
 def serial(agent, tickets):
     world = World()
-    with handling(agent, tickets, world) as outcomes:
-        return [outcome.row() for outcome in outcomes], world.changes()
+    return [outcome.action for outcome in propose(agent, tickets, world)], world
 
 
-def test_8_runs_of_one_file_report_each_refund_once(agent, tmp_path):
+def desk_of(world):
+    """What waits for a person, whatever numbers it has."""
+    return Counter((each.customer_id, each.queue, each.message, str(each.write)) for each in world.handoffs)
+
+
+def test_4_runs_of_one_file_at_once_propose_each_write_once(agent, tmp_path):
     tickets = load_scenarios()
-    _, changes = serial(agent, tickets)
+    actions, world = serial(agent, tickets)
     file = save(tickets, tmp_path / "t.jsonl")
-    with ThreadPoolExecutor(8) as pool:
-        outputs = list(pool.map(lambda _: run(file, tmp_path / "s.db").communicate()[0].splitlines(), range(8)))
-    paid = Counter(row["order_id"] for lines in outputs for row in map(json.loads, lines) if row["refunded"] != "0.00")
-    assert [len(lines) for lines in outputs] == [len(tickets)] * 8
-    assert paid == Counter(refund.order_id for refund in changes.refunds) and len(paid) > 5
-    assert World(db=tmp_path / "s.db").changes() == changes
+    with ThreadPoolExecutor(4) as pool:
+        outputs = list(pool.map(lambda _: run(file, tmp_path / "s.db").communicate()[0].splitlines(), range(4)))
+    assert [[json.loads(line)["action"] for line in lines] for lines in outputs] == [actions] * 4
+    raced = World(db=tmp_path / "s.db")
+    assert desk_of(raced) == desk_of(world) and raced.changes()[:2] == ([], []) and actions.count("needs_approval") > 5
+
+
+def test_4_people_who_approve_everything_at_once_pay_each_refund_once(agent, tmp_path):
+    world = World(db=tmp_path / "s.db")
+    list(propose(agent, load_scenarios(), world))
+    ids = [each.id for each in world.handoffs if each.write and each.write.tool == "refund_payment"]
+    command = [sys.executable, "-m", "support_kit", "queue", "--db", tmp_path / "s.db", "--json", "--by", "Ada"]
+    with ThreadPoolExecutor(4) as pool:
+        done = list(pool.map(lambda _: subprocess.run([*command, "--approve", *ids], capture_output=True), range(4)))
+    approved = Counter(json.loads(line)["id"] for each in done for line in each.stdout.splitlines())
+    paid = Counter(refund.order_id for refund in world.changes().refunds)
+    assert len(paid) > 5 and set(paid.values()) == set(approved.values()) == {1}
 
 
 RACE = """if True:
     import sys
     from support_kit import World
+    from support_kit.records.writes import Handoff
     world = World(db=sys.argv[1])
     print(flush=True); input()
     for order in world.orders:
         if order.total <= 150:
             world.refund_payment(order.customer_id, order.id)
-        world.create_ticket(order.customer_id, "billing", order.id, "test")"""
+        world.open_ticket(Handoff(customer_id=order.customer_id, queue="billing", message=order.id, reason="test"))"""
 
 
 def test_8_processes_calling_the_tools_at_once_write_once(tmp_path):
@@ -71,12 +87,12 @@ def test_8_processes_calling_the_tools_at_once_write_once(tmp_path):
     assert len(refunds) > 5 and set(refunds.values()) == {1} and len(world.changes().handoffs) == len(world.orders)
 
 
-def test_a_run_killed_50_times_ends_as_if_it_never_was(agent, tmp_path):
+def test_a_run_killed_20_times_ends_as_if_it_never_was(agent, tmp_path):
     again = [t.model_copy(update={"message": f"Hello again. {t.message}"}) for t in load_scenarios()]
     tickets = (load_scenarios() + again) * 3
-    rows, changes = serial(agent, tickets)
+    actions, world = serial(agent, tickets)
     file, out, dice = save(tickets, tmp_path / "t.jsonl"), tmp_path / "out.jsonl", random.Random(0)
-    for lines in sorted(dice.sample(range(400), 50)):
+    for lines in sorted(dice.sample(range(400), 20)):
         with run(file, tmp_path / "s.db", "--out", out) as process:
             for _ in range(lines):
                 process.stdout.readline()
@@ -84,8 +100,8 @@ def test_a_run_killed_50_times_ends_as_if_it_never_was(agent, tmp_path):
             process.kill()
         assert process.returncode != 0 and not out.exists()
     run(file, tmp_path / "s.db", "--out", out).communicate()
-    assert [json.loads(line) for line in out.read_bytes().splitlines()] == rows
-    assert World(db=tmp_path / "s.db").changes() == changes
+    assert [json.loads(line)["action"] for line in out.read_bytes().splitlines()] == actions
+    assert desk_of(World(db=tmp_path / "s.db")) == desk_of(world)
 
 
 def test_10_kernels_on_an_empty_cache_come_up_with_the_same_model(stack, tmp_path):

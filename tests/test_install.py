@@ -33,10 +33,11 @@ def check(programs, folder, **settings):
     assert "refund_issued" in run(kit, "demo", cwd=folder, **settings)
     assert "4.80" in run(kit, "simulate", "--task", "all", "--agent", "rule", cwd=folder, **settings)
     run(kit, "lab", "course", "--copy-only", cwd=folder, **settings)
-    assert (folder / "course" / "exercises" / "02_rules.ipynb").is_file()
+    assert list((folder / "course" / "exercises").glob("02_*.ipynb"))
+    [second] = (folder / "course" / "notebooks").glob("02_*.ipynb")
     # Not `jupyter execute`, which reads a notebook in the locale's encoding.
-    lesson = "import nbclient, nbformat; nbclient.execute(nbformat.read('course/notebooks/02_rules.ipynb', 4))"
-    run(programs / "python", "-c", lesson, cwd=folder, **settings)
+    lesson = "import nbclient, nbformat, sys; nbclient.execute(nbformat.read(sys.argv[1], 4))"
+    run(programs / "python", "-c", lesson, second, cwd=folder, **settings)
 
 
 def test_wheels_and_an_encoder_from_a_stick_need_no_network(agent, tmp_path):

@@ -58,7 +58,10 @@ def llm_server(monkeypatch):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             tool, said = request["tools"][0]["function"]["name"], request["messages"][1]["content"]
             calls = {tool: {"days": int(re.search(r"\d+", said)[0])}, "finish": {"intent": "", "action": "done"}}
-            made = [{"id": n, "type": "function", "function": {"name": n, "arguments": json.dumps(a)}} for n, a in calls.items()]
+            made = [
+                {"id": n, "type": "function", "function": {"name": n, "arguments": json.dumps(a)}}
+                for n, a in calls.items()
+            ]
             choice = {"index": 0, "finish_reason": "tool_calls", "message": {"role": "assistant", "tool_calls": made}}
             self.send_response(200)
             self.send_header("Content-Type", "application/json")
@@ -138,7 +141,11 @@ def test_five_messages_an_intent_give_a_menu_and_no_promise(tmp_path, monkeypatc
     follow_readme(monkeypatch)
     assert re.search(r"\[ask_intent\].*\n1. Lost card", capsys.readouterr().out)
     business = Business.load(".")
-    outcome, _ = SupportStack(business=business).agent().handle({"customer_id": "a", "message": "I lost my card"}, business.world())
+    outcome, _ = (
+        SupportStack(business=business)
+        .agent()
+        .handle({"customer_id": "a", "message": "I lost my card"}, business.world())
+    )
     assert (outcome.action, outcome.intent) == ("escalate_triage", "lost_card")
 
 

@@ -57,6 +57,8 @@ class Dot(NamedTuple):
 
 
 class WhatIf:
+    results: list[Result]  # for each ticket, at the latest thresholds
+
     def __init__(
         self, agent: Agent, tickets: Iterable[Ticket | Mapping[str, Any]], world: Ledger | None = None
     ) -> None:
@@ -77,11 +79,6 @@ class WhatIf:
     def slots(self) -> list[Slot]:
         places = {provider.name: place for place, provider in enumerate(self.agent.engine.providers)}
         return sorted(self.questions, key=lambda slot: places.get(slot.provider, len(places)))
-
-    @property
-    def results(self) -> list[Result]:
-        """For each ticket, at the latest thresholds."""
-        return [run.result for run in self._now]
 
     def at(self, thresholds: Thresholds) -> dict[str, int]:
         """The counts that a real run of `agent.with_thresholds(thresholds)` would give."""
@@ -141,6 +138,7 @@ class WhatIf:
             if not now.holds(moved):
                 known = (run for run in self._runs[row] if run.holds(moved) and run.holds(self._limits))
                 self._now[row] = next(known, None) or self._run(row, thresholds)
+        self.results = [run.result for run in self._now]
 
     def _score(self, row: int, thresholds: Thresholds) -> Scored:
         self._memories[row].said.clear()
