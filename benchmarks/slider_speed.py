@@ -8,10 +8,11 @@ from statistics import median, quantiles
 from typing import Any
 
 from support_kit import SupportStack, World, load_scenarios
-from support_kit.course.lessons import rough_inbox
+from support_kit.agent.backlog import rehearse
+from support_kit.base import SCENARIOS
 from support_kit.evaluate import evaluate
-from support_kit.evaluate.batch import handling
 from support_kit.evaluate.speed import level_the_field, many_tickets
+from support_kit.text.ticket_files import load_tickets
 from support_kit.widgets import ThresholdLab
 
 
@@ -37,15 +38,14 @@ def moves(lab: ThresholdLab) -> dict[str, list[float]]:
 
 def main() -> None:
     stack = SupportStack()
-    agent = stack.agent()
-    best = ThresholdLab(agent, rough_inbox()).cheapest("intent")
+    agent, inbox = stack.agent(), load_tickets(SCENARIOS / "rough_inbox.jsonl")
+    best = ThresholdLab(agent, inbox).cheapest("intent")
     for threshold in (0, best, 1):
-        real = evaluate(agent.with_thresholds(agent.engine.thresholds.set("intent", "model", threshold)), rough_inbox())
+        real = evaluate(agent.with_thresholds(agent.engine.thresholds.set("intent", "model", threshold)), inbox)
         print(f"The rough inbox costs {real.cost():,.0f} at an intent threshold of {threshold}")
-    for tickets in (load_scenarios(), rough_inbox(), many_tickets(int(sys.argv[1]) if sys.argv[1:] else 10_000)):
+    for tickets in (load_scenarios(), inbox, many_tickets(int(sys.argv[1]) if sys.argv[1:] else 2000)):
         level_the_field(stack, World())
-        with handling(agent, tickets, World(), fresh=True) as outcomes:
-            plain = timed(list, outcomes)[0]
+        plain = timed(list, rehearse(agent, tickets, World(), fresh=True))[0]
         level_the_field(stack, World())
         ready, lab = timed(ThresholdLab, agent, tickets)
         print(f"{len(tickets)} tickets: ready in {ready:.1f} s, {ready / plain:.2f} times a plain run of {plain:.1f} s")

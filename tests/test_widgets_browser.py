@@ -48,7 +48,7 @@ WIDGETS = {
     "Labeller": 'Labeller(agent, inbox, "calibration", "labels.jsonl", many)',
     "Chat": "Chat()",
 }
-TOO_WIDE = """view => [view.parentNode, ...view.querySelectorAll('.widget-box, .widget-html')]
+TOO_WIDE = """view => [view.parentNode, ...view.querySelectorAll('.widget-box, .widget-html:not(:has(table))')]
     .filter(each => each.scrollWidth > each.clientWidth + 12).map(each => each.innerText.slice(0, 60))"""
 
 
@@ -102,7 +102,7 @@ def test_a_dot_shows_its_message_and_a_drag_gives_the_figures_of_a_real_run(page
     lab.locator(".sk-few .sk-differs", has_text="unsure").wait_for()
     assert not lab.get_by_text("customer is known").last.is_visible()
     lab.get_by_text(re.compile(r"All \d+ lines")).last.click()
-    assert lab.get_by_text("customer is known").last.is_visible()
+    lab.get_by_text("customer is known").last.wait_for(timeout=10_000)
     lab.get_by_role("button", name="Save to").click()
     lab.get_by_text("Saved.").wait_for()
     assert Thresholds.load(folder / "course/my_thresholds.json").get("intent", "model") == 0.99

@@ -38,7 +38,7 @@ class DeskView(Panel):
         self.widget = column(top, self.waiting, *actions, self._view, row(self.intent, correct))
         if isinstance(desk, Playground):
             desk.followers.append(self.refresh)
-        if shell := get_ipython():  # type: ignore[no-untyped-call]
+        if shell := get_ipython():
             shell.events.register("post_run_cell", lambda _result: self.refresh())
         self.refresh()
 

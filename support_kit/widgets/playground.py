@@ -96,7 +96,7 @@ class Playground(Panel):
         choices = outcome.choices.values() if outcome else ()
         self.choices.children = [button(words, partial(self._choose, words, outcome)) for words in choices]
 
-    def _choose(self, words: str, asked_in: Outcome) -> None:
+    def _choose(self, words: str, asked_in: Outcome | None) -> None:
         """A button answers its own question only, so a double click cannot say yes to the next offer."""
         if self.outcome == asked_in:
             self.send(words)
