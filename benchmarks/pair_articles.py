@@ -7,7 +7,7 @@ import json
 
 from support_kit import SupportStack, World
 from support_kit.files.articles import nearest
-from support_kit.models.help_centers import QUESTIONS, other_centers
+from support_kit.models.bundled import QUESTIONS, other_centers
 
 
 def main() -> None:

@@ -4,34 +4,25 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
-from support_kit.cobalt.unmistakable import CALIBRATION, TRAINING, rows_about
+from support_kit.base import SCENARIOS
 from support_kit.files.articles import Article
-from support_kit.models.bundled import rows_of
+from support_kit.models.bundled import Split, article_pairs, other_centers, rows_in, rows_of
 from support_kit.models.examples import Example
-from support_kit.models.help_centers import article_pairs, other_centers
 from support_kit.models.passages import ANSWERED_BY, label_of
-from support_kit.models.recipe import Split
 from support_kit.text.language import nearest_language
 from support_kit.text.orders import find_orders
 from support_kit.text.sentences import sentences
 
+ROUGH_SAMPLE = SCENARIOS / "rough_sample.jsonl"
 ANY_ORDER_ID = r"(?:[A-Z]{2,3}-)?\d{4,7}"  # the bundled messages come from many imagined stores
-_NOT_LABELS = ("text", "language", "orders", "requests")
 
 
 @cache
 def bundled(split: Split) -> tuple[Example, ...]:
     rows = [row for row in rows_of(split) if "center" not in row]
-    about_cancelling = rows_about(TRAINING if split == "training" else CALIBRATION)
-    rows += [
-        {"text": r["text"], "language": r["language"], "cancel_now": r["kind"] == "plain"} for r in about_cancelling
-    ]
     if split == "calibration":
-        # The cancellation messages measure their own question only, and only those that would get as far as it.
-        rows = [{"text": r["text"], "cancel_now": r["cancel_now"]} if "cancel_now" in r else r for r in rows]
-        return (*to_examples(rows), *article_pairs({**other_centers(), "cobalt": taught_articles()}))
-    # In training, the other messages join that question's own.
-    rows = [{"cancel_now": r["intent"] == "cancel_subscription", **r} if "intent" in r else r for r in rows]
+        rough = [example._replace(rough=True) for example in to_examples(rows_in(ROUGH_SAMPLE))]
+        return (*to_examples(rows), *rough, *article_pairs({**other_centers(), "cobalt": taught_articles()}))
     labels = {article.id: label_of(article) for article in taught_articles()}
     return tuple(to_examples({**r, ANSWERED_BY: labels[r[ANSWERED_BY]]} if r.get(ANSWERED_BY) else r for r in rows))
 
@@ -42,9 +33,9 @@ def taught_articles() -> list[Article]:
 
 
 def _about_article(row: Mapping[str, Any]) -> Iterator[Example]:
-    """The questions that an article answers, its own sentences, and near misses that no article answers."""
+    """The questions that an article answers, its own title and sentences, and near misses that no article answers."""
     article = Article.model_validate(row["article"])
-    own = [text for language in ("en", *article.translations) for text in sentences(article.in_language(language).body)]
+    own = [text for language in ("en", *article.translations) for text in sentences(article.in_language(language).text)]
     yield from (Example(text, {ANSWERED_BY: label_of(article)}) for text in [*own, *(t for _, t in row["answered"])])
     yield from (Example(text, {ANSWERED_BY: None}) for _, text in row["unanswered"])
 
@@ -55,7 +46,7 @@ def to_examples(rows: Iterable[Mapping[str, Any]], pattern: str = ANY_ORDER_ID) 
         if "article" in row:
             yield from _about_article(row)
             continue
-        labels = {name: value for name, value in row.items() if name not in _NOT_LABELS}
+        labels = {name: value for name, value in row.items() if name not in ("text", "language", "orders", "requests")}
         if "requests" in row:
             labels["second_request"] = len(row["requests"]) > 1
         candidates = find_orders(row["text"], pattern, nearest_language(row["text"])) if "orders" in row else []

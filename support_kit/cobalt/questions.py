@@ -62,14 +62,8 @@ TRIAGE = (INTENT, URGENCY, CHURN_RISK, WANTS_HUMAN, INJECTION, ORDER)
 SECOND_REQUEST = Question(
     name="second_request", kind="yes_no", prompt="Does the customer also ask about a second, unrelated matter?"
 )
-CANCEL_NOW = Question(
-    name="cancel_now",
-    kind="yes_no",
-    prompt="Does the customer plainly ask to cancel their paid membership now, with no condition?",
-    yes_if="all_parts",
-)
 
-FOLLOW_UPS = (SECOND_REQUEST, CANCEL_NOW, ARTICLE_ANSWERS)
+FOLLOW_UPS = (SECOND_REQUEST, ARTICLE_ANSWERS)
 
 # This one is never put to the cascade: `unmistakable.py` answers it, in every mode.
 UNMISTAKABLE = Question(
@@ -82,7 +76,6 @@ TARGETS = {
     "wants_human": 0.95,
     "injection": 0.95,
     "order": 0.95,
-    "cancel_now": 0.95,
     "article_answers": 0.9,
 }
 
@@ -93,8 +86,6 @@ FLOORS = {
     **GUARD_FLOORS,
     "order.yes": 0.3,
     "order.no": 0.3,
-    "cancel_now.yes": 0.7,
-    "cancel_now.no": 0.3,
     "article_answers.yes": 0.2,
     "article_answers.no": 0.2,
 }

@@ -8,38 +8,29 @@ from pathlib import Path
 from support_kit.cobalt import datasets
 from support_kit.cobalt.questions import SECOND_REQUEST
 from support_kit.cobalt.second_request import second_request, train_second_request
-from support_kit.cobalt.unmistakable import CALIBRATION, TRAINING, WEIGHTS
 from support_kit.decide import Provider, Question
 from support_kit.decide.engine import Answers
-from support_kit.models.bundled import GLOSSARY, files_of, glossary
+from support_kit.models.bundled import CENTERS, GLOSSARY, Split, files_of, glossary
 from support_kit.models.classifier import Classifier
 from support_kit.models.encoder import Encoder
 from support_kit.models.examples import Example
 from support_kit.models.features import Reader
-from support_kit.models.fitting import fit_classifiers
-from support_kit.models.recipe import Recipe, Rows, Split
+from support_kit.models.passages import ANSWERED_BY
+from support_kit.models.recipe import Recipe, Rows, fit_heads
 from support_kit.models.small_model import SmallModel
-from support_kit.text.answers import listed
-from support_kit.text.language import nearest_language
+from support_kit.text.language import is_english
 
 OWN_ROWS_COUNT = 3  # times each, since a few hundred of yours stand beside thousands of bundled ones
 
 
-def is_english(text: str) -> bool:
-    return nearest_language(text) == "en"
-
-
 class CobaltRecipe(Recipe):
-    gates = ("intent", "injection", "wants_human")
-    chosen_by = repr((WEIGHTS, sorted(listed("negation"))))
-    notice = "Training the small model for these rows and this encoder. This happens once and takes a minute or two."
+    gates = {"intent": 0.9, "injection": 0.97, "wants_human": 0.97}  # from here on, the encoder changes next to nothing
 
     def reader(self, encoder: Encoder | None) -> Reader:
         return Reader(encoder, glossary(), is_english)
 
     def files(self, split: Split) -> list[Path]:
-        writes = [TRAINING] if split == "training" else [TRAINING, CALIBRATION]
-        return [GLOSSARY, *files_of(split), *writes, *super().files(split)]
+        return [GLOSSARY, *files_of(split), *([datasets.ROUGH_SAMPLE, CENTERS] if split == "calibration" else [])]
 
     def bundled(self, split: Split) -> Sequence[Example]:
         return datasets.bundled(split)
@@ -51,9 +42,10 @@ class CobaltRecipe(Recipe):
         return [*plain, *(example for example in super().examples(rows, added) if example.candidates)]
 
     def fit(self, reader: Reader, questions: Sequence[Question], own: Sequence[Example]) -> dict[str, Classifier]:
+        fitted = super().fit(reader, [q for q in questions if q != SECOND_REQUEST], list(own) * OWN_ROWS_COUNT)
         examples = [*self.bundled("training"), *list(own) * OWN_ROWS_COUNT]
-        with_heads = [question for question in questions if question != SECOND_REQUEST]
-        return fit_classifiers(reader, with_heads, examples, lambda: train_second_request(reader, examples))
+        fitted["articles"] = fit_heads(reader, [ANSWERED_BY], examples, freedom=1.0)
+        return fitted | train_second_request(reader, examples)
 
     def provider(self, model: SmallModel) -> Provider:
         return replace(model.provider(), ask=partial(_ask, model))

@@ -1,12 +1,9 @@
-"""A cache of NumPy arrays, for things that are slow to compute and safe to lose.
-
-What the bundled data gives comes with the kit, under the same names, and is unpacked instead of computed.
-"""
+"""A cache of NumPy arrays, for things that are slow to compute and safe to lose. Only its owner can read it."""
 
 import hashlib
 import json
-import lzma
 import zipfile
+import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,12 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from support_kit.base import SCENARIOS, BadInput, cache_folder, log
-from support_kit.files.packed import unpack
 from support_kit.files.storage import replacing
 
 Arrays = dict[str, NDArray[Any]]
 
-SHIPPED = SCENARIOS / "trained"  # written by benchmarks/pretrain.py
+SHIPPED = SCENARIOS / "trained"  # what the bundled data gives, under the same names; see benchmarks/pretrain.py
 
 
 def digest(*parts: str | bytes) -> str:
@@ -33,26 +29,22 @@ def digest(*parts: str | bytes) -> str:
 def cached(name: str, build: Callable[[], Arrays]) -> Arrays:
     """Load the arrays stored under `name`, or build them. Of many processes, one builds and the others wait."""
     path = cache_folder() / f"{name}.npz"
-    if (arrays := _load(path)) is not None:
+    if arrays := load(SHIPPED / path.name) or load(path):
         return arrays
     from filelock import FileLock
 
-    lock = FileLock(path.with_suffix(".lock"))
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except OSError as error:
+        with FileLock(path.with_suffix(".lock")):
+            if not (arrays := load(path)):
+                arrays = build()
+                with replacing(path) as draft, draft.open("wb") as file:
+                    np.savez_compressed(file, allow_pickle=False, **arrays)
+    except (OSError, BadInput) as error:
+        if isinstance(error, BadInput) and not arrays:
+            raise  # it came from `build`
         log.warning("Cannot use the cache %s (%s). Set SUPPORT_KIT_CACHE to a writable folder.", path.parent, error)
-        return _shipped(name) or build()
-    try:
-        if (arrays := _load(path)) is None:
-            if path.exists():
-                log.warning("The cached file %s is damaged. Building it again.", path.name)
-            arrays = _shipped(name) or build()
-            _save(path, arrays)
-        return arrays
-    finally:
-        lock.release()
+    return arrays or build()
 
 
 def remembered(name: str, build: Callable[[], Sequence[Any]]) -> list[Any]:
@@ -61,26 +53,13 @@ def remembered(name: str, build: Callable[[], Sequence[Any]]) -> list[Any]:
     return list(json.loads(stored["json"].tobytes()))
 
 
-def _shipped(name: str) -> Arrays | None:
-    path = SHIPPED / f"{name}.npz.xz"
-    try:
-        return unpack(path.read_bytes()) if path.exists() else None
-    except (OSError, ValueError, lzma.LZMAError) as error:
-        log.warning("Cannot use %s (%s). Computing it instead.", path, error)
-        return None
-
-
-def _load(path: Path) -> Arrays | None:
+def load(path: Path) -> Arrays:
+    """Nothing, if the file is missing or damaged. Reading every array makes zip verify its checksums."""
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
-            return dict(stored) or None  # reading every array makes zip verify its checksums
-    except (OSError, ValueError, EOFError, TypeError, RuntimeError, zipfile.BadZipFile):
-        return None
-
-
-def _save(path: Path, arrays: Arrays) -> None:
-    try:
-        with replacing(path) as draft, draft.open("wb") as file:
-            np.savez(file, allow_pickle=False, **arrays)
-    except (BadInput, OSError) as error:
-        log.warning("The cache was not saved: %s", error)
+            return dict(stored)
+    except OSError:
+        return {}
+    except (ValueError, EOFError, TypeError, RuntimeError, zipfile.BadZipFile, zlib.error):
+        log.warning("%s is damaged, so it is not used.", path)
+        return {}

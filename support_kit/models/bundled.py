@@ -1,44 +1,49 @@
-"""The messages that come with the kit, and the two heads that any business may borrow from them."""
+"""The labelled messages that come with the kit."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from support_kit.agent.routes import ARTICLE_ANSWERS
 from support_kit.base import SCENARIOS
-from support_kit.models.encoder import Encoder
+from support_kit.files.articles import Article
 from support_kit.models.examples import Example
-from support_kit.models.features import Reader
 from support_kit.models.glossary import Glossary
-from support_kit.models.recipe import Recipe, Split
+
+Split = Literal["training", "calibration"]
 
 GLOSSARY = SCENARIOS / "glossary.json"
-LENT = ("wants_human", "injection")
+QUESTIONS = SCENARIOS / "calibration" / "articles.jsonl"  # most have no answer, as in a real inbox
+CENTERS = SCENARIOS / "calibration" / "help_centers.json"
+LENT = ("wants_human", "injection")  # the questions that any business may borrow
 
 
 def files_of(split: Split) -> list[Path]:
     return sorted((SCENARIOS / split).glob("*.jsonl"))
 
 
+def rows_in(*paths: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for path in paths for line in path.read_bytes().splitlines()]
+
+
 def rows_of(split: Split) -> list[dict[str, Any]]:
-    return [json.loads(line) for path in files_of(split) for line in path.read_bytes().splitlines()]
+    return rows_in(*files_of(split))
 
 
 def glossary() -> Glossary:
     return Glossary(json.loads(GLOSSARY.read_bytes()))
 
 
-class Borrowed(Recipe):
-    """These heads do without the encoder, which would take most of a minute over the bundled messages."""
+def other_centers() -> dict[str, list[Article]]:
+    """Help centers that no model was taught, like yours."""
+    return {name: list(map(Article.model_validate, each)) for name, each in json.loads(CENTERS.read_bytes()).items()}
 
-    notice = "Training the heads for injections and requests for a person. This happens once."
 
-    def reader(self, encoder: Encoder | None) -> Reader:
-        return Reader(None, glossary())
-
-    def files(self, split: Split) -> list[Path]:
-        return [GLOSSARY, *files_of(split)]
-
-    def bundled(self, split: Split) -> Sequence[Example]:
-        rows = (row for row in rows_of(split) if split == "training" or "cancel_now" not in row)
-        return [Example(row["text"], labels) for row in rows if (labels := {n: row[n] for n in LENT if n in row})]
+def article_pairs(centers: Mapping[str, Sequence[Article]]) -> Iterator[Example]:
+    """Each question to one of these centers that triage sends to the search, beside the article that was `found`."""
+    for row in rows_in(QUESTIONS):
+        if row["found"] and row["center"] in centers:
+            articles = {article.id: article.in_language(row["language"]) for article in centers[row["center"]]}
+            found = articles[row["found"]].picked_from(list(articles.values()))
+            yield Example(row["text"], {ARTICLE_ANSWERS.name: found.id in row["answered_by"]}, passage=found.text)

@@ -13,16 +13,22 @@ from numpy.typing import NDArray
 from support_kit.base import BadInput
 from support_kit.decide.questions import Value
 from support_kit.files.cache import Arrays
-from support_kit.files.packed import rounded
 from support_kit.progress import progress
 from support_kit.text.ngrams import Hashes, Vocabulary
 
 NO_NUMBERS = np.zeros(0, dtype=np.float32)
 LATER_BAGS = 0.7  # the first bag counts most
 MANY_LABELS = 20  # from here on, starting processes pays
-ROUGH = 0.3  # the solver's tolerance for so many labels: a tighter one is slower, and no more accurate
+FEW_ROWS = 1000  # below this, every row takes its turn at being held back
+STEPS = 32  # weights are stored in steps of 1/32, which moves a chance by half a point at most, as a rule
+LOOSE = 0.3  # the solver's tolerance for so many labels: a tighter one is slower, and no more accurate
 
 _ONE_AT_A_TIME = threading.Lock()  # two fits would share the solver's random numbers, and differ from run to run
+
+
+def rounded(array: NDArray[Any], bits: int = 11) -> NDArray[Any]:
+    """To the nearest multiple of 2**-bits, which compresses well. Adding zero turns -0.0 into 0.0."""
+    return np.asarray(np.rint(array * 2**bits) / 2**bits + 0.0)
 
 
 class Features(NamedTuple):
@@ -33,7 +39,7 @@ class Features(NamedTuple):
 @dataclass(frozen=True)
 class Classifier:
     vocabularies: list[Vocabulary]
-    weights: NDArray[np.float64]  # a row for each feature and one for the bias; a column for each label of each head
+    weights: NDArray[Any]  # a row for each feature and one for the bias; a column for each label of each head
     heads: dict[str, list[Value]]
 
     @classmethod
@@ -43,7 +49,6 @@ class Classifier:
         labels: Sequence[Mapping[str, Value]],
         freedom: float = 0.4,
         balanced: Sequence[str] = (),
-        vocabularies: list[Vocabulary] | None = None,
     ) -> Self:
         """One head for each name in `labels`, fitted on the rows that have it.
 
@@ -52,7 +57,7 @@ class Classifier:
         from scipy.sparse import csr_matrix, hstack
 
         bags = list(zip(*(row.bags for row in rows), strict=True))
-        vocabularies = vocabularies or [Vocabulary.learn(bag) for bag in bags]
+        vocabularies = [Vocabulary.learn(bag) for bag in bags]
         scales = [1.0, *[LATER_BAGS] * len(bags)]
         blocks = [v.matrix(bag) * scale for v, bag, scale in zip(vocabularies, bags, scales, strict=False)]
         matrix = hstack([*blocks, csr_matrix(np.array([row.numbers for row in rows], dtype=float))], format="csr")
@@ -68,7 +73,7 @@ class Classifier:
         return cls(vocabularies, weights, dict(zip(names, values, strict=True)))
 
     def probabilities(self, features: Features) -> dict[str, dict[Value, float]]:
-        scores, offset = self.weights[-1].copy(), 0
+        scores, offset = self.weights[-1].astype(float), 0
         for vocabulary, bag in zip(self.vocabularies, features.bags, strict=True):
             columns, weights = vocabulary.weigh(bag)
             scores += weights @ self.weights[offset:].take(columns, axis=0)
@@ -85,16 +90,21 @@ class Classifier:
 
     def to_arrays(self, prefix: str = "") -> Arrays:
         """Rounded, so that a model is the same whether it was trained here or came with the kit."""
-        arrays: Arrays = {"weights": rounded(self.weights), "heads": np.array(json.dumps(self.heads))}
+        arrays: Arrays = {"weights": _in_steps(self.weights), "heads": np.array(json.dumps(self.heads))}
         for place, vocabulary in enumerate(self.vocabularies):
-            arrays |= {f"grams{place}": vocabulary.grams, f"rarity{place}": rounded(vocabulary.rarity)}
+            arrays |= {f"grams{place}": vocabulary.grams, f"rarity{place}": _in_steps(vocabulary.rarity)}
         return {prefix + name: array for name, array in arrays.items()}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, prefix: str = "") -> Self:
         bags = range(sum(name.startswith(f"{prefix}grams") for name in arrays))
-        vocabularies = [Vocabulary(arrays[f"{prefix}grams{place}"], arrays[f"{prefix}rarity{place}"]) for place in bags]
-        return cls(vocabularies, arrays[f"{prefix}weights"], json.loads(str(arrays[f"{prefix}heads"])))
+        vocabularies = [Vocabulary(arrays[f"{prefix}grams{n}"], arrays[f"{prefix}rarity{n}"] / STEPS) for n in bags]
+        weights = arrays[f"{prefix}weights"] / np.float32(STEPS)
+        return cls(vocabularies, weights, json.loads(str(arrays[f"{prefix}heads"])))
+
+
+def _in_steps(array: NDArray[Any]) -> NDArray[np.int16]:
+    return np.asarray(np.rint(array * STEPS), dtype=np.int16)
 
 
 def _fit(
@@ -112,18 +122,23 @@ def _fit(
         model = LinearSVC(C=freedom, dual=True, tol=tolerance, max_iter=20_000, random_state=0)
         model.set_params(class_weight="balanced" if balanced else None)
         if len(values) >= MANY_LABELS and not balanced:
-            return _in_processes(model.set_params(tol=ROUGH), matrix[rows], answers[rows])
+            return _in_processes(model.set_params(tol=LOOSE), matrix[rows], answers[rows])
         with _ONE_AT_A_TIME:
             model.fit(matrix[rows], answers[rows])
         weights = np.vstack([model.coef_.T, model.intercept_])
         return np.hstack([-weights, weights]) / 2 if len(values) == 2 else weights
 
-    # A score is not yet a probability. A trial fit, with a quarter of each label held back, shows how to scale it.
-    held = np.zeros(len(answers), dtype=bool)
+    # A score is not yet a probability. Trial fits, with a quarter of each label held back, show how to scale it.
+    quarter = np.full(len(answers), -1)  # a label's first row is never held back, so every trial knows every label
     for number in range(len(values)):
-        held[np.flatnonzero(answers == number)[3::4]] = True
-    trial = weights_from(~held, 1e-2)
-    sharpness = _sharpness(matrix[held] @ trial[:-1] + trial[-1], answers[held])
+        rows = np.flatnonzero(answers == number)[1:]
+        quarter[rows] = np.arange(len(rows)) % 4
+    scores, truths = [], []
+    for turn in range(4 if len(answers) < FEW_ROWS else 1):
+        trial = weights_from(quarter != turn, 1e-2)
+        scores.append(matrix[quarter == turn] @ trial[:-1] + trial[-1])
+        truths.append(answers[quarter == turn])
+    sharpness = _sharpness(np.vstack(scores), np.concatenate(truths))
     return values, sharpness * weights_from(np.ones(len(answers), dtype=bool), 1e-4)
 
 
@@ -140,7 +155,10 @@ def _sharpness(scores: NDArray[np.float64], answers: NDArray[np.int_]) -> float:
     """The factor under which the held-back answers are least surprising."""
     from scipy.special import log_softmax
 
-    def surprise(factor: float) -> float:
-        return -float(log_softmax(factor * scores, axis=1)[np.arange(len(answers)), answers].sum())
+    doubt = 1 / (len(answers) + 2)  # ten right answers out of ten do not show that the next is certain
 
-    return min(np.arange(1.0, 8.1, 0.5).tolist(), key=surprise)  # type: ignore[no-any-return]
+    def surprise(factor: float) -> float:
+        logs = log_softmax(factor * scores, axis=1)
+        return -float((1 - doubt) * logs[np.arange(len(answers)), answers].sum() + doubt * logs.mean(axis=1).sum())
+
+    return min([step / 2 for step in range(2, 25)], key=surprise)

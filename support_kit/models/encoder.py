@@ -1,30 +1,31 @@
 """The encoder: MiniLM turns a text into 384 numbers, so that texts of like meaning get like numbers."""
 
+import hashlib
 import os
-import platform
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from support_kit.base import BadInput
+from support_kit.base import BadInput, describe
 from support_kit.files.cache import digest
 from support_kit.files.storage import PathLike
 
 HUB_NAME = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # other weights would give other thresholds and figures
-FILES = ("onnx/model.onnx", "tokenizer.json")
+FILES = {"onnx/model.onnx": "759c3cd2b7fe7e93", "tokenizer.json": "da0e79933b9ed517"}  # how each SHA-256 begins
 WINDOW = 256  # tokens in one pass; a longer text takes several passes, and nothing is cut off
+WITHOUT = "To run on n-grams alone, which is less accurate, use --encoder none or set SUPPORT_KIT_ENCODER=none."
 HOW_TO_GET = (
-    f"Connect to the internet once to download {HUB_NAME} (90 MB), or set SUPPORT_KIT_ENCODER to a folder that "
-    "holds its model.onnx and tokenizer.json."
+    f"Connect to huggingface.co once to download {HUB_NAME} (90 MB), or set SUPPORT_KIT_ENCODER to a folder that "
+    f"holds its model.onnx and tokenizer.json. {WITHOUT}"
 )
 
 Floats = NDArray[np.float32]
+EncoderChoice = PathLike | Literal[False] | None
 
 
 class EncoderUnavailable(BadInput):
@@ -42,31 +43,19 @@ def unit(vectors: Floats) -> Floats:
     return scaled
 
 
-def _runtime() -> Any:
-    """onnxruntime, which pyproject.toml leaves out where it has no build."""
-    try:
-        import onnxruntime
-    except (ImportError, OSError) as error:
-        if isinstance(error, ModuleNotFoundError) and error.name == "onnxruntime":
-            why = (
-                f"is not installed (Python {platform.python_version()}, {platform.platform(terse=True)}). The kit "
-                "leaves it out on Python 3.15 and later, on macOS 12 and earlier, and on older Macs with Python 3.14. "
-                "Try `pip install onnxruntime`, or Python 3.13."
-            )
-        elif platform.system() == "Windows":
-            why = f"does not load ({error}). Install the latest Microsoft Visual C++ Redistributable."
-        else:
-            why = f"does not load ({error}). Try `pip install --force-reinstall --no-deps onnxruntime`."
-        raise EncoderUnavailable(f"The encoder needs onnxruntime, which {why}") from error
-    return onnxruntime
-
-
 class Encoder:
-    def __init__(self, model: Path, tokenizer: Path) -> None:
+    def __init__(self, folder: PathLike | None = None) -> None:
+        try:
+            import onnxruntime
+        except (ImportError, OSError) as error:
+            raise EncoderUnavailable(
+                f"The encoder needs onnxruntime, which does not load ({error}). Try `pip install onnxruntime`, with "
+                f"Python 3.13 if it has no build for yours. Windows needs the Visual C++ Redistributable. {WITHOUT}"
+            ) from error
         from tokenizers import Tokenizer
 
-        onnxruntime = _runtime()
-        self.files = (model, tokenizer)
+        self.folder = folder
+        self.files = model, tokenizer = [_in_folder(folder, name) if folder else _from_hub(name) for name in FILES]
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # spinning crawls on a busy laptop
@@ -79,75 +68,66 @@ class Encoder:
         self._tokenizer.enable_truncation(WINDOW)
         with model.open("rb") as file:
             self.fingerprint = digest(str(model.stat().st_size), file.read(2**20), tokenizer.read_bytes())
-        self.width = self._run([self._tokenizer.encode("").ids]).shape[-1]
-        # Remembering recent texts lets every question about a ticket share one pass.
-        self.encode = lru_cache(maxsize=512)(self.encode_afresh)
+        self.width = len(self.encode_afresh("").vector)
+        self.encode = lru_cache(maxsize=512)(self.encode_afresh)  # so every question about a ticket shares one pass
 
     def encode_afresh(self, text: str) -> Encoded:
         first = self._tokenizer.encode(text)
-        tokens = np.concatenate([self._run([window.ids])[0] for window in (first, *first.overflowing)])
+        tokens = np.concatenate([self._run(window.ids) for window in (first, *first.overflowing)])
         return Encoded(unit(tokens.mean(axis=0)), tokens[1:-1] if len(tokens) > 2 else tokens)  # less start and end
 
-    def __reduce__(self) -> tuple[object, ...]:
-        """Another process opens the encoder itself, from the same files if it can see them."""
-        return _reopen, self.files
-
     def embed(self, texts: Sequence[str]) -> Floats:
-        """One vector for each text. Texts of equal length go through together, so none is padded."""
-        vectors: dict[int, Floats] = {}
-        by_length = defaultdict(list)
-        for row, encoding in enumerate(self._tokenizer.encode(text) for text in texts):
-            if encoding.overflowing:
-                vectors[row] = self.encode_afresh(texts[row]).vector
-            else:
-                by_length[len(encoding.ids)].append((row, encoding.ids))
-        batches = [rows[start : start + 32] for rows in by_length.values() for start in range(0, len(rows), 32)]
-        for batch in batches:
-            means = unit(self._run([ids for _, ids in batch]).mean(axis=1))
-            vectors.update(zip((row for row, _ in batch), means, strict=True))
-        return np.array([vectors[row] for row in range(len(texts))], dtype=np.float32)
+        """One vector for each text."""
+        return np.array([self.encode_afresh(text).vector for text in texts], dtype=np.float32)
 
-    def _run(self, ids: list[list[int]]) -> Floats:
-        batch = np.array(ids, dtype=np.int64)
-        feed = {"input_ids": batch, "attention_mask": np.ones_like(batch), "token_type_ids": np.zeros_like(batch)}
-        tokens: Floats = self._session.run(None, feed)[0]
+    def _run(self, ids: list[int]) -> Floats:
+        row = np.array([ids], dtype=np.int64)
+        feed = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
+        tokens: Floats = self._session.run(None, feed)[0][0]
         return tokens
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return load_encoder, (self.folder,)  # another process opens the encoder itself
 
-def load_encoder(folder: PathLike | None = None) -> Encoder:
-    """The encoder in `folder` or in SUPPORT_KIT_ENCODER; otherwise the hub's, which is downloaded once."""
-    _runtime()  # first, so that nothing is downloaded in vain
-    return _open(*encoder_files(folder))
+
+def load_encoder(folder: EncoderChoice = None) -> Encoder | None:
+    """The one in `folder` or SUPPORT_KIT_ENCODER, or else the hub's. There is none only for False or "none"."""
+    folder = os.environ.get("SUPPORT_KIT_ENCODER") if folder is None else folder
+    return None if folder is False or str(folder or "").lower() == "none" else _open(folder or None)
 
 
 _open = cache(Encoder)
 
 
-def _reopen(model: Path, tokenizer: Path) -> Encoder:
-    return _open(model, tokenizer) if model.exists() else load_encoder()
-
-
-def encoder_files(folder: PathLike | None = None, download: bool = True) -> list[Path]:
-    if folder := folder or os.environ.get("SUPPORT_KIT_ENCODER"):
-        return [_in_folder(Path(folder), name) for name in FILES]
-    return [_from_hub(name, download) for name in FILES]
-
-
-def _in_folder(folder: Path, name: str) -> Path:
-    for path in (folder / name, folder / Path(name).name):
+def _in_folder(folder: PathLike, name: str) -> Path:
+    for path in (Path(folder, name), Path(folder, Path(name).name)):
         if path.is_file():
             return path
     raise EncoderUnavailable(f"The encoder folder {folder} has no {Path(name).name}. {HOW_TO_GET}")
 
 
-def _from_hub(name: str, download: bool) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+def _from_hub(name: str) -> Path:
+    """The file that was downloaded before, unless it is missing or damaged."""
+    os.environ.setdefault("HF_HUB_DISABLE_XET", "1")  # plain HTTPS, which times out where a host is blocked
+    import huggingface_hub as hub
 
-    if isinstance(found := try_to_load_from_cache(HUB_NAME, name, revision=REVISION), str):
+    found = hub.try_to_load_from_cache(HUB_NAME, name, revision=REVISION)
+    if isinstance(found, str) and _is_whole(found, name):
         return Path(found)
     try:
-        return Path(hf_hub_download(HUB_NAME, name, revision=REVISION, local_files_only=not download))
+        # One quick try comes first: the download would retry for minutes, and then hide the cause.
+        hub.get_hf_file_metadata(hub.hf_hub_url(HUB_NAME, name, revision=REVISION))
+        found = hub.hf_hub_download(HUB_NAME, name, revision=REVISION, force_download=isinstance(found, str))
     except Exception as error:
-        raise EncoderUnavailable(
-            f"The encoder is not on this machine ({type(error).__name__}). {HOW_TO_GET}"
-        ) from error
+        cause = " ".join(describe(error).split())
+        if "CERTIFICATE" in cause.upper():
+            cause += ". If a proxy signs your traffic, set SSL_CERT_FILE to its certificate"
+        raise EncoderUnavailable(f"The encoder could not be downloaded ({cause}). {HOW_TO_GET}") from error
+    if not _is_whole(found, name):
+        raise EncoderUnavailable(f"The encoder's {name} arrived damaged. Try again, or another network. {HOW_TO_GET}")
+    return Path(found)
+
+
+def _is_whole(path: str, name: str) -> bool:
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest().startswith(FILES[name])

@@ -12,6 +12,7 @@ class Example(NamedTuple):
     candidates: tuple[Candidate, ...] = ()
     mentioned: tuple[str, ...] = ()  # the candidates that really are what an extract question asks for
     passage: str = ""
+    rough: bool = False  # from the rough sample, whose messages may be terse, vague or off the topic
 
     def pose(self, question: Question) -> Question:
         """The question as it would be asked about this example."""

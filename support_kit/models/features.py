@@ -1,16 +1,13 @@
 """What the small model sees of a message, and of a number in a message."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from itertools import chain
+from functools import lru_cache
 
 import numpy as np
 
 from support_kit.decide.questions import Candidate
-from support_kit.files.cache import Arrays, cached, digest
+from support_kit.files.cache import cached, digest
 from support_kit.models.classifier import Features
 from support_kit.models.encoder import Encoder, Floats
 from support_kit.models.glossary import Glossary
@@ -42,27 +39,9 @@ class Reader:
         return self.encoder.encode(text).vector if self.encoder and self.encodes(text) else None
 
     def read_all(self, texts: Sequence[str], label: str | None = None) -> list[Features]:
-        with self.meanings(texts, label) as vectors:
-            return [self.joined(self.spelling(text), vector) for text, vector in zip(texts, vectors, strict=True)]
-
-    @contextmanager
-    def meanings(self, texts: Sequence[str], label: str | None = None) -> Iterator[Iterator[Floats | None]]:
-        """The meaning of each text. The encoder starts at once, in the background, so other work can come first."""
-        blocks = [texts[at : at + BLOCK] for at in range(0, len(texts), BLOCK)]
-        pool = ThreadPoolExecutor(2)
-        try:
-            yield chain.from_iterable(progress(pool.map(self._embed, blocks), label, len(blocks)))
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-    def _embed(self, block: Sequence[str]) -> list[Floats | None]:
-        """Embeddings are slow, so they are cached in blocks: adding rows to a set costs only the new block."""
-        vectors = {}
-        if self.encoder and (wanted := [text for text in block if self.encodes(text)]):
-            name, build = digest(self.encoder.fingerprint, *wanted), partial(_embedded, self.encoder, wanted)
-            stored = cached(f"embeddings-{name}", build) if len(wanted) > 100 else build()
-            vectors = dict(zip(wanted, stored["vectors"], strict=True))
-        return [vectors.get(text) for text in block]
+        wanted = [text for text in texts if self.encodes(text)]
+        vectors = dict(zip(wanted, embed_all(self.encoder, wanted, label), strict=True)) if self.encoder else {}
+        return [self.joined(self.spelling(text), vectors.get(text)) for text in texts]
 
     def in_context(self, candidate: Candidate, among: Sequence[Candidate]) -> Features:
         """The words around a candidate, nearest first. Little of the candidate itself is shown, so any ids will do."""
@@ -91,5 +70,13 @@ def _spelling(glossary: Glossary | None, text: str) -> Features:
     return Features((ngrams(text), word_grams(text), *([glossary.features(text)] if glossary else [])))
 
 
-def _embedded(encoder: Encoder, texts: Sequence[str]) -> Arrays:
-    return {"vectors": encoder.embed(texts)}
+def embed_all(encoder: Encoder, texts: Sequence[str], label: str | None = None) -> list[Floats]:
+    """Embeddings are slow, so they are cached in blocks: adding rows to a set costs only the last block."""
+
+    def embed(block: Sequence[str]) -> Floats:
+        if len(block) <= 100:
+            return encoder.embed(block)
+        name = f"embeddings-{digest(encoder.fingerprint, *block)}"
+        return cached(name, lambda: {"vectors": encoder.embed(block)})["vectors"]
+
+    return [vector for at in progress(range(0, len(texts), BLOCK), label) for vector in embed(texts[at : at + BLOCK])]

@@ -1,103 +1,88 @@
-"""In `hybrid` an LLM earns its thresholds like any model: on the rows that those before it leave open."""
+"""In `hybrid` an LLM earns its thresholds like any model, on the rows that the small model finds hardest."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cache
 
-from support_kit.base import log
+from support_kit.agent.business import Business
 from support_kit.decide import Provider, Question
 from support_kit.decide.calibration import rows_needed
 from support_kit.decide.engine import Answers, ask_safely
-from support_kit.decide.llm_provider import NEVER_ASKED, llm_provider
-from support_kit.decide.thresholds import sides
-from support_kit.llm.base import LLM, Completion, LLMError, Request, Unusable
+from support_kit.decide.llm_provider import llm_provider
+from support_kit.llm import LLM, Replay
 from support_kit.models.examples import Example
-from support_kit.models.goals import Goals
-from support_kit.models.measuring import Finding, Marked, mark, row_of
+from support_kit.models.measuring import Finding, Marked, findings, floors_of, mark, row_of, target_of
 from support_kit.progress import progress
 
 ENOUGH = 130  # rows for each threshold: at a target of 95% they can afford two errors
-MOST = 400  # rows for each question, since answers cost money
 TRIAL = 20  # a model that does no better than guessing on this many is asked no more
-PATIENCE = 5  # nor is one whose calls fail this often in a row
+PATIENCE = 5  # nor is a live one that gives no readable answer this often in a row
 
 
-class Cascade(NamedTuple):
-    """The calibration rows, and what the rules and the small model made of them."""
+def hardest(
+    name: str, examples: Sequence[Example], by_rules: Sequence[Marked], by_model: Sequence[Marked], target: float
+) -> list[Example]:
+    """For each threshold of a question, the least confident rows, in a fixed random order. No label has a say."""
+    settled = {each.row for each in by_rules if each.question == name and each.confidence == 1}
+    said = {each.row: (each.side, each.confidence) for each in by_model if each.question == name}
+    rows = {row_of(each): each for each in examples if name in each.labels}
+    by_side = defaultdict(list)
+    for row in rows.keys() - settled:
+        side, confidence = said.get(row, ("no answer", 0.0))
+        by_side[side].append((confidence, row))
+    enough = max(ENOUGH, 2 * rows_needed(target))
+    return [rows[row] for row in sorted(row for each in by_side.values() for _, row in sorted(each)[:enough])]
 
+
+@dataclass(frozen=True)
+class Exam:
+    """The rows on which an LLM is measured, question by question."""
+
+    business: Business
     examples: Sequence[Example]
-    by_rules: Sequence[Marked]
-    by_model: Sequence[Marked]
-    findings: Sequence[Finding]
+    samples: Sequence[tuple[Question, list[Example]]]
+    target: float | None = None
 
-    def sample(self, question: Question, enough: int = ENOUGH) -> tuple[list[Example], int]:
-        """The rows that reach the LLM, in an order that is random but fixed, and how many others had to join them.
+    def calls(self, llm: LLM) -> int:
+        """A model that can takes all the questions of triage in one call."""
+        together = self.business.triage if llm.structured else ()
+        return len({(q.name if q not in together else "", row_of(row)) for q, rows in self.samples for row in rows})
 
-        A good small model leaves too few to show anything. Those that it accepts with least confidence then make up
-        the number, as if its threshold were stricter. No row is picked by its label.
-        """
-        kept_back = {each.row for each in self.by_rules if each.question == question.name and each.confidence == 1}
-        added: set[str] = set()
-        for finding in self.findings:
-            if finding.question in sides(question) and finding.threshold is not None:
-                said = sorted((each.confidence, each.row) for each in self.by_model if each.side == finding.question)
-                kept_back |= {row for confidence, row in said if confidence >= finding.threshold}
-                added |= {row for confidence, row in said[:enough] if confidence >= finding.threshold}
-        kept_back -= added
-        rows = [row for row in self.examples if question.name in row.labels and row_of(row) not in kept_back]
-        rows = sorted(rows, key=row_of)[: max(MOST, 2 * enough)]
-        return rows, sum(row_of(row) in added for row in rows)
+    def findings(self, llm: LLM) -> list[Finding]:
+        provider, found, unread = self._as_for_a_ticket(llm_provider(llm)), [], 0
+        for question, rows in self.samples:
+            marked, asked, stopped = list[Marked](), 0, ""
+            for row in progress(rows, f"Measuring the LLM on {question.name}"):
+                answer = mark(provider, [question], [row])
+                marked, asked, unread = marked + answer, asked + 1, 0 if answer else unread + 1
+                if unread >= PATIENCE and not isinstance(llm, Replay):
+                    stopped = f"it was asked no more after {unread} answers in a row failed or could not be read"
+                elif _hopeless(marked):
+                    stopped = f"it was asked no more after {TRIAL} answers no better than guesses"
+                if stopped:
+                    break
+            missing = f"{asked - len(marked)} rows got no answer" if asked > len(marked) else ""
+            target = self.target or target_of(self.business, question.name)
+            for finding in findings("llm", question, marked, target, floors=floors_of(self.business, question)):
+                found.append(finding.noting(missing, stopped))
+        return found
 
+    def _as_for_a_ticket(self, provider: Provider) -> Provider:
+        """The questions of triage are asked together, and once for each message."""
+        triage = self.business.triage
+        with_candidates = {example.text: example for example in self.examples if example.candidates}
 
-class Patient:
-    """The LLM while it is measured: it waits for a busy server, and counts the calls that fail all the same."""
+        @cache
+        def together(text: str) -> Answers:
+            example = with_candidates.get(text, Example(text, {}))
+            return ask_safely(provider, text, [example.pose(question) for question in triage])
 
-    def __init__(self, llm: LLM) -> None:
-        self.llm, self.failed, self.in_a_row = llm, 0, 0
-        self.name, self.identity, self.chat, self.structured = llm.name, llm.identity, llm.chat, llm.structured
+        def ask(text: str, asked: Sequence[Question]) -> Answers:
+            in_triage = any(question.name == asked[0].name for question in triage)
+            return together(text) if provider.whole_batch and in_triage else provider.ask(text, asked)
 
-    def complete(self, request: Request) -> Completion:
-        try:
-            completion = self.llm.complete(request.model_copy(update={"patient": True}))
-        except LLMError as error:
-            if not isinstance(error, Unusable):
-                self.failed, self.in_a_row = self.failed + 1, self.in_a_row + 1
-            raise
-        self.in_a_row = 0
-        return completion
-
-
-def measure_llm(
-    llm: LLM, cascade: Cascade, goals: Goals, batch: Sequence[Question], target: float | None = None
-) -> tuple[list[Finding], bool]:
-    """The LLM's findings, and whether every call went through."""
-    patient = Patient(llm)
-    provider = _as_for_a_ticket(llm_provider(patient), batch, cascade.examples)
-    marked: list[Marked] = []
-    notes = {}
-    for question in (question for question in goals.calibrated if question.name not in NEVER_ASKED):
-        rows, added = cascade.sample(question, max(ENOUGH, 2 * rows_needed(target or goals.targets[question.name])))
-        answers, asked = list[Marked](), 0
-        for row in progress(rows, f"Measuring the LLM on {question.name}"):
-            if patient.in_a_row >= PATIENCE or _hopeless(answers):
-                break
-            answers, asked = answers + mark(provider, [question], [row]), asked + 1
-        marked += answers
-        remarks = {
-            f"{added} of the question's {len(rows)} rows only come close to reaching the LLM": added,
-            f"{asked - len(answers)} rows got no answer": asked - len(answers),
-            f"it was asked no more after {TRIAL} answers no better than guesses": _hopeless(answers),
-        }
-        notes[question.name] = [remark for remark, applies in remarks.items() if applies]
-    if patient.failed:
-        log.warning("%s calls failed while %s was measured, so it will be measured again.", patient.failed, llm.name)
-    found = [
-        finding.model_copy(update={"note": "; ".join(filter(None, [finding.note, *notes[name]]))})
-        for finding in goals.findings("llm", marked, target)
-        if (name := finding.question.partition(".")[0]) in notes
-    ]
-    return found, not patient.failed
+        return replace(provider, ask=ask)
 
 
 def _hopeless(answers: Sequence[Marked]) -> bool:
@@ -105,19 +90,3 @@ def _hopeless(answers: Sequence[Marked]) -> bool:
         return False
     guessing = max(Counter(answer.truth for answer in answers).values())
     return sum(answer.correct for answer in answers) <= min(guessing, 0.8 * TRIAL)
-
-
-def _as_for_a_ticket(provider: Provider, batch: Sequence[Question], examples: Sequence[Example]) -> Provider:
-    """Questions of the `batch` are asked together, and once for each message."""
-    by_text = {example.text: example for example in examples if not example.passage and example.labels}
-    by_text |= {example.text: example for example in examples if example.candidates}
-    together: dict[str, Answers] = {}
-
-    def ask(text: str, asked: Sequence[Question]) -> Answers:
-        if not provider.whole_batch or asked[0].name not in {question.name for question in batch}:
-            return provider.ask(text, asked)
-        if text not in together:
-            together[text] = ask_safely(provider, text, [by_text[text].pose(question) for question in batch])
-        return together[text]
-
-    return replace(provider, ask=ask)

@@ -1,18 +1,15 @@
 """The small model: one reading of a message answers every question about it."""
 
 import math
-from collections.abc import Sequence
-from typing import Self
+from collections.abc import Mapping, Sequence
 
 from support_kit.decide.engine import Answers, Provider
 from support_kit.decide.questions import Answer, Question, Value
-from support_kit.files.cache import Arrays
 from support_kit.models.classifier import Classifier
 from support_kit.models.features import Reader
 from support_kit.models.passages import Matcher
 from support_kit.text.sentences import parts
 
-SURE = 0.97  # the quick classifier's probability from which the encoder is spared
 UNRIVALLED = 0.9  # a candidate's chance where training saw no false one: the pattern is then all there is to go by
 
 
@@ -21,13 +18,13 @@ def picker_of(question: Question) -> str:
 
 
 class SmallModel:
-    def __init__(self, reader: Reader, classifiers: dict[str, Classifier], gates: Sequence[str] = ()) -> None:
+    def __init__(self, reader: Reader, classifiers: dict[str, Classifier], gates: Mapping[str, float]) -> None:
         """There is a classifier for whole `messages`, one for `candidates` in context, and maybe one for `articles`.
 
         A `quick` one reads messages without the encoder. Most need no more, and the encoder is the slow part.
         """
         self.reader, self.classifiers = reader, classifiers
-        self.gates = gates  # the questions that the quick classifier must be sure of
+        self.gates = gates  # how sure the quick classifier must be of each of these questions
         self.matcher = Matcher(reader, classifiers.get("articles"))
 
     def ask(self, text: str, questions: Sequence[Question]) -> Answers:
@@ -54,7 +51,7 @@ class SmallModel:
         if not (self.gates and "quick" in self.classifiers and self.reader.encodes(text)):
             return None
         quick = self.classifiers["quick"].probabilities(self.reader.spelling(text))
-        return quick if all(max(quick[name].values()) >= SURE for name in self.gates) else None
+        return quick if all(max(quick[name].values()) >= sure for name, sure in self.gates.items()) else None
 
     def _prepare(self, text: str) -> None:
         if not self._quickly(text):
@@ -84,13 +81,3 @@ class SmallModel:
         none_is = math.prod(1 - chance for chance in real.values())
         only = {value: none_is * chance / (1 - chance) for value, chance in real.items()}
         return Answer.from_probabilities({None: 1 - sum(only.values()), **only})
-
-    def to_arrays(self) -> Arrays:
-        return {
-            key: array for name, each in self.classifiers.items() for key, array in each.to_arrays(f"{name}.").items()
-        }
-
-    @classmethod
-    def from_arrays(cls, reader: Reader, arrays: Arrays, gates: Sequence[str] = ()) -> Self:
-        names = [key.removesuffix(".heads") for key in arrays if key.endswith(".heads")]
-        return cls(reader, {name: Classifier.from_arrays(arrays, f"{name}.") for name in names}, gates)

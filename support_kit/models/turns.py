@@ -12,6 +12,7 @@ from support_kit.files.cache import Arrays, cached, digest
 from support_kit.models.classifier import Classifier
 from support_kit.models.encoder import Encoder
 from support_kit.models.features import Reader
+from support_kit.models.trained import VERSION
 
 ROWS = SCENARIOS / "turns" / "training.jsonl"
 
@@ -35,5 +36,5 @@ def turn_model(encoder: Encoder | None) -> Classifier:
         features = Reader(encoder).read_all([row["text"] for row in rows])
         return Classifier.fit(features, [{TURN.name: row["turn"]} for row in rows], freedom=1.0).to_arrays()
 
-    name = digest(ROWS.read_bytes(), encoder.fingerprint if encoder else "")
+    name = digest(str(VERSION), ROWS.read_bytes(), encoder.fingerprint if encoder else "")
     return Classifier.from_arrays(cached(f"turns-{name}", train))

@@ -13,9 +13,8 @@ import numpy as np
 
 from support_kit.base import log
 from support_kit.files.cache import Arrays, cached, digest
-from support_kit.files.packed import rounded
 from support_kit.files.storage import json_lines, read_text
-from support_kit.models.classifier import Features
+from support_kit.models.classifier import Features, rounded
 from support_kit.models.encoder import EncoderUnavailable, Floats, load_encoder, unit
 from support_kit.models.features import Reader
 from support_kit.simulator.models import FAULTS, STAGES, Remedy

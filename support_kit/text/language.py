@@ -4,10 +4,11 @@ import json
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator
 from functools import cache, lru_cache
+from typing import Any
 
 from support_kit.base import SCENARIOS
+from support_kit.files.cache import digest, remembered
 
 LANGUAGES = ("en", "es", "de")
 UNKNOWN = "unknown"
@@ -44,6 +45,10 @@ def nearest_language(text: str) -> str:
     return LANGUAGES[scores.index(max(scores))]
 
 
+def is_english(text: str) -> bool:
+    return nearest_language(text) == "en"
+
+
 def _opening(text: str) -> str:
     """Up to the end of the first paragraph that is more than a greeting."""
     for end in re.finditer(r"(?m)^(.*[^,:\s]) *\n\n", text):
@@ -58,7 +63,7 @@ def _is_foreign(text: str, nearest: str) -> bool:
         word for piece in text[:2000].lower().split() if not _NO_WORD.search(piece) for word in _WORD.findall(piece)
     ]
     place, scores = LANGUAGES.index(nearest), _word_scores()
-    familiar = sum(word in scores and scores[word][place] > math.log(_UNSEEN) for word in words)
+    familiar = sum(word in scores and scores[word][place] > math.log(2 * _UNSEEN) for word in words)
     if familiar >= FAMILIAR * len(words):
         return False
     sample = " ".join(words)
@@ -76,21 +81,28 @@ def _is_foreign(text: str, nearest: str) -> bool:
 @cache
 def everyday_words() -> frozenset[str]:
     """Those that the training messages often write in lower case, as they do no name."""
-    seen = Counter(word for _, text in _messages() for word in _WORD.findall(text))
-    return frozenset(word for word in seen if word.islower() and seen[word] > max(4, seen[word.title()] / 4))
-
-
-def _messages() -> Iterator[tuple[str, str]]:
-    for path in sorted((SCENARIOS / "training").glob("*.jsonl")):
-        rows = map(json.loads, path.read_bytes().splitlines())
-        yield from ((row["language"], row["text"]) for row in rows if "text" in row)
+    return frozenset(_counted()[1])
 
 
 @cache
 def _word_scores() -> dict[str, list[float]]:
-    counts: dict[str, Counter[str]] = {language: Counter() for language in LANGUAGES}
-    for language, text in _messages():
-        counts[language].update(_WORD.findall(text.lower()))
+    return dict(_counted()[0])
+
+
+@cache
+def _counted() -> list[Any]:
+    files = [path.read_bytes() for path in sorted((SCENARIOS / "training").glob("*.jsonl"))]
+    return remembered(f"words-{digest(*files)}", lambda: _count(b"".join(files).splitlines()))
+
+
+def _count(lines: list[bytes]) -> tuple[dict[str, list[float]], list[str]]:
+    """How common each word is in each language, as a logarithm; and the everyday words."""
+    counts, seen = {language: Counter[str]() for language in LANGUAGES}, Counter[str]()
+    for row in map(json.loads, lines):
+        if "text" in row:
+            counts[row["language"]].update(_WORD.findall(row["text"].lower()))
+            seen.update(_WORD.findall(row["text"]))
     totals = [(count, count.total()) for count in counts.values()]
-    words = {word for count in counts.values() for word in count}
-    return {word: [math.log(count[word] / total + _UNSEEN) for count, total in totals] for word in words}
+    words = sorted({word for count in counts.values() for word in count})
+    scores = {word: [round(math.log(count[word] / total + _UNSEEN), 2) for count, total in totals] for word in words}
+    return scores, [word for word in seen if word.islower() and seen[word] > max(4, seen[word.title()] / 4)]
