@@ -1,4 +1,4 @@
-"""A full disk, a read-only database, a closed output and SIGTERM: one message, and the next run proposes the refund once."""
+"""A full disk, a read-only database, a closed output and SIGTERM: one message, and the next run carries on."""
 
 import csv
 import json

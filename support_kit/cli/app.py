@@ -5,8 +5,9 @@ import logging
 import os
 import signal
 import sys
+import threading
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -24,8 +25,8 @@ app = App(
 )
 for command in (lab.lab, new.new, demo.demo, run.run, queue.queue, calibrate.calibrate, record.record, bench.bench):
     app.command(command)
-for command in (simulate.simulate, play.play, grade.grade, doctor.doctor):
-    app.command(command)
+for other in (simulate.simulate, play.play, grade.grade, doctor.doctor):
+    app.command(other)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -33,7 +34,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a terminal that lacks a letter is no reason to stop
     logging.basicConfig(format="%(message)s")
-    usual = signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # as with Ctrl-C, temporary files are removed
+    restore = ExitStack()
+    if threading.current_thread() is threading.main_thread():  # SIGTERM then removes temporary files, as Ctrl-C does
+        restore.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, lambda *_: sys.exit(143)))
     try:
         if sys.stdout is None:  # Python would drop what is printed
             raise BadInput("standard output is closed, so nothing was done.")
@@ -46,7 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         return _stopped(error)
     finally:
-        signal.signal(signal.SIGTERM, usual)
+        restore.close()
 
 
 def _stopped(error: OSError) -> int:

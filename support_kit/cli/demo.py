@@ -82,7 +82,8 @@ def _story(scored: Scored) -> Iterator[str]:
     if not result.recorded:
         yield from not_scored(1)
     elif scored.right is not None:
-        yield f"{'Right' if scored.right else 'Not right'}: the ticket is labelled {result.expected}. {scored.harm}".strip()
+        verdict = "Right" if scored.right else f"Harmful ({scored.harm})" if scored.harm else "Not right"
+        yield f"{verdict}: the ticket is labelled {result.expected}."
     elif scored.outcome.asked:
         yield "To answer the agent's questions, use --chat."
     untimed = "" if timed(summary.trace) else " (time not recorded)"

@@ -30,8 +30,8 @@ def play(agent: Agent, ticket: Ticket, world: Ledger) -> list[Turn]:
         reply = Ticket(id=ticket.id, customer_id=ticket.customer_id, message=message)
         turns.append(Turn(message, *agent.handle(reply, world, turns[-1].outcome, chat=chat)))
 
-    for message in ticket.later if isinstance(ticket, Script) else ():
-        say(message)
+    for later in ticket.later if isinstance(ticket, Script) else ():
+        say(later)
     for _ in range(MOST_ANSWERS):
         message = answer(ticket, turns[-1].outcome, agent.business)
         if message is None:
@@ -70,7 +70,7 @@ def asks_for(expected: Expected, business: Business, tool: str, action: str | No
     if expected.actions and all(map(writes_nothing, expected.actions)):
         return False
     if expected.wishes:
-        return not (intents or {intent}).isdisjoint(expected.wishes)
+        return not (intents or {str(intent)}).isdisjoint(expected.wishes)
     return bool(expected.actions)  # nothing tells this write from the labelled one, so the ending decides
 
 

@@ -62,8 +62,8 @@ def misspelt(agent: Agent, asked: Iterable[tuple[str, str]]) -> list[str]:
     table, defaults = agent.engine.thresholds.table, agent.engine.thresholds.defaults
     lines = _unknown("The threshold for", table, "question", questions)
     lines += _unknown("The threshold for", set(defaults).union(*table.values()), "provider", providers)
-    for provider in agent.engine.providers:
-        near_misses = [name for name in provider.knows if suggestion(name, declared)]  # others may suit another agent
+    for each in agent.engine.providers:
+        near_misses = [name for name in each.knows if suggestion(name, declared)]  # others may suit another agent
         lines += _unknown("The rule for", near_misses, "question", declared)
     return lines + _unknown("The route for", agent.routes, "intent", agent.business.intents)
 

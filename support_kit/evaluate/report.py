@@ -34,14 +34,11 @@ class Prices(Frozen):
     wrong_action: float = 10.0  # a wrong action that no person gets to see
     question: float = 0.2  # one that the customer must answer
 
-    def per_thousand(self, tickets: int, llm_calls: int, handoffs: int, wrong: int, questions: int = 0) -> float:
-        spent = llm_calls * self.llm_call + handoffs * self.handoff + wrong * self.wrong_action
-        return 1000 * (spent + questions * self.question) / tickets if tickets else math.nan
-
     def of(self, counts: Mapping[str, int]) -> float:
         """The cost per 1,000 tickets of a report's counts."""
-        paid_for = ("tickets", "llm_calls", "escalated", "wrong", "questions")
-        return self.per_thousand(*(counts.get(name, 0) for name in paid_for))
+        spent = counts["escalated"] * self.handoff + counts.get("wrong", 0) * self.wrong_action
+        spent += counts.get("questions", 0) * self.question + counts.get("llm_calls", 0) * self.llm_call
+        return 1000 * spent / counts["tickets"] if counts["tickets"] else math.nan
 
 
 class Report(Displayed):
@@ -167,7 +164,7 @@ def evaluate(
         job = (score, agent, world)
         sent = job if isinstance(executor, ThreadPoolExecutor) else cloudpickle.dumps(job)
         tasks = [executor.submit(_score_chunk, sent, queue[at : at + CHUNK]) for at in range(0, len(queue), CHUNK)]
-        results = (Scored(*row, agent.business) for task in tasks for row in task.result())
+        results = (Scored._make([*row, agent.business]) for task in tasks for row in task.result())
     played = list(with_progress(results, progress, len(queue)))
     turns = [turn for scored in played for turn in scored.turns]
     asked = {(event.name, event.data["provider"]) for turn in turns for event in turn.summary.trace.of_kind("attempt")}
