@@ -47,9 +47,9 @@ def test_the_list_holds_every_changed_ticket_with_its_right_action(lab, agent, m
     before, after = (evaluate(each, INBOX).frame for each in (agent, agent.with_thresholds(lab.thresholds)))
     differ = [row for row in range(len(INBOX)) if before.dialogue.iloc[row] != after.dialogue.iloc[row]]
     assert [row for _, row in lab.changed.options] == differ and len(differ) > 3
-    assert all(label.endswith(f"the right action: {after.expected.iloc[row]}") for label, row in lab.changed.options)
+    assert all(f"the right action: {after.expected.iloc[row]};" in label for label, row in lab.changed.options)
     lab.changed.value = differ[0]
-    assert "first difference intent = " in shown(lab) and "now → escalate_triage" in shown(lab)
+    assert "first difference intent = " in shown(lab) and "now escalate_triage" in shown(lab)
     monkeypatch.setattr(threshold_lab, "PAGE", len(differ) - 1)
     lab.sliders[INTENT].value = 0.990001
     click(lab, "Next 500")

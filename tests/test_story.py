@@ -51,6 +51,12 @@ def test_the_first_difference_is_marked_and_not_what_follows_from_it():
     assert story.first_difference([story.lines(sure), story.lines(guarded)])[0].event.name == "wants_human"
 
 
+def test_an_answer_that_nothing_used_is_not_the_first_difference():
+    one = traced(told("technical_issue", Answer("7730", 0.2)))
+    other = traced(told("technical_issue", "7730", second_request=True))
+    assert story.first_difference([story.lines(one), story.lines(other)])[0].event.name == "second_request"
+
+
 def test_the_time_axis_leaves_start_up_out_and_keeps_a_slow_llm_or_tool():
     events = [
         Event("step", "authenticate", "rule", 0, 3, {}),
@@ -66,4 +72,5 @@ def test_the_page_says_which_was_right_and_what_the_customer_answered():
     page = story.page([each.summary.trace for each in played], played)
     left, right = (words(str(side)) for side in BeautifulSoup(page, "html.parser").select(".sk-trace"))
     assert "✓ right" in left and f"{played[0].turns[0].outcome.reply} Yes" in left
-    assert "not right expected subscription_cancelled" in right and "first difference" in right
+    assert "not right" in right and "first difference" in right
+    assert "The right action: subscription_cancelled" in words(page)

@@ -100,13 +100,14 @@ def _mark_what_decided(turn: Sequence[Line], mode: str) -> None:
         if event.kind == "attempt" and data["status"] == "abstained":
             line.decided = data["reason"].startswith(("failed", "malformed"))
         elif event.kind == "attempt":
-            line.decided = on_route or (bool(data["value"]) and event.name not in PRIORITY_ONLY)
+            routine = event.name in PRIORITY_ONLY or line.text == "turn = request"
+            line.decided = on_route or (bool(data["value"]) and not routine)
         elif event.kind == "rule":
             line.decided = bool(line.remark) or (on_route and not data["verdict"])
             on_route = on_route or event.name == ROUTE_BEGINS
         else:
             line.decided = "error" in data or (mode == "tools" and event.kind == "tool")
-    checks = [line for line in turn if line.event.kind == "rule" and "draft" not in line.event.data]
+    checks = [line for line in turn if line.event.kind in ("rule", "attempt") and "draft" not in line.event.data]
     calls = [line for line in turn if line.event.kind == "tool"]
     for line in checks[-1:] + calls[-1:]:
         line.decided = line.text != f"{ROUTE_BEGINS}? yes"
@@ -130,12 +131,20 @@ def first_difference(stories: Sequence[Sequence[Line]]) -> list[Line]:
         {(line.turn, line.event.name): line for line in story if line.event.kind in ("attempt", "rule", "tool")}
         for story in stories
     ]
+    differences = []
     for key in dict.fromkeys(key for each in settled for key in each):
         found = [each[key] for each in settled if key in each]
         one_sided = found[0].event.kind == "tool" and len(found) < len(stories)
         if any(line.decided for line in found) and (one_sided or len(set(map(_result, found))) > 1):
-            return found
-    return []
+            differences.append(found)
+    code = " ".join(line.text for story in stories for line in story if line.event.kind in ("rule", "tool"))
+    used = [found for found in differences if _was_used(found[0].event, code)]
+    return next(iter(used or differences), [])
+
+
+def _was_used(event: Event, code: str) -> bool:
+    """Every ticket is searched for an order. That explains nothing unless a check or a call then names one."""
+    return isinstance(event.data.get("value"), bool) or event.name in ("turn", "menu") or event.name in code
 
 
 def _result(line: Line) -> tuple[object, ...]:

@@ -24,6 +24,7 @@ from support_kit.widgets.saving import Saver
 from support_kit.widgets.trade import NEVER, Trade, position
 
 PAGE = 500  # changed tickets in the list at a time
+WRAP = 200  # a list box ignores line breaks, and wraps only after a line that is too long
 PRICES = {"handoff": "hand-off", "wrong_action": "wrong action", "question": "question", "llm_call": "LLM call"}
 
 
@@ -193,9 +194,12 @@ class ThresholdLab(Panel):
         for at in rows[first : first + PAGE]:
             ticket, result = self._lab.tickets[at], after[at]
             mark = "✗ harmful:" if result.harmful else {True: "✓", False: "✗", None: "•"}[result.right]
-            lines = [f"{mark} {ticket.id} “{one_line(ticket.text, 100)}”", f"now {one_line(result.dialogue, 200)}"]
-            right = f"; the right action: {result.expected}" if result.expected else ""
-            labels[at] = "\n".join([*lines, f"was {one_line(before[at].dialogue, 200)}{right}"])
+            lines = [
+                f"{mark} {ticket.id} “{one_line(ticket.text, 70)}”",
+                f"now {one_line(result.dialogue, 150)}",
+                f"the right action: {result.expected or 'not labelled'}; was {one_line(before[at].dialogue, 150)}",
+            ]
+            labels[at] = "\n".join(line.ljust(WRAP) for line in lines)
         self._syncing = True
         offer(self.changed, labels)
         self._syncing = False
