@@ -52,8 +52,9 @@ def test_the_first_difference_is_marked_and_not_what_follows_from_it():
 
 
 def test_an_answer_that_nothing_used_is_not_the_first_difference():
-    one = traced(told("technical_issue", Answer("7730", 0.2)))
-    other = traced(told("technical_issue", "7730", second_request=True))
+    message = "The app crashes on order 7730. Also, please cancel my membership."
+    one = traced(told("technical_issue", Answer("7730", 0.2)), message)
+    other = traced(told("technical_issue", "7730", second_request=True), message)
     assert story.first_difference([story.lines(one), story.lines(other)])[0].event.name == "second_request"
 
 

@@ -6,6 +6,7 @@ from looking import buttons, click, markup, shown, words
 from scripted import saying, ticket, told
 
 from support_kit import Business, Conversation, Desk, SupportAgent, Ticket, World, load_scenarios, writes
+from support_kit.cobalt.datasets import bundled
 from support_kit.decide import Answer, Engine
 from support_kit.evaluate import Scoreboard, evaluate
 from support_kit.widgets import CalibrationView, Chat, DeskView, Labeller, Playground, ThresholdLab, TraceViewer
@@ -130,3 +131,9 @@ def test_a_small_calibration_set_gives_no_threshold(stack, rows, said):
     view = CalibrationView([row for row in stack.marked if row.question == "intent"])
     view.size.value = rows
     assert said in shown(view)
+
+
+def test_calibration_leaves_out_what_the_model_was_trained_on(agent):
+    trained_on = next(example for example in bundled("training") if "intent" in example.labels)
+    seen = Ticket(message=trained_on.text, expected={"intent": trained_on.labels["intent"]})
+    assert CalibrationView(agent, [seen, *TICKETS]).size.max == CalibrationView(agent, TICKETS).size.max <= len(TICKETS)

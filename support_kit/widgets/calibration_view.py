@@ -12,7 +12,6 @@ from support_kit.base import BadInput
 from support_kit.decide import choose_threshold, rows_needed
 from support_kit.decide.calibration import interval
 from support_kit.display import macros
-from support_kit.models.examples import Example
 from support_kit.models.measuring import Marked, mark
 from support_kit.records.tickets import Ticket
 from support_kit.stack import SupportStack
@@ -64,10 +63,12 @@ def reliability(rows: Sequence[Marked]) -> Chart:
 
 
 def _intents(agent: Agent, tickets: Sequence[Ticket] | None) -> list[Marked]:
-    if tickets is None:
-        examples = list(SupportStack(business=agent.business).calibration_examples)
-    else:
-        labels = [(ticket, ticket.expected and ticket.expected.intent) for ticket in tickets]
-        examples = [Example(own_words(ticket), {"intent": intent}) for ticket, intent in labels if intent]
+    """The stack leaves out the rows that the model was trained on."""
+    labelled = [(ticket, ticket.expected.intent) for ticket in tickets or () if ticket.expected]
+    rows = [{"text": own_words(ticket), "intent": intent} for ticket, intent in labelled if intent]
     models = [provider for provider in agent.engine.providers if provider.plane != "rule"]
-    return mark(models[0], [each for each in agent.questions if each.name == "intent"], examples) if models else []
+    if not models or (tickets is not None and not rows):
+        return []
+    stack = SupportStack(business=agent.business, calibration=rows)
+    _ = stack.left_out  # and says how many
+    return mark(models[0], [each for each in agent.questions if each.name == "intent"], stack.calibration_examples)
