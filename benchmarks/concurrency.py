@@ -49,7 +49,7 @@ def eight_chats(db):
     def chat(customer):
         return Conversation(agent_that_says("write"), SHOP.world(db), customer).say("Go")
 
-    SHOP.world(db)
+    agent_that_says("other").handle({"customer_id": "a", "message": "Loading"}, SHOP.world(db))
     with ThreadPoolExecutor(8) as pool:
         return timed(lambda: list(pool.map(chat, "abcdefgh")))
 

@@ -104,6 +104,8 @@ def _told(write: Write) -> Facts:
 
 
 def _reference(case: Case) -> str | None:
-    """The id that the customer has named, if the business has a question that finds one."""
+    """The id that the customer has named, or else the one that their message leans on."""
     found = [case.decision(question.name) for question in case.agent.questions if question.kind == "extract"]
-    return next((str(decision.value) for decision in found if decision.accepted and decision.value), None)
+    named = [str(decision.value) for decision in found if decision.accepted and decision.value]
+    talked_about = list(case.topic.values()) if "follow_up" in case.flags else []
+    return next(iter(named + talked_about), None)
