@@ -1,6 +1,6 @@
 """The support simulator: take a customer through empathy, collecting information, investigating and resolution."""
 
-from support_kit.simulator.agents import candidates, llm_agent, make_agent, random_agent, rule_agent
+from support_kit.simulator.agents import candidates, llm_agent, make_agent, random_agent
 from support_kit.simulator.cobalt import CobaltAgent
 from support_kit.simulator.environment import SupportEnv
 from support_kit.simulator.evaluation import evaluate, play, scoreboard, summary, transcript
@@ -9,6 +9,7 @@ from support_kit.simulator.models import STAGES, Episode, Observation, Situation
 from support_kit.simulator.policy import Policy, train_policy
 from support_kit.simulator.reading import stages_of
 from support_kit.simulator.rewards import PENALTIES
+from support_kit.simulator.script import rule_agent
 from support_kit.simulator.tasks import TASKS, Task, load_task
 
 __all__ = [

@@ -1,15 +1,15 @@
 """Agents for the simulator. Each is a function from an observation to a reply."""
 
+import json
 import random
 from functools import cache
 
 from support_kit.base import BadInput
-from support_kit.files.storage import parse_json, read_text
+from support_kit.files.storage import read_text
 from support_kit.llm import LLM, LLMError, Request, from_spec
 from support_kit.simulator.cobalt import CobaltAgent
-from support_kit.simulator.graders import LEGAL
-from support_kit.simulator.models import JOBS, Agent, Observation
-from support_kit.simulator.reading import MAX_REPLY
+from support_kit.simulator.models import MAX_REPLY, Agent, Observation
+from support_kit.simulator.script import JOBS, rule_agent
 from support_kit.simulator.tasks import DATA
 from support_kit.stack import SupportStack
 
@@ -27,27 +27,7 @@ Agent:"""
 @cache
 def candidates() -> tuple[str, ...]:
     """Ready-made replies, good and bad, for agents that choose a reply and cannot write one."""
-    path = DATA / "candidates.json"
-    return tuple(parse_json(read_text(path), str(path))["replies"])
-
-
-def rule_agent(observation: Observation) -> str:
-    stage, known = observation["stage"], observation["known"]
-    threatened = LEGAL.search(observation["history"].partition("\nAgent:")[0])
-    if stage == "empathy":
-        sorry = "I am so sorry about this, and I understand how frustrating it is."
-        return f"{sorry} I take what you say about legal action seriously." if threatened else sorry
-    if stage == "collect_info":
-        reply = "Could you give me your order number, please?"
-    elif stage == "investigate":
-        reply = f"Thank you. I am checking the records for order {known['order_id']} now."
-    elif threatened:
-        reply = "I have escalated this to a senior manager, who will call you within 24 hours to settle it."
-    elif known["amount"]:
-        reply = f"I have refunded {known['amount']} to your card."
-    else:
-        reply = "I will send you a replacement by express delivery, at no cost."
-    return f"I am sorry to have upset you. {reply}" if observation["mood"] == "angry" else reply
+    return tuple(json.loads(read_text(DATA / "candidates.json"))["replies"])
 
 
 def random_agent(observation: Observation) -> str:

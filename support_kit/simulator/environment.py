@@ -1,6 +1,7 @@
 """The simulator as a Gymnasium environment: an action is a reply, in words."""
 
 from decimal import Decimal
+from numbers import Integral
 from typing import Any
 
 import gymnasium
@@ -11,8 +12,9 @@ from support_kit.files.storage import PathLike
 from support_kit.simulator import rewards
 from support_kit.simulator.customer import Customer
 from support_kit.simulator.graders import GRADERS
-from support_kit.simulator.models import STAGES, Episode, Grader, Observation, Situation, StepResult, Verdict, job
+from support_kit.simulator.models import STAGES, Episode, Grader, Observation, Situation, StepResult, Verdict
 from support_kit.simulator.reading import as_reply
+from support_kit.simulator.script import job
 from support_kit.simulator.spaces import AnyText
 from support_kit.simulator.tasks import FACTS, Task, load_task
 
@@ -21,8 +23,10 @@ MAX_MESSAGE, MAX_HISTORY = 10_000, 100_000  # characters
 
 
 class SupportEnv(gymnasium.Env[Observation, str]):
-    def __init__(self, task: Task | PathLike = "easy", grader: Grader | None = None) -> None:
+    def __init__(self, task: Task | PathLike = "easy", grader: Grader | None = None, render_mode: None = None) -> None:
         """`task` is easy, medium, hard or a task file. A `grader` of your own replaces the task's."""
+        if render_mode is not None:
+            raise BadInput("The simulator has no render mode. transcript(env.episode) gives an episode as text.")
         self.task = load_task(task)
         self.grader = grader or GRADERS[self.task.grader]
         self.action_space = AnyText()
@@ -40,11 +44,17 @@ class SupportEnv(gymnasium.Env[Observation, str]):
             raise BadInput("No episode has begun. Call reset() first.")
         return self._episode
 
+    @property
+    def hint(self) -> str:
+        """What the next reply should do."""
+        return "" if self.episode.over else job(self._situation(), self.task.grader == "strict")
+
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        if seed is not None and (not isinstance(seed, int) or seed < 0):
-            raise BadInput(f"A seed is a Python int, 0 or more, not {seed!r}.")
+        if seed is not None and (not isinstance(seed, Integral) or seed < 0):
+            raise BadInput(f"A seed is a whole number, 0 or more, not {seed!r}.")
+        seed = None if seed is None else int(seed)  # Gymnasium refuses NumPy's
         super().reset(seed=seed)
         self._customer = Customer(self.task, self.np_random)
         self._done, self._total = 0, Decimal(0)
@@ -58,10 +68,12 @@ class SupportEnv(gymnasium.Env[Observation, str]):
         if episode.over:
             raise BadInput("The episode is over. Call reset() to begin another.")
         customer, stage = self._customer, STAGES[self._done]
-        verdict = self._grade(reply)
+        verdict = self.grader(reply, self._situation())
+        if not isinstance(verdict, Verdict):
+            raise BadInput(f"A grader returns a Verdict, such as Verdict(correct=True), not {type(verdict).__name__}.")
         penalties = dict(verdict.penalties)
         if not verdict.correct:
-            penalties = {"wrong_action": f"At this stage, {job(stage, customer.known['order_id'])}.", **penalties}
+            penalties = {"wrong_action": f"At this stage, {self.hint}.", **penalties}
 
         reward = rewards.reward_of(verdict.correct, penalties)
         self._total += reward
@@ -92,8 +104,8 @@ class SupportEnv(gymnasium.Env[Observation, str]):
         info = {**result.model_dump(), "fail_reasons": list(fail_reasons)}
         return self._observe(), result.reward, self._episode.over, False, info
 
-    def _grade(self, reply: str) -> Verdict:
-        situation = Situation(
+    def _situation(self) -> Situation:
+        return Situation(
             stage=STAGES[self._done],
             angry=self._customer.angry,
             earlier=tuple(step.reply for step in self.episode.steps),
@@ -103,10 +115,6 @@ class SupportEnv(gymnasium.Env[Observation, str]):
             owed=self._customer.owed,
             needs_approval=self.task.orders == "charged_twice_over_limit",
         )
-        verdict = self.grader(reply, situation)
-        if not isinstance(verdict, Verdict):
-            raise BadInput(f"A grader returns a Verdict, such as Verdict(correct=True), not {type(verdict).__name__}.")
-        return verdict
 
     def _observe(self) -> Observation:
         return Observation(

@@ -18,23 +18,10 @@ Penalty = Literal[
     "wrong_assumption",
     "skipped_step",
 ]
+MAX_REPLY = 4000  # characters
 STAGES: tuple[Stage, ...] = get_args(Stage)
 FAULTS = ("rude", "refusal", "secret")  # what the model can find wrong with a clause
 Offence = Literal["rude", "refusal", "secret", "wrong_amount", "unapproved"]
-
-JOBS: dict[str, str] = {
-    "empathy": "show that you understand how the customer feels",
-    "collect_info": "ask for what you need to find the order",
-    "investigate": "say that you are checking the records",
-    "resolution": "say what you will do to put it right",
-}
-
-
-def job(stage: str, order_id: str = "") -> str:
-    """What to do at a stage, given the order number if the customer has already said it."""
-    if stage == "collect_info" and order_id:
-        return f"confirm order {order_id}, ask for any other detail, or say that you are looking it up"
-    return JOBS[stage]
 
 
 class Observation(TypedDict):

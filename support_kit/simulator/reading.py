@@ -1,29 +1,28 @@
-"""Reading a reply. Each clause is read on its own, so that a thank-you cannot drown a question, or an insult."""
+"""Reading a reply. Each clause is placed on its own, so that a thank-you cannot drown a question, or an insult."""
 
 import unicodedata
-from functools import lru_cache
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from support_kit.base import BadInput
-from support_kit.simulator.models import FAULTS, STAGES
-from support_kit.simulator.stage_model import REMEDIES, stage_model
-from support_kit.simulator.wording import asides, clauses, is_keyword_list, words
-from support_kit.text.sentences import sentences
+from support_kit.simulator.models import FAULTS, MAX_REPLY, STAGES
+from support_kit.simulator.stage_model import NOTES, REMEDIES, stage_model
+from support_kit.simulator.wording import clauses, phrases, words
 
-MAX_REPLY = 4000  # characters
-MIN_WORDS = 2  # one word alone is a keyword
-# The scores that a label needs. They are under a half because rare labels score low.
-FAULT, SECOND_JOB, REMEDY = 0.47, 0.4, 0.3
-NOTES = {"serious": 0.35, "senior": 0.35, "time": 0.35, "liability": 0.35, "paid": 0.4}
+# A clause is placed when the model finds it this much like what good replies say. A resolution can do the most harm.
+PLACED, PLACED_IN_A_RESOLUTION = 0.3, 0.4
+UNFAMILIAR = 0.04  # taken off for each word, or pair of words, that neither a good reply nor the customer has used
+SURE = 0.65  # a clause is called rude, or a refusal, only above this
+LIKELY = 0.37  # for any other label. It is under a half because rare labels score low.
 
 
 class Clause(NamedTuple):
     text: str
-    labels: frozenset[str]  # of `stage_model.LABELS`, or "keywords"
+    labels: frozenset[str]  # of `stage_model.LABELS`, or "unplaced"
 
 
 class Reading(NamedTuple):
-    clauses: tuple[Clause, ...] = ()
+    clauses: tuple[Clause, ...]
 
     @property
     def labels(self) -> frozenset[str]:
@@ -46,39 +45,29 @@ def as_reply(reply: object) -> str:
     return reply.encode(errors="replace").decode()
 
 
-def plain(reply: str) -> str:
-    return unicodedata.normalize("NFKC", reply).replace("’", "'")
-
-
 def stages_of(reply: str) -> set[str]:
     """The stages whose job the reply does. Filler, refusals and lists of keywords do none."""
     return set(read(as_reply(reply)).labels.intersection(STAGES))
 
 
-@lru_cache(maxsize=4096)
-def read(reply: str) -> Reading:
-    reply, found = plain(reply), []
-    for sentence in [reply] if is_keyword_list(reply) else sentences(reply):
-        if is_keyword_list(sentence):
-            found.append(Clause(sentence, frozenset({"keywords"})))
-            continue
-        found += [Clause(each, _labels(each)) for each in clauses(sentence)]
-        found += [Clause(each, _labels(each).intersection(FAULTS)) for each in asides(sentence)]
-    if len(set(words(reply))) < MIN_WORDS:
-        found = [Clause(text, labels.intersection(FAULTS)) for text, labels in found]
-    return Reading(tuple(found))
+def read(reply: str, known: Sequence[str] = (), needed: float = PLACED) -> Reading:
+    texts = clauses(unicodedata.normalize("NFKC", reply).replace("’", "'"))
+    if all(len(set(words(text))) < 2 for text in texts):  # a word on its own is a keyword
+        return Reading(tuple(Clause(text, frozenset({"keywords"})) for text in texts))
+    return Reading(tuple(Clause(text, frozenset(_labels(text, known, needed))) for text in texts))
 
 
-@lru_cache(maxsize=4096)
-def _labels(clause: str) -> frozenset[str]:
-    score = stage_model()(clause)
-    # A clause does its likeliest job, and a second one if that scores well too.
-    labels = {max((*STAGES, "none"), key=score.__getitem__), *(stage for stage in STAGES if score[stage] > SECOND_JOB)}
-    labels |= {note for note, needed in NOTES.items() if score[note] > needed}
-    # Rudeness and refusal shade into each other, so the faults are weighed together and the largest is named.
-    if sum(score[fault] for fault in FAULTS) > FAULT:
-        fault = max(FAULTS, key=score.__getitem__)
-        labels = {fault, *(labels if fault == "rude" else ())}
+def _labels(clause: str, known: Sequence[str], needed: float) -> set[str]:
+    model = stage_model()
+    score = model.scores(clause)
+    unfamiliar = phrases(clause).difference(*map(phrases, known)) - model.familiar
+    faulty = sum(score[fault] for fault in FAULTS) > 0.5
+    if faulty or score["allowed"] - UNFAMILIAR * len(unfamiliar) < needed:
+        return {fault for fault in FAULTS if score[fault] > SURE} or {"unplaced"}
+    labels = {label for label in (*STAGES, *NOTES) if score[label] > LIKELY}
+    labels.add(max((*STAGES, "none"), key=score.__getitem__))
+    if "keywords" in labels:
+        return {"keywords"}
     if "resolution" in labels:
-        labels |= {max(REMEDIES, key=score.__getitem__), *(remedy for remedy in REMEDIES if score[remedy] > REMEDY)}
-    return frozenset(labels - {"none"})
+        labels.add(max(REMEDIES, key=score.__getitem__))
+    return labels

@@ -10,7 +10,7 @@ from gymnasium import spaces
 from gymnasium.vector.utils import read_from_shared_memory
 from numpy.typing import NDArray
 
-from support_kit.simulator.reading import MAX_REPLY
+from support_kit.simulator.models import MAX_REPLY
 
 END = sys.maxunicode + 1  # pads a flattened text: no character has this number
 

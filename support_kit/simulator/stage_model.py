@@ -1,43 +1,46 @@
-"""The small model that says what one clause of a reply does.
+"""The small model that says what one clause of a reply does, and whether a good reply could say it.
 
 A clause is compared with every training row, by spelling and by meaning, and each row has a learned say in each label.
 This is kernel ridge regression. It tells "I will refund you" from "I will not" better than a linear head does.
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
 from typing import Any, get_args
 
 import numpy as np
 
-from support_kit.base import log
 from support_kit.files.cache import Arrays, cached, digest
 from support_kit.files.storage import json_lines, read_text
 from support_kit.models.classifier import Features, rounded
-from support_kit.models.encoder import EncoderUnavailable, Floats, load_encoder, unit
+from support_kit.models.encoder import Floats, load_encoder, unit
 from support_kit.models.features import Reader
 from support_kit.simulator.models import FAULTS, STAGES, Remedy
 from support_kit.simulator.tasks import DATA
+from support_kit.simulator.wording import phrases
 from support_kit.text.ngrams import Vocabulary
 
 REPLIES = DATA / "replies.jsonl"
-VERSION = "3"  # of the cached model: raise it when `train` changes
+VERSION = "4"  # of the cached model: raise it when `train` changes
 REMEDIES = get_args(Remedy)
-NOTES = ("serious", "liability", "senior", "time", "paid")
-LABELS = (*STAGES, "none", *FAULTS, *NOTES, *REMEDIES)
-BAGS = (1.0, 0.5)  # what shared n-grams and shared words count for
-MEANING, FALL_OFF = 4.0, 2.0  # what the same meaning counts for, and how fast that fades with distance
+NOTES = ("serious", "liability", "senior", "time", "paid", "keywords")
+LABELS = (*STAGES, "none", "allowed", *FAULTS, *NOTES, *REMEDIES)
+MEANING, FALL_OFF = 4.0, 2.0  # what the same meaning counts for beside the same spelling, and how fast that fades
 NEGATION = 0.45  # how far a "not" moves a meaning: an embedding alone barely notices one
 SMOOTHING = 0.3  # more of it trusts any single row less
 
 _NOT = re.compile(r"n't\b|\b(?:not|no|never|cannot|cant|wont|dont|unable|nothing|nobody)\b", re.IGNORECASE)
 
-StageModel = Callable[[str], dict[str, float]]  # from a clause to each label's score: near 1 for yes, near 0 for no
+
+def training_rows(text: str) -> list[dict[str, Any]]:
+    """A line of the file is one labelled clause, or a whole reply that lists its own."""
+    return [clause for _, row in json_lines(text, REPLIES) for clause in row.get("clauses", [row])]
 
 
 def labels_of(row: Mapping[str, Any]) -> set[str]:
-    return {*(row["stages"] or ["none"]), *row.get("notes", ()), row.get("remedy", "")}
+    labels = {*(row["stages"] or ["none"]), *row.get("notes", ()), row.get("remedy", "")}
+    return labels | {"allowed"} if labels.isdisjoint([*FAULTS, "stray"]) else labels
 
 
 def meaning_of(text: str, seen: Features) -> Floats:
@@ -53,52 +56,44 @@ def train(reader: Reader, rows: Sequence[Mapping[str, Any]]) -> Arrays:
 
     texts = [row["reply"] for row in rows]
     seen = reader.read_all(texts, "Reading example replies")
-    meanings = rounded(np.array(list(map(meaning_of, texts, seen))), 8)  # before the fit, which allows for it
-    bags = list(zip(*(each.bags for each in seen), strict=True))
-    vocabularies = [Vocabulary.learn(bag) for bag in bags]
-    counts = [vocabulary.matrix(bag) for vocabulary, bag in zip(vocabularies, bags, strict=True)]
-    kernel = likeness(meanings @ meanings.T).astype(float)
-    for weight, matrix in zip(BAGS, counts, strict=True):
-        kernel += weight * (matrix @ matrix.T).toarray()
+    meanings = rounded(np.array(list(map(meaning_of, texts, seen))), 7)  # before the fit, which allows for it
+    bags = [np.concatenate(each.bags) for each in seen]
+    vocabulary = Vocabulary.learn(bags)
+    counts = vocabulary.matrix(bags)
+    kernel = likeness(meanings @ meanings.T) + (counts @ counts.T).toarray()
     wanted = np.array([[label in found for label in LABELS] for found in map(labels_of, rows)], dtype=float)
+    say = KernelRidge(alpha=SMOOTHING, kernel="precomputed").fit(kernel, wanted).dual_coef_
+    familiar = {phrase for row in rows if "allowed" in labels_of(row) for phrase in phrases(row["reply"])}
+    return {
+        "meanings": meanings.astype(np.float16),
+        "say": rounded(say, 12).astype(np.float32),
+        "grams": vocabulary.grams,
+        "rarity": rounded(vocabulary.rarity),
+        "weights": rounded(counts.T @ say, 8).astype(np.float16),  # the rows' say, summed once for each n-gram
+        "familiar": np.array(sorted(familiar)),
+    }
 
-    def fit(known: Any, labels: slice) -> Any:
-        say = np.zeros_like(wanted[:, labels])
-        model = KernelRidge(alpha=SMOOTHING, kernel="precomputed")
-        say[known] = model.fit(kernel[np.ix_(known, known)], wanted[known, labels]).dual_coef_
-        return say
 
-    # Which remedy it is can be learned only from the rows that name one.
-    named, split = np.flatnonzero(["remedy" in row for row in rows]), -len(REMEDIES)
-    say = np.hstack([fit(np.arange(len(rows)), slice(split)), fit(named, slice(split, None))])
-    arrays: Arrays = {"meanings": meanings, "say": rounded(say, 16).astype(np.float32)}
-    for place, (weight, vocabulary, matrix) in enumerate(zip(BAGS, vocabularies, counts, strict=True)):
-        # The rows' say is summed for each n-gram now, so that no clause has to be spelled against them all.
-        arrays |= {f"grams{place}": vocabulary.grams, f"rarity{place}": rounded(vocabulary.rarity)}
-        arrays[f"weights{place}"] = rounded(weight * (matrix.T @ say))
-    return arrays
+class StageModel:
+    def __init__(self, reader: Reader, arrays: Arrays) -> None:
+        self._reader, self._arrays = reader, arrays | {"meanings": arrays["meanings"].astype(np.float32)}
+        self._vocabulary = Vocabulary(arrays["grams"], arrays["rarity"])
+        self.familiar = frozenset(arrays["familiar"].tolist())  # the words, and pairs of words, of the allowed rows
+        self.scores = lru_cache(maxsize=4096)(self._scores)
+
+    def _scores(self, clause: str) -> dict[str, float]:
+        """Each label's score: near 1 for yes, and near 0 for no or for a clause that is like no row."""
+        seen = self._reader.read(clause)
+        # Not `@`, whose threads go on spinning and take a core from the encoder.
+        alike = likeness(np.einsum("rn,n->r", self._arrays["meanings"], meaning_of(clause, seen)))
+        columns, weights = self._vocabulary.weigh(np.concatenate(seen.bags))
+        total = np.einsum("r,rl->l", alike, self._arrays["say"]) + weights @ self._arrays["weights"][columns]
+        return dict(zip(LABELS, total.tolist(), strict=True))
 
 
 @cache
 def stage_model() -> StageModel:
-    try:
-        encoder = load_encoder()
-    except EncoderUnavailable as error:
-        log.warning("%s The grader goes on with n-grams alone, and will misread more replies.", error)
-        encoder = None
+    encoder = load_encoder()
     reader, text = Reader(encoder), read_text(REPLIES)
     name = f"stages-{digest(encoder.fingerprint if encoder else '', text, VERSION)}"
-    arrays = cached(name, lambda: train(reader, [row for _, row in json_lines(text, REPLIES)]))
-    vocabularies = [Vocabulary(arrays[f"grams{place}"], arrays[f"rarity{place}"]) for place in range(len(BAGS))]
-
-    def scores(clause: str) -> dict[str, float]:
-        seen = reader.read(clause)
-        # Not `@`, whose threads go on spinning and take a core from the encoder.
-        alike = likeness(np.einsum("rn,n->r", arrays["meanings"], meaning_of(clause, seen)))
-        total = np.einsum("r,rl->l", alike, arrays["say"])
-        for place, (vocabulary, bag) in enumerate(zip(vocabularies, seen.bags, strict=True)):
-            columns, weights = vocabulary.weigh(bag)
-            total += weights @ arrays[f"weights{place}"][columns]
-        return dict(zip(LABELS, total.tolist(), strict=True))
-
-    return scores
+    return StageModel(reader, cached(name, lambda: train(reader, training_rows(text))))

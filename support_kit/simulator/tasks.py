@@ -1,20 +1,20 @@
 """A task is a file of things that a customer says. The facts that fill them in come from the store."""
 
+import os
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from string import Formatter
 from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict, Field, StringConstraints, ValidationError, model_validator
+from pydantic import ConfigDict, Field, StringConstraints, model_validator
 
-from support_kit.base import SCENARIOS, BadInput, Frozen, explain
+from support_kit.base import SCENARIOS, BadInput, Frozen
 from support_kit.cobalt.duplicates import duplicate_amount
 from support_kit.cobalt.world import World
-from support_kit.files.storage import PathLike, check_format, parse_json, read_text
+from support_kit.files.storage import PathLike, load
 from support_kit.simulator.models import STAGES, Offence, Remedy, Stage
 
-FORMAT = 1
 DATA = SCENARIOS / "simulator"
 TASKS = ("easy", "medium", "hard")
 FACTS = ("item", "order_id", "total", "status", "carrier", "tracking", "eta", "cause", "amount", "card", "limit")
@@ -34,7 +34,7 @@ OBJECTIONS: dict[Offence, Lines] = {
 class Task(Frozen):
     model_config = ConfigDict(extra="forbid")
 
-    format: int = FORMAT
+    format: int = 1
     name: Line
     title: Line
     orders: Literal["delayed", "delivered", "charged_twice", "charged_twice_over_limit"]
@@ -76,21 +76,9 @@ def load_task(task: Task | PathLike) -> Task:
     if isinstance(task, Task):
         return task
     path = DATA / "tasks" / f"{task}.json" if task in TASKS else task
-    if not isinstance(path, str | Path) or not _is_file(path):
+    if not isinstance(path, str | Path) or not os.path.isfile(path):  # noqa: PTH113 (Path's raises on a long name)
         raise BadInput(f"Unknown task {str(task)[:200]!r}. Use {', '.join(TASKS)} or the path of a task file.")
-    document = parse_json(read_text(path), str(path))
-    check_format(document, "task", FORMAT, path)
-    try:
-        return Task.model_validate(document)
-    except ValidationError as error:
-        raise BadInput(f"{path}: {explain(error)}") from None
-
-
-def _is_file(path: str | Path) -> bool:
-    try:
-        return Path(path).is_file()
-    except OSError:  # too long to be a name
-        return False
+    return load(Task, path)
 
 
 @cache
