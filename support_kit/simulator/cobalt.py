@@ -4,8 +4,8 @@ from support_kit.agent.agent import Agent
 from support_kit.agent.outcome import Outcome
 from support_kit.cobalt.world import World
 from support_kit.records.writes import Handoff
-from support_kit.simulator.script import is_threatened, rule_agent
 from support_kit.simulator.models import Observation
+from support_kit.simulator.script import is_threatened, rule_agent
 
 
 class CobaltAgent:
@@ -21,7 +21,9 @@ class CobaltAgent:
             self.world, self.outcome, self._opening = World(), None, observation["message"]
         if observation["stage"] != "resolution":
             return rule_agent(observation)
-        outcome = self.outcome or self._say(observation, f"{self._opening} It is order {observation['known']['order_id']}.")
+        outcome = self.outcome or self._say(
+            observation, f"{self._opening} It is order {observation['known']['order_id']}."
+        )
         if outcome.offer:
             outcome = self._say(observation, "yes")  # an episode has no turn for it, and the customer asked for this
         if is_threatened(observation):
