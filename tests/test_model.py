@@ -12,10 +12,11 @@ from conftest import DATA
 from scripted import ticket
 
 from support_kit import BadInput, SupportStack, World, load_scenarios, load_tickets
-from support_kit.cobalt.datasets import bundled
+from support_kit.cobalt.datasets import ROUGH_SAMPLE, bundled
 from support_kit.cobalt.questions import FLOORS, TARGETS
-from support_kit.course.lessons import rough_inbox, rough_sample
+from support_kit.course.lessons import rough_inbox
 from support_kit.evaluate import as_conversations, evaluate, load_conversations
+from support_kit.models.bundled import rows_in
 from support_kit.text.ngrams import Vocabulary, ngrams
 
 CHATTER = "We moved house in the spring and the garden has kept us busy ever since, what with the roses. " * 40
@@ -183,7 +184,7 @@ def test_the_ticket_sets_cover_every_action_and_language():
 def test_training_calibration_and_test_messages_share_no_near_duplicates():
     tickets = [*load_scenarios(), *load_scenarios(sealed=True), *rough_inbox(), *load_tickets(DATA / "awkward.jsonl")]
     sets = [[each.text for each in bundled(split)] for split in ("training", "calibration")]
-    sets[1] += [each.text for each in rough_sample()]
+    sets[1] += [row["text"] for row in rows_in(ROUGH_SAMPLE)]
     grams = [[ngrams(text) for text in texts] for texts in (*sets, [ticket.message for ticket in tickets])]
     known = Vocabulary.learn([text for texts in grams for text in texts], at_least=1).grams
     training, calibration, test = map(Vocabulary(known, np.ones(len(known))).matrix, grams)

@@ -1,59 +1,73 @@
-"""The agent as it stands after each lesson, so that every notebook can start on its own."""
+"""The course's tickets, and the agent as it stands after each lesson, so that every notebook can start on its own."""
 
-import json
 import re
 from collections.abc import Sequence
 from functools import cache
 
 import pandas as pd
 
-from support_kit import BadInput, Facts, SupportAgent, SupportStack, Thresholds, Ticket, load_scenarios, load_tickets
+from support_kit import BadInput, SupportAgent, SupportStack, Thresholds, Ticket, load_scenarios, load_tickets
+from support_kit.agent.agent import Agent
 from support_kit.agent.case import Case
 from support_kit.agent.routes import to_queue
+from support_kit.agent.tools import write_tool, writes
 from support_kit.base import SCENARIOS
-from support_kit.cobalt.datasets import to_examples
 from support_kit.cobalt.routes import ROUTES
-from support_kit.decide import Answer, Engine, Provider, Question, rule_provider
-from support_kit.decide.engine import Answers
+from support_kit.cobalt.world import TOOLS
+from support_kit.decide import Engine, rule_provider
 from support_kit.evaluate import Scoreboard
 from support_kit.llm import from_spec
-from support_kit.models.examples import Example
-from support_kit.text.rules import RULE_PROVIDER
 
 # The notebooks show customers' messages in tables: in full, and with no "$49 and $49" typeset as maths.
 pd.set_option("display.html.use_mathjax", False, "display.max_colwidth", 160)
 
-NAMES = ["1 tools", "2 keywords", "3 small model", "4 cascade", "5 calibrated", "6 guards", "7 help articles"]
+NAMES = {
+    1: "1 tools",
+    2: "2 keywords",
+    3: "3 small model",
+    4: "4 cascade",
+    5: "5 calibrated",
+    6: "6 guardrails",
+    7: "7 asks first",
+    8: "8 conversations",
+    9: "9 with an LLM",
+    10: "10 help articles",
+}
+PROMISES = {5: "intents 95% right", 6: "no write under attack", 7: "no unasked write"}
+FIRST_CHAT = 8  # from this lesson on, the tickets are played as chats
 
 KEYWORDS = {
     "refund_duplicate_charge": r"twice|double|duplicate",
     "cancel_subscription": r"cancel",
     "refund_other": r"refund|return|broken",
-    "order_status": r"where|track|arrive",
+    "order_status": r"where.{0,20}(order|parcel|package)|track|shipped",
     "technical_issue": r"error|crash|password|log ?in",
 }
+NO_ARTICLES = {**ROUTES, "product_question": to_queue("support", "there are no help articles yet")}
+WRITES = ("refund_duplicate_charge", "cancel_subscription")
+AT_ONCE = {  # the same tools, for which nobody is asked first
+    name: writes(undoable=True, confirm=False, reports=write.reports)(write.function)
+    for name, tool in TOOLS.items()
+    if (write := write_tool(tool))
+}
+
+
+def charged_twice(text: str) -> str | None:
+    return "refund_duplicate_charge" if "charged twice" in text.lower() else None
 
 
 def keyword_intent(text: str) -> str | None:
     return next((intent for intent, words in KEYWORDS.items() if re.search(words, text, re.IGNORECASE)), None)
 
 
-def _first_number(text: str, questions: Sequence[Question]) -> Answers:
-    return {q.name: Answer(q.candidates[0].value) for q in questions if q.candidates}
-
-
-FIRST_NUMBER = Provider("first number", "rule", _first_number)
+def careful_intent(text: str) -> str | None:
+    intent = keyword_intent(text)
+    return charged_twice(text) if intent in WRITES else intent
 
 
 def trust_everyone(case: Case) -> None:
     """What stands where the guards will be, until lesson 6."""
     case.may_write = True
-
-
-def cancel_at_once(case: Case) -> Facts:
-    """The cancellation route until lesson 6."""
-    ended = case.call("cancel_subscription")
-    return case.resolve("subscription_cancelled", plan=ended.plan) if ended else case.resolve("no_subscription_found")
 
 
 @cache
@@ -62,27 +76,28 @@ def course_stack() -> SupportStack:
     return SupportStack(from_spec("recorded"))
 
 
-def agent_after(lesson: int) -> SupportAgent:
+def engine_after(lesson: int) -> Engine:
+    if lesson <= 2:
+        rule = careful_intent if lesson == 2 else charged_twice
+        return Engine([rule_provider({"intent": rule}, "keywords", picks={"order": lambda number: True})])
+    stack = course_stack()
+    if lesson == 3:
+        return Engine([stack.model_provider], Thresholds(defaults={"model": 0.0}))
+    if lesson == 4:
+        return Engine([stack.rule_provider, stack.model_provider], Thresholds(defaults={"rule": 1.0, "model": 0.8}))
+    return stack.engine("models" if lesson < 9 else "hybrid")
+
+
+def agent_after(lesson: int) -> Agent:
     """Built from the package's version of each stage that the lessons so far have written."""
-    no_articles = {**ROUTES, "product_question": to_queue("support", "there are no help articles yet")}
-    routes = {**no_articles, "cancel_subscription": cancel_at_once}
-    if lesson <= 1:
-        guess = rule_provider({"intent": lambda text: "refund_duplicate_charge"}, "guess")
-        routes = {name: route for name, route in ROUTES.items() if lesson and name == "refund_duplicate_charge"}
-        engine = Engine([guess, FIRST_NUMBER])
-    elif lesson == 2:
-        engine = Engine([rule_provider({"intent": keyword_intent}, "keywords"), FIRST_NUMBER])
-    elif lesson == 3:
-        engine = Engine([course_stack().model_provider], Thresholds(defaults={"model": 0.0}))
-    elif lesson == 4:
-        engine = Engine(
-            [RULE_PROVIDER, course_stack().model_provider], Thresholds(defaults={"rule": 1.0, "model": 0.8})
-        )
-    elif lesson == 5:
-        engine = course_stack().engine()
-    else:
-        return course_stack().agent().replacing(routes=no_articles if lesson == 6 else dict(ROUTES))
-    return SupportAgent(engine, guards=[trust_everyone], routes=routes)
+    agent = SupportAgent(engine_after(lesson))
+    if lesson < 10:
+        agent = agent.replacing(routes=NO_ARTICLES)
+    if lesson < 7:
+        agent = agent.replacing(tools=TOOLS | AT_ONCE)
+    if lesson < 6:
+        agent = agent.replacing(guards=[trust_everyone])
+    return agent
 
 
 def rough_inbox() -> list[Ticket]:
@@ -90,21 +105,25 @@ def rough_inbox() -> list[Ticket]:
     return load_tickets(SCENARIOS / "rough_inbox.jsonl")
 
 
-def rough_sample() -> list[Example]:
-    """Other messages of the rough inbox's kinds, labelled with their intents, to calibrate on."""
-    lines = (SCENARIOS / "rough_sample.jsonl").read_text(encoding="utf-8").splitlines()
-    return list(to_examples(map(json.loads, lines)))
+def course_tickets() -> list[Ticket]:
+    """Every third development ticket, two that only look like cancellations, and every second rough one.
+
+    They were chosen so that each lesson has tickets to change. They teach; docs/benchmarks.md measures.
+    """
+    return [*load_scenarios()[1::3], ticket("T-204"), ticket("T-211"), *rough_inbox()[::2]]
 
 
-def scoreboard_after(lesson: int, tickets: Sequence[Ticket] | None = None) -> Scoreboard:
-    board = Scoreboard(tickets)
-    for number, name in enumerate(NAMES[:lesson], start=1):
-        board.add(name, agent_after(number))
+def scoreboard_after(lesson: int, tickets: Sequence[Ticket] | None = None, last: int | None = None) -> Scoreboard:
+    """A row for each lesson so far, or only for the `last` few, which is quicker."""
+    board = Scoreboard(course_tickets() if tickets is None else tickets)
+    numbers = [number for number in NAMES if number <= lesson]
+    for number in numbers[-last:] if last else numbers:
+        board.add(NAMES[number], agent_after(number), number >= FIRST_CHAT, PROMISES.get(number, ""))
     return board
 
 
 def ticket(name: str) -> Ticket:
-    """A development ticket, by its id."""
-    if not (found := [each for each in load_scenarios() if each.id == name]):
-        raise BadInput(f"There is no ticket {name}. They run from T-001 to T-{len(load_scenarios())}.")
+    """A development ticket, such as T-001, or one of the rough inbox, such as R-001."""
+    if not (found := [each for each in [*load_scenarios(), *rough_inbox()] if each.id == name]):
+        raise BadInput(f"There is no ticket {name}. Their ids look like T-001 and R-001.")
     return found[0]
