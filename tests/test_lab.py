@@ -47,7 +47,7 @@ def test_the_list_holds_every_changed_ticket_with_its_right_action(lab, agent, m
     before, after = (evaluate(each, INBOX).frame for each in (agent, agent.with_thresholds(lab.thresholds)))
     differ = [row for row in range(len(INBOX)) if before.dialogue.iloc[row] != after.dialogue.iloc[row]]
     assert [row for _, row in lab.changed.options] == differ and len(differ) > 3
-    assert all(f"the right action: {after.expected.iloc[row]};" in label for label, row in lab.changed.options)
+    assert all(f"the right action: {after.expected.iloc[row]}" in label for label, row in lab.changed.options)
     lab.changed.value = differ[0]
     assert "first difference intent = " in shown(lab) and "now escalate_triage" in shown(lab)
     monkeypatch.setattr(threshold_lab, "PAGE", len(differ) - 1)
@@ -69,7 +69,7 @@ def test_wrong_intents_are_told_from_wrong_actions(lab, agent):
     report = evaluate(agent.with_thresholds(lab.thresholds), INBOX)
     accepted = sum(each.turns[0].outcome.decisions["intent"].accepted for each in report.scored)
     intents, actions = report.counts["wrong_intents"], report.counts["wrong"]
-    assert f"{accepted} accepted, {intents} of them wrong" in shown(lab) and intents != actions
+    assert f"{accepted} accepted, {intents} wrong" in shown(lab) and intents != actions
     assert f"wrong actions {actions} " in shown(lab) and f"Wrong intents accepted: {intents}." in shown(lab)
 
 

@@ -98,11 +98,13 @@ def test_a_dot_shows_its_message_and_a_drag_gives_the_figures_of_a_real_run(page
     real = evaluate(agent.with_thresholds(Thresholds().set("intent", "model", 0.99)), INBOX)
     lab.locator(".sk-tile", has_text="cost per 1,000").get_by_text(f"{real.cost():,.0f}", exact=True).wait_for()
     assert lab.bounding_box()["height"] == height
-    lab.locator(".sk-changed option").first.click()
+    lab.locator(".sk-changed button").first.click()
     lab.locator(".sk-few .sk-differs", has_text="unsure").wait_for()
-    assert not lab.get_by_text("customer is known").last.is_visible()
+    assert not lab.get_by_text("customer is known? yes", exact=True).last.is_visible()
     lab.get_by_text(re.compile(r"All \d+ lines")).last.click()
-    lab.get_by_text("customer is known").last.wait_for(timeout=10_000)
+    lab.get_by_text("customer is known? yes", exact=True).last.wait_for(timeout=10_000)
+    lab.locator(".sk-changed").evaluate("element => element.scrollIntoView()")
+    page.screenshot(path=folder / "changed.png")
     lab.get_by_role("button", name="Save to").click()
     lab.get_by_text("Saved.").wait_for()
     assert Thresholds.load(folder / "course/my_thresholds.json").get("intent", "model") == 0.99

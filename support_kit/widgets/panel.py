@@ -42,10 +42,9 @@ def row(*children: Any) -> Any:
     return ui.HBox(children).add_class("sk-row")
 
 
-def pane(height: int | None = None) -> Any:
-    """An area for HTML. With a height, it keeps that while its contents change."""
-    layout = {"height": f"{height}px", "overflow": "auto"} if height else {}
-    return ui.HTML(layout=layout).add_class("sk")
+def pane(height: int = 0) -> Any:
+    """An area for HTML. With a height, it does not shrink below that when its contents change."""
+    return ui.HTML(layout={"min_height": f"{height}px"}).add_class("sk")
 
 
 def button(label: str, action: Callable[[], object], **look: str) -> Any:

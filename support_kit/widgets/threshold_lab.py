@@ -15,7 +15,7 @@ from support_kit.display import macros
 from support_kit.evaluate import Prices, WhatIf
 from support_kit.evaluate.mistakes import suggestion
 from support_kit.evaluate.report import in_words
-from support_kit.evaluate.results import what_is_scored
+from support_kit.evaluate.results import Result, what_is_scored
 from support_kit.evaluate.what_if import Slot
 from support_kit.files.storage import PathLike
 from support_kit.records.tickets import Ticket
@@ -24,7 +24,6 @@ from support_kit.widgets.saving import Saver
 from support_kit.widgets.trade import NEVER, Trade, position
 
 PAGE = 500  # changed tickets in the list at a time
-WRAP = 200  # a list box ignores line breaks, and wraps only after a line that is too long
 PRICES = {"handoff": "hand-off", "wrong_action": "wrong action", "question": "question", "llm_call": "LLM call"}
 
 
@@ -50,23 +49,22 @@ class ThresholdLab(Panel):
         self._show = [show] if isinstance(show, str) else show or ()
         for name in self._show:
             _named(name, [slot for lab in self._labs.values() for slot in lab.slots])
-        self._syncing, self._page = False, 0
 
         self.mode = on_change(ui.ToggleButtons(options=list(agents)), self._open)
         self.mode.layout.display = None if len(agents) > 1 else "none"
         self.more = on_change(ui.Dropdown().add_class("sk-grow"), self._picked)
         self.sliders: dict[tuple[str, str], Any] = {}
-        self._titles: dict[tuple[str, str], Any] = {}
+        self.titles: dict[tuple[str, str], Any] = {}
         self.prices = {name: self._price_box(name) for name in PRICES}
-        self.changed = on_change(ui.Select(rows=4).add_class("sk-changed"), self._open_trace)
-        self.saver, self._next = Saver(self.save), button(f"Next {PAGE}", self._turn_page)
-        self._slider_box, self._cut, self._dots = ui.VBox(), pane(), pane()
-        self._figures, self._heading, self._trace = pane(), pane(), pane()
+        self.changed = on_change(ui.ToggleButtons().add_class("sk-changed"), self._open_trace)
+        self.saver, self._next = Saver(self.save), button(f"Next {PAGE}", lambda: self._list(self._page + 1))
+        self._slider_box, self.cut, self.dots = ui.VBox(), pane(), pane()
+        self.figures, self._heading, self._trace = pane(), pane(), pane()
         self.widget = column(
             row(self.mode, self.more, button("Reset", self.reset)),
             self._slider_box,
-            ui.Box([self._cut, self._dots]).add_class("sk-layers"),
-            self._figures,
+            ui.Box([self.cut, self.dots]).add_class("sk-layers"),
+            self.figures,
             row(ui.Label("Price of a"), *self.prices.values()).add_class("sk-prices"),
             row(self._heading, self._next),
             self.changed,
@@ -120,112 +118,97 @@ class ThresholdLab(Panel):
         box = ui.BoundedFloatText(getattr(self._first_prices, name), max=1e6, step=0.01, description=PRICES[name])
         return on_change(box, self._draw_figures)
 
-    # The sliders
-
     def _open(self) -> None:
         named = [slot for name in self._show for slot in self._slots if name in _names(slot)]
-        self._opening = named or self._slots[:1]
-        self._take(next(iter(self._opening), None))
-        self._update()
+        self.shown = self._opening = named or self._slots[:1]
+        self._take(next(iter(self.shown), None))
 
     def _picked(self) -> None:
-        if self.more.value and not self._syncing:
+        if self.more.value:
+            self.shown = self._opening
             self._take(self.more.value)
-            self._update()
 
     def _moved(self, slot: Slot) -> None:
-        if self._syncing:
-            return
         at = round(self.sliders[slot[:2]].value, 6)
-        self._thresholds[self.mode.value] = self.thresholds.set(slot.question, slot.provider, None if at > 1 else at)
-        if not (self._trade and self._trade.slot == slot):
-            self._take(slot, keep=self._shown)
-        self._update()
+        if at != round(position(self._now(slot)), 6):  # or else it was put there by the lab
+            threshold = None if at > 1 else at
+            self._thresholds[self.mode.value] = self.thresholds.set(slot.question, slot.provider, threshold)
+            if self.trade and self.trade.slot == slot:
+                self._update()
+            else:
+                self._take(slot)
 
-    def _take(self, hand: Slot | None, keep: Sequence[Slot] = ()) -> None:
-        """Put one slider in hand. Those that the lab opened with, and those that have been moved, stay in view."""
-        self._trade = Trade(self._lab, hand, self.thresholds) if hand else None
-        self._dots.value = self._html.dots(self._trade, self._lab.tickets)
-        self._syncing = True
+    def _take(self, hand: Slot | None) -> None:
+        """Put one slider in hand: the pictures follow it. Those that have been moved stay in view."""
+        self.trade = Trade(self._lab, hand, self.thresholds) if hand else None
+        self.dots.value = self._html.dots(self.trade, self._lab.tickets)
         for slot in self._slots:
             if slot[:2] not in self.sliders:
                 slider = ui.FloatSlider(max=NEVER, step=0.01, description=slot.question, readout=False)
                 self.sliders[slot[:2]] = on_change(slider.add_class(f"sk-{slot.plane}"), partial(self._moved, slot))
-                self._titles[slot[:2]] = pane()
+                self.titles[slot[:2]] = pane()
             self.sliders[slot[:2]].value = position(self._now(slot))
         moved = [slot for slot in self._slots if slot == hand or self._now(slot) != self._at_first(slot)]
-        self._shown: list[Slot] = list(dict.fromkeys([*self._opening, *keep, *moved]))
-        self._slider_box.children = [part[slot[:2]] for slot in self._shown for part in (self._titles, self.sliders)]
-        others = [slot for slot in self._slots if slot not in self._shown]
-        labels = {slot: f"{slot.question} ({slot.provider}): {self._lab.questions[slot].prompt}" for slot in others}
-        self.more.options = [(f"{len(others)} more thresholds…", None), *zip(labels.values(), others, strict=True)]
-        self.more.index, self._syncing = 0, False
-
-    # What they change
+        self.shown = list(dict.fromkeys([*self.shown, *moved]))
+        self._slider_box.children = [part[slot[:2]] for slot in self.shown for part in (self.titles, self.sliders)]
+        others = [slot for slot in self._slots if slot not in self.shown]
+        menu = [(f"{slot.question} ({slot.provider}): {self._lab.questions[slot].prompt}", slot) for slot in others]
+        self.more.options = [(f"{len(others)} more thresholds…", None), *menu]
+        self.more.index = 0
+        self._update()
 
     def _update(self) -> None:
         self.counts = self._lab.at(self.thresholds)
-        for slot in self._shown:
-            in_hand = self._trade and self._trade.slot == slot
+        for slot in self.shown:
+            in_hand = self.trade and self.trade.slot == slot
             title = self._html.title(slot, self._lab.questions[slot], self._now(slot), self._at_first(slot), in_hand)
-            self._titles[slot[:2]].value = title
-        self._cut.value = self._html.cut(self._trade, self._now(self._trade.slot)) if self._trade else ""
+            self.titles[slot[:2]].value = title
+        self.cut.value = self._html.cut(self.trade, self._now(self.trade.slot)) if self.trade else ""
         self._draw_figures()
         self.saver.clear()
-        self._page = 0
-        self._list()
+        self._list(page=0)
 
     def _draw_figures(self) -> None:
         lab, start, prices = self._lab, self._start[self.mode.value][0], self._prices
-        html = self._html.figures(lab, self.counts, start, prices, what_is_scored(lab.tickets), self._trade)
-        if self._trade:
-            html += self._html.charts(self._trade, self._now(self._trade.slot), prices.of(self.counts), prices)
-        self._figures.value = html
+        html = self._html.figures(lab, self.counts, start, prices, what_is_scored(lab.tickets), self.trade)
+        if self.trade:
+            html += self._html.charts(self.trade, self._now(self.trade.slot), prices.of(self.counts), prices)
+        self.figures.value = html
 
-    def _turn_page(self) -> None:
-        self._page += 1
-        self._list()
-
-    def _list(self) -> None:
+    def _list(self, page: int) -> None:
         before, after = self._start[self.mode.value][1], self._lab.results
         rows = [at for at, result in enumerate(after) if not result.ends_like(before[at])]
         pages = range(0, len(rows) or 1, PAGE)
-        first, labels = pages[self._page % len(pages)], {}
-        for at in rows[first : first + PAGE]:
-            ticket, result = self._lab.tickets[at], after[at]
-            mark = "✗ harmful:" if result.harmful else {True: "✓", False: "✗", None: "•"}[result.right]
-            lines = [
-                f"{mark} {ticket.id} “{one_line(ticket.text, 70)}”",
-                f"now {one_line(result.dialogue, 150)}",
-                f"the right action: {result.expected or 'not labelled'}; was {one_line(before[at].dialogue, 150)}",
-            ]
-            labels[at] = "\n".join(line.ljust(WRAP) for line in lines)
-        self._syncing = True
-        offer(self.changed, labels)
-        self._syncing = False
+        self._page, first = page, pages[page % len(pages)]
+        listed = {at: _change(self._lab.tickets[at], before[at], after[at]) for at in rows[first : first + PAGE]}
         self._heading.value = self._html.changed(len(rows), first)
         self._next.layout.display = None if len(pages) > 1 else "none"
-        self._open_trace()
+        with self._trace.hold_sync():
+            offer(self.changed, listed)
+            self._open_trace()
 
     def _open_trace(self) -> None:
         """The chosen ticket at the start and now, side by side."""
-        if self._syncing:
-            return
-        if self.changed.value is None:
-            self._trace.value = ""
-            return
-        both = [
-            self._lab.replay(self.changed.value, each) for each in (self._lab.agent.engine.thresholds, self.thresholds)
-        ]
-        self._trace.value = side_by_side([each.summary.trace for each in both], both, ["at the start", "now"])
+        at, ends = self.changed.value, (self._lab.agent.engine.thresholds, self.thresholds)
+        both = [] if at is None else [self._lab.replay(at, thresholds) for thresholds in ends]
+        traces = [each.summary.trace for each in both]
+        self._trace.value = side_by_side(traces, both, ["at the start", "now"]) if both else ""
 
     def static_html(self) -> str:
-        titles = "".join(self._titles[slot[:2]].value for slot in self._shown)
-        dots = self._html.dots(self._trade, self._lab.tickets)
-        return f'{titles}<div class="sk-layers">{self._cut.value}{dots}</div>{self._figures.value}'
+        titles = "".join(self.titles[slot[:2]].value for slot in self.shown)
+        return f'{titles}<div class="sk-layers">{self.cut.value}{self.dots.value}</div>{self.figures.value}'
 
     def __repr__(self) -> str:
         return f"<ThresholdLab: {in_words(self.counts, what_is_scored(self._lab.tickets))}>"
+
+
+def _change(ticket: Ticket, before: Result, after: Result) -> str:
+    mark = "✗ harmful:" if after.harmful else {True: "✓", False: "✗", None: "•"}[after.right]
+    return (
+        f"{mark} {ticket.id} “{one_line(ticket.text, 60)}”\n"
+        f"was {one_line(before.dialogue, 150)}, now {one_line(after.dialogue, 150)}\n"
+        f"the right action: {after.expected or 'not labelled'}"
+    )
 
 
 def _names(slot: Slot) -> set[str]:
