@@ -5,6 +5,7 @@ import json
 from support_kit.agent.case import Case
 from support_kit.agent.gate import NeedsPerson, Unconfirmed
 from support_kit.agent.outcome import Request
+from support_kit.agent.reading import NO_INTENT
 from support_kit.base import blame
 from support_kit.decide import Answer, Provider, Question, trace
 from support_kit.decide.questions import shortlist
@@ -36,7 +37,8 @@ def menu(case: Case) -> Facts | None:
     intents, chance = shortlist(case.decision("intent").ranked)
     if not (intents and case.text and likely_enough(case, chance)):
         return None
-    choices = {str(intent): case.business.in_words(str(intent), case.language) for intent in intents}
+    in_order = sorted(map(str, intents), key=lambda intent: intent == NO_INTENT)  # "something else" comes last
+    choices = {intent: case.business.in_words(intent, case.language) for intent in in_order}
     return case.ask("intent", choices=choices)
 
 

@@ -134,11 +134,8 @@ class Ledger(Displayed):
 
     @contextmanager
     def rehearsal(self) -> Iterator[None]:
-        """In this block write tools are rehearsed, and whatever happens to these records is undone at its end.
-
-        It holds the database meanwhile, so use it on a `copy` of records that others share.
-        """
-        with self.db.transaction(keep=False), setting(MEASURING, True):
+        """In this block write tools are rehearsed, and whatever happens to these records is undone at its end."""
+        with self.db.undone(), setting(MEASURING, True):
             yield
 
     def copy(self) -> Self:

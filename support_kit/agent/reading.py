@@ -124,7 +124,7 @@ def separate_requests(case: Case) -> dict[str, str]:
         if intent.value == NO_INTENT:
             asks = kind.value == "request" and kind.confidence >= SURE
         else:
-            asks = kind.value not in ASKS_NOTHING
+            asks = kind.value not in (*ASKS_NOTHING, "answer", "correction")  # "It is 7730" belongs to a request
         if asks and intent.accepted:
             current = requests.setdefault(str(intent.value), [] if requests else current)
         current.append(piece)

@@ -3,7 +3,7 @@
 from support_kit.agent.case import Case
 from support_kit.agent.flow import serve
 from support_kit.agent.outcome import Request, State
-from support_kit.agent.reading import NO_INTENT, SURE, Message, is_guarded, triage
+from support_kit.agent.reading import ASKS_NOTHING, NO_INTENT, SURE, Message, is_guarded, triage
 from support_kit.agent.routes import answer_from_articles, article_for
 from support_kit.decide import trace
 from support_kit.records.facts import Facts
@@ -77,6 +77,8 @@ def _while_idle(case: Case, state: State, kind: str, message: Message) -> None:
     last = state.request
     just_wrote = bool(last and last.wrote and state.done)
     is_short = len(case.text.split()) <= FEW_WORDS
+    if kind in ASKS_NOTHING and not just_wrote and _may_be_a_request(case):
+        kind = "request"
     if (kind == "undo" and state.done) or (kind == "no" and just_wrote and not is_no(message.answer)):
         reason = f"the customer wants this undone: {state.done}"
         case.parts.append(case.hand_off("escalate_support", "support", reason, form="undo"))
@@ -268,6 +270,12 @@ def _to_a_person(case: Case, state: State, request: Request, reason: str) -> Non
 def _has_intent(case: Case) -> bool:
     intent = case.decision("intent")
     return intent.accepted and intent.value != NO_INTENT
+
+
+def _may_be_a_request(case: Case) -> bool:
+    """Small talk would drop a request in silence, so a doubtful reading gives way to any sign of one."""
+    has_sign = case.decision("intent").value != NO_INTENT or len(case.text.split()) > FEW_WORDS
+    return has_sign and case.decision("turn").confidence < 0.5
 
 
 def _surely_new(case: Case, state: State) -> bool:

@@ -45,7 +45,8 @@ def paid_twice(case: Case, order: Order) -> bool:
 
 
 def order_status(case: Case) -> Facts:
-    if case.chat and wants_all(case.request.said) and (orders := case.call("list_orders")):
+    names_none = not case.decision("order").value
+    if case.chat and names_none and wants_all(case.request.said) and (orders := case.call("list_orders")):
         case.parts += [status_of(case, order) for order in orders[:-1]]
         return status_of(case, orders[-1])
     order = own_order(case, lambda order: order.status not in ARRIVED, "the only one on its way")

@@ -129,6 +129,18 @@ class Database:
                     for statement in ("ROLLBACK TO block", "RELEASE block") if nested else ("ROLLBACK",):
                         self._db.execute(statement)
 
+    @contextmanager
+    def undone(self) -> Iterator[None]:
+        """Take back all that happens in the block, whichever thread does it. So it is for a copy in memory alone."""
+        if self.path:
+            raise BadInput(f"{self.path}: others may be writing to this file. Rehearse on world.copy().")
+        with self.transaction(keep=False):
+            self._lock.release()  # a route may wait for a thread of its own that calls a tool
+            try:
+                yield
+            finally:
+                self._lock.acquire()
+
     def close(self) -> None:
         self._db.close()
 
