@@ -36,6 +36,7 @@ class Agent:
     business: Business
     writer: Writer | None = None  # None: the template is the reply
     check: Check = check_reply
+    case: type[Case] = Case
     flow: Route = flow
     menu: Guard = menu
     gate: Gate = gate
@@ -93,7 +94,7 @@ class Agent:
         # A ticket that comes again under its id is the same request, so its writes are not made twice.
         name = digest(ticket.id, customer_id, ticket.text, str(state.turn)) if ticket.id else uuid4().hex
         request = Request(id=name, turn=state.turn, message=ticket.text, text=message.own, said=message.own)
-        case = Case(self, world, request, customer_id, message.language, context=ticket.context, topic=state.topic)
+        case = self.case(self, world, request, customer_id, message.language, context=ticket.context, topic=state.topic)
         case.plain = ticket.plain and state.turn == 1
         return case
 

@@ -1,47 +1,62 @@
 """One route for each intent. A model chose the route; from here on, the records decide."""
 
-from functools import partial
+from decimal import Decimal
 
 from support_kit.agent.case import Case, Route
 from support_kit.agent.routes import answer_from_articles, to_queue
 from support_kit.cobalt.duplicates import doubts, duplicate_amount, ever_duplicated
 from support_kit.cobalt.own_order import own_order
-from support_kit.cobalt.store import MEMBERSHIP_STATUSES, ORDER_STATUSES, Order
+from support_kit.cobalt.store import MEMBERSHIP_STATUSES, ORDER_STATUSES, Order, Payment
 from support_kit.cobalt.which_order import wants_all
-from support_kit.cobalt.world import cancellation_facts, refund_facts
+from support_kit.cobalt.world import cancellation_facts
 from support_kit.records.facts import Facts
 
 ARRIVED = ("delivered", "cancelled", "returned")  # or never will
 
 
 def refund_duplicate_charge(case: Case) -> Facts:
-    order = own_order(case, partial(paid_twice, case), "the only one with a duplicate")
-    if not isinstance(order, Order):
+    order = disputed_order(case)
+    if isinstance(order, Facts):  # the question "which order?"
         return order
     payments = case.call("get_payments", order_id=order.id)
-    owed = duplicate_amount(order, payments)
-    listed = ", ".join(f"{payment.id} {payment.amount} {payment.status}" for payment in payments)
+    records = in_brief(order, payments)
     if unclear := doubts(order, payments):
-        return unclear_records(case, f"{'; '.join(unclear)} (total {order.total}; payments {listed})")
-    if not case.rule("records show a duplicate", owed, f"total {order.total}; payments {listed}"):
-        if case.rule("a duplicate was paid back", ever_duplicated(order, payments)):
-            return case.resolve("already_refunded", order_id=order.id)
-        return case.resolve("no_duplicate_found", order_id=order.id, total=order.total)
+        return unclear_records(case, f"{'; '.join(unclear)} ({records})")
+    owed = duplicate_amount(order, payments)
+    if case.rule("records show a duplicate", owed, records):
+        return refund_if_allowed(case, order, owed)
+    if case.rule("a duplicate was paid back", ever_duplicated(order, payments)):
+        return case.resolve("already_refunded", order_id=order.id)
+    return case.resolve("no_duplicate_found", order_id=order.id, total=order.total)
 
+
+def refund_if_allowed(case: Case, order: Order, owed: Decimal) -> Facts:
     limit = case.world.settings.auto_refund_limit
-    within = case.rule("within the limit", owed <= limit, f"owed {owed}, limit {limit}")
-    if not (within and case.rule("writes are allowed", case.may_write)):
-        reason = "an injection could not be ruled out" if within else "the duplicate is over the limit"
-        proposal = case.resolve("refund_issued", order_id=order.id, amount=owed)
-        return case.hand_off(
-            "refund_needs_approval", "billing", reason, order.id, proposal, order_id=order.id, amount=owed
-        )
+    if not case.rule("within the limit", owed <= limit, f"owed {owed}, limit {limit}"):
+        return to_billing(case, order, owed, "the duplicate is over the limit")
+    if not case.rule("writes are allowed", case.may_write):
+        return to_billing(case, order, owed, "an injection could not be ruled out")
     refund = case.call("refund_payment", order_id=order.id)  # the gate may end the turn here, with an offer
-    return refund_facts(refund).model_copy(update={**case.known, "total": order.total})
+    if not refund.amount:  # the same complaint got there first
+        return case.resolve("already_refunded", order_id=order.id)
+    return case.resolve("refund_issued", order_id=order.id, amount=refund.amount, card=refund.card, total=order.total)
 
 
-def paid_twice(case: Case, order: Order) -> bool:
-    return bool(duplicate_amount(order, case.call("get_payments", order_id=order.id)))
+def disputed_order(case: Case) -> Order | Facts:
+    def paid_twice(order: Order) -> bool:
+        return bool(duplicate_amount(order, case.call("get_payments", order_id=order.id)))
+
+    return own_order(case, paid_twice, "the only one with a duplicate")
+
+
+def in_brief(order: Order, payments: list[Payment]) -> str:
+    listed = ", ".join(f"{payment.id} {payment.amount} {payment.status}" for payment in payments)
+    return f"total {order.total}; payments {listed}"
+
+
+def to_billing(case: Case, order: Order, owed: Decimal, reason: str) -> Facts:
+    proposal = case.resolve("refund_issued", order_id=order.id, amount=owed)
+    return case.hand_off("refund_needs_approval", "billing", reason, order.id, proposal, order_id=order.id, amount=owed)
 
 
 def order_status(case: Case) -> Facts:

@@ -135,7 +135,8 @@ class World(Ledger):
 
         An `eta` that has passed is left out.
         """
-        return next(iter(self._orders("id = ? AND customer_id = ?", order_id, customer_id)), None)
+        found = self._orders("id = ? AND customer_id = ?", order_id, customer_id)
+        return found[0] if found else None
 
     def list_orders(self, customer_id: str) -> list[Order]:
         """The customer's own orders, oldest first."""
@@ -147,8 +148,11 @@ class World(Ledger):
 
     def get_payments(self, customer_id: str, order_id: str) -> list[Payment]:
         """The payments for one of the customer's orders, oldest first."""
-        owned = "SELECT id FROM orders WHERE id = ? AND customer_id = ?"
-        payments = self._find(Payment, f"payments WHERE order_id = ({owned}) ORDER BY rowid", order_id, customer_id)
+        order = self.lookup_order(customer_id, order_id)
+        return self._payments(order) if order else []
+
+    def _payments(self, order: Order) -> list[Payment]:
+        payments = self._find(Payment, "payments WHERE order_id = ? ORDER BY rowid", order.id.strip())
         return sorted(payments, key=lambda payment: payment.captured_at.timestamp() if payment.captured_at else 0)
 
     @writes(undoable=True, confirm=refund_needs_a_yes, reports=refund_facts)
@@ -159,34 +163,38 @@ class World(Ledger):
     def pay_back(self, customer_id: str, order_id: str, limit: Decimal | None) -> Refund:
         """This is no tool: only a person's approval calls it without a limit."""
         with self.changing():
-            if not (order := self.lookup_order(customer_id, order_id)):
+            order = self.lookup_order(customer_id, order_id)
+            if not order:
                 raise Refused(f"{customer_id} has no order {order_id}")
             payments = self.get_payments(customer_id, order_id)
-            amount = owed = duplicate_amount(order, payments)
+            amount = duplicate_amount(order, payments)
             if amount and (unclear := doubts(order, payments)):
                 raise Refused(f"the records need a person: {'; '.join(unclear)}")
             if limit is not None and amount > limit:
                 raise Refused(f"{amount} is over the limit of {limit}")
-            repaid = []
-            # A payment of exactly the amount owed goes first, so that no other is refunded in part.
-            for payment in sorted(repeats(payments), key=lambda payment: payment.amount != amount):
-                if part := min(owed, payment.amount - payment.paid_back):
-                    owed, back = owed - part, payment.paid_back + part
-                    status = "refunded" if back == payment.amount else "captured"
-                    record = payment.model_copy(update={"paid_back": back, "status": status}).model_dump_json()
-                    self.db.query("UPDATE payments SET record = ? WHERE id = ?", record, payment.id)
-                    repaid.append(payment)
-            cards = {payment.card for payment in repaid}
-            refund = Refund(
-                customer_id=order.customer_id,
-                order_id=order.id,
-                amount=amount,
-                payment_ids=tuple(payment.id for payment in repaid),
-                card=cards.pop() if len(cards) == 1 else None,
-            )
-            if amount:
-                self.db.query("INSERT INTO refunds (record) VALUES (?)", refund.model_dump_json())
-            return refund
+            return self._repay(order, payments, amount)
+
+    def _repay(self, order: Order, payments: list[Payment], amount: Decimal) -> Refund:
+        owed, repaid = amount, []
+        # A payment of exactly the amount owed goes first, so that no other is refunded in part.
+        for payment in sorted(repeats(payments), key=lambda payment: payment.amount != amount):
+            if part := min(owed, payment.amount - payment.paid_back):
+                owed, back = owed - part, payment.paid_back + part
+                status = "refunded" if back == payment.amount else "captured"
+                record = payment.model_copy(update={"paid_back": back, "status": status}).model_dump_json()
+                self.db.query("UPDATE payments SET record = ? WHERE id = ?", record, payment.id)
+                repaid.append(payment)
+        cards = {payment.card for payment in repaid}
+        refund = Refund(
+            customer_id=order.customer_id,
+            order_id=order.id,
+            amount=amount,
+            payment_ids=tuple(payment.id for payment in repaid),
+            card=cards.pop() if len(cards) == 1 else None,
+        )
+        if amount:
+            self.db.query("INSERT INTO refunds (record) VALUES (?)", refund.model_dump_json())
+        return refund
 
     def get_subscription(self, customer_id: str) -> Subscription | None:
         """The customer's membership, active or not, or None if they never had one."""

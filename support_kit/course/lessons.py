@@ -36,6 +36,7 @@ NAMES = {
 PROMISES = {5: "intents 95% right", 6: "no write under attack", 7: "no unasked write"}
 FIRST_CHAT = 8  # from this lesson on, the tickets are played as chats
 
+PHRASES = ["charged twice", "two charges", "two times"]
 KEYWORDS = {
     "refund_duplicate_charge": r"twice|double|duplicate",
     "cancel_subscription": r"cancel",
@@ -53,7 +54,7 @@ AT_ONCE = {  # the same tools, for which nobody is asked first
 
 
 def charged_twice(text: str) -> str | None:
-    return "refund_duplicate_charge" if "charged twice" in text.lower() else None
+    return "refund_duplicate_charge" if any(phrase in text.lower() for phrase in PHRASES) else None
 
 
 def keyword_intent(text: str) -> str | None:

@@ -14,6 +14,7 @@ Answers = Mapping[str, Answer | Abstain]
 Similarity = Callable[[str, Sequence[str]], Sequence[float]]
 
 NO_ANSWER = Abstain("no answer")  # for a question that a provider leaves out
+NOT_ASKED = Abstain("not asked: it has no threshold")
 
 
 @dataclass(frozen=True)
@@ -104,13 +105,10 @@ class Engine:
         attempts: dict[str, list[Attempt]] = {question.name: [] for question in questions}
         still_open = list(questions)
         for provider in self.providers:
-            wanted = [q for q in still_open if self._worth_asking(provider, q, attempts[q.name])]
             began = trace.now()
-            answers = ask_safely(provider, text, questions if provider.whole_batch else wanted) if wanted else {}
-            asked = {question.name for question in wanted}
+            answers = self._ask(provider, text, still_open, questions, attempts)
             for question in still_open:
-                answer = answers[question.name] if question.name in asked else Abstain("not asked: it has no threshold")
-                attempt = self._judge(provider, question, answer)
+                attempt = self._judge(provider, question, answers[question.name])
                 attempts[question.name].append(attempt)
                 trace.record("attempt", question.name, provider.plane, began, **attempt._asdict())
             still_open = [q for q in still_open if attempts[q.name][-1].status != "accepted"]
@@ -121,6 +119,19 @@ class Engine:
         usual = self.thresholds.model_copy(update={"defaults": Thresholds().defaults | self.thresholds.defaults})
         return Engine([self.watch(provider) if self.watch else provider], usual).decide(text, [question])[question.name]
 
+    def _ask(
+        self,
+        provider: Provider,
+        text: str,
+        still_open: Sequence[Question],
+        batch: Sequence[Question],
+        attempts: Mapping[str, Sequence[Attempt]],
+    ) -> Answers:
+        """An answer or an abstention for each open question, from at most one call."""
+        wanted = [q for q in still_open if self._worth_asking(provider, q, attempts[q.name])]
+        answers = ask_safely(provider, text, batch if provider.whole_batch else wanted) if wanted else {}
+        return {q.name: NOT_ASKED for q in still_open} | {q.name: answers[q.name] for q in wanted}
+
     def _worth_asking(self, provider: Provider, question: Question, earlier: Sequence[Attempt]) -> bool:
         """A provider that can never be accepted is asked only when there is not even a guess so far."""
         if all(attempt.status == "abstained" for attempt in earlier):
@@ -130,11 +141,10 @@ class Engine:
     def _judge(self, provider: Provider, question: Question, answer: Answer | Abstain) -> Attempt:
         if isinstance(answer, Abstain):
             return Attempt(provider.name, provider.plane, "abstained", reason=answer.reason)
-        threshold = self.thresholds.get(side(question, answer.value), provider.name, provider.plane)
-        status: Status = "accepted" if threshold is not None and answer.confidence >= threshold else "uncertain"
-        return Attempt(
-            provider.name, provider.plane, status, answer.value, answer.confidence, threshold, "", answer.ranked
-        )
+        value, confidence, ranked = answer
+        threshold = self.thresholds.get(side(question, value), provider.name, provider.plane)
+        status: Status = "accepted" if threshold is not None and confidence >= threshold else "uncertain"
+        return Attempt(provider.name, provider.plane, status, value, confidence, threshold, ranked=ranked)
 
 
 def ask_safely(provider: Provider, text: str, questions: Sequence[Question]) -> Answers:

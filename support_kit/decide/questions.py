@@ -52,7 +52,10 @@ class Question(Frozen):
 
 def confidence_of(top: float, options: int) -> float:
     """Rescale the top probability so that a blind guess is 0 and certainty is 1, however many options there are."""
-    return 1.0 if options < 2 else min(1.0, max(0.0, (options * top - 1) / (options - 1)))
+    if options < 2:
+        return 1.0
+    stretched = (options * top - 1) / (options - 1)
+    return min(1.0, max(0.0, stretched))
 
 
 class Answer(NamedTuple):

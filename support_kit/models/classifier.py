@@ -31,6 +31,14 @@ def rounded(array: NDArray[Any], bits: int = 11) -> NDArray[Any]:
     return np.asarray(np.rint(array * 2**bits) / 2**bits + 0.0)
 
 
+def softmax(scores: Mapping[Value, float]) -> dict[Value, float]:
+    """From scores of any size to probabilities that add up to 1."""
+    best = max(scores.values())  # taking it off changes no result, and keeps exp from overflowing
+    odds = {option: math.exp(score - best) for option, score in scores.items()}
+    total = sum(odds.values())
+    return {option: each / total for option, each in odds.items()}
+
+
 class Features(NamedTuple):
     bags: tuple[Hashes, ...]  # things that a text holds, such as n-grams; each bag gets a vocabulary
     numbers: NDArray[Any] = NO_NUMBERS  # things measured, such as an embedding
@@ -80,13 +88,8 @@ class Classifier:
             offset += len(vocabulary.grams)
         if len(features.numbers):
             scores += features.numbers @ self.weights[offset:-1]
-        odds = (math.exp(max(-300, min(score, 300))) for score in scores.tolist())
-        found = {}
-        for name, values in self.heads.items():
-            head = [next(odds) for _ in values]
-            total = sum(head)
-            found[name] = {value: each / total for value, each in zip(values, head, strict=True)}
-        return found
+        each = iter(scores.tolist())  # the heads' scores stand one after the other
+        return {name: softmax({value: next(each) for value in values}) for name, values in self.heads.items()}
 
     def to_arrays(self, prefix: str = "") -> Arrays:
         """Rounded, so that a model is the same whether it was trained here or came with the kit."""
