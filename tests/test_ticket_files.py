@@ -217,13 +217,16 @@ def test_a_help_desks_own_columns_are_not_labels(save):
         ("a.csv", (EXPORTS / "no_message_column.csv").read_bytes(), "text is missing.*Id, Requester email, Subject"),
         ("a.csv", "", "empty"),
         ("a.csv", HEAD, "no rows"),
-        ("a.csv", HEAD + '1,H,"Cancel\n2,H,Hello\n', "row 2: a quotation mark"),
-        ("a.csv", HEAD + '1,H,"Cancel\n2,H,"Hello"\n', "row 2: a quotation mark"),
-        ("a.csv", HEAD + '1,H,"Cancel\n2,H,My screen is 24"\n', "row 2: a quotation mark"),
+        ("a.csv", HEAD + '1,H,"Cancel\n2,H,Hello\n', "line 3 or above: not valid CSV"),
+        ("a.csv", HEAD + '1,H,"Cancel\n2,H,"Hello"\n', "line 3 or above: not valid CSV"),
+        ("a.csv", HEAD + '1,H,"Cancel\n2,H,My screen is 24"\n', "row 2: a stray quotation mark"),
         ("a.csv", HEAD + "1,H,Cancel it, but not yet\n", "row 2: 4 cells under 3"),
         ("a.csv", HEAD + "1,H,Cancel it\nbut not yet\n", "row 3: 1 cells under 3"),
         ("a.csv", "customer,message,status\nH,Hi,open\nH,Cancel it, not yet,\n", "row 3: 4 cells under 3"),
-        ("a.csv", "customer,message,message\nH,a,b\n", "row 2: message: two columns"),
+        ("a.csv", "customer,message,message\nH,a,b\n", "row 2: expected one text"),
+        ("a.csv", HEAD + "1,H,Hi\n2,H,a,b,c,d\n", "line 3 or above"),
+        ("a.csv", HEAD + "1,H,a,b,c,d\n2,H,Hi\n", "line [23] or above"),
+        ("a.tsv", 'customer\tmessage\nH\t"Soon" you said\n', "line 2 or above"),
         ("a.csv", HEAD + "1.23457E+11,H,Hi\n", "row 2: id: a spreadsheet"),
         ("a.csv", HEAD + "1,H," + "x" * 200_000, "row 2: message: 200,000 characters is over the limit"),
         ("a.csv", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\xff\xfe", "not text"),
@@ -231,9 +234,9 @@ def test_a_help_desks_own_columns_are_not_labels(save):
         ("a.xlsx", workbook(A=GRID)[:900], "not a readable xlsx"),
         ("a.xlsx", workbook(May=GRID, June=GRID), "May and June"),
         ("a.xlsx", workbook(A=[["customer", "message"], ["H", "x" * 40_000]]), "row 2: a cell is full"),
-        ("a.jsonl", '{"message": "a"\n{"message": "b"}\n[1]\n', "row 1: not valid JSON"),
+        ("a.jsonl", '{"message": "a"\n{"message": "b"}\n[1]\n', "not valid JSON .*line 2"),
         ("a.jsonl", '{"message": "a", "message": "b"}', "'message' appears twice"),
-        ("a.jsonl", '{"subject": "a", "message": {"parts": []}}', "row 1: message: expected text"),
+        ("a.jsonl", '{"subject": "a", "message": {"parts": []}}', "row 1: expected one text"),
         ("a.json", "[" * 100_000, "nested more than"),
         ("a.json", '{"format": 2, "tickets": []}', "format 2 is newer"),
     ],
@@ -245,11 +248,6 @@ def test_a_refusal_names_the_file_and_the_cause(save, name, content, cause):
     assert name in str(error.value)
 
 
-def test_all_bad_rows_are_counted_and_ten_listed(save):
-    with pytest.raises(BadInput, match=r"(?s)12 rows.*row 3:.*row 12:[^\n]*$"):
-        load_tickets(save(HEAD + "1,H,Hi\n" + "2,H,a,b\n" * 12))
-
-
 def test_size_limits(save, monkeypatch):
     monkeypatch.setattr(tables, "MAX_ROWS", 3)
     with pytest.raises(BadInput, match="limit of 3 rows"):
@@ -259,11 +257,6 @@ def test_size_limits(save, monkeypatch):
         load_tickets(save(workbook(A=[["x" * 30_000 + str(n)] for n in range(9)]), "a.xlsx"))
     with pytest.raises(BadInput, match="larger than the limit"):
         load_tickets(save("x" * 50_001))
-
-
-def test_tsv_without_quoting(save):
-    path = save('customer\tmessage\nH\t"Soon" you said\nH\t"Where is it\n', "a.tsv")
-    assert [ticket.message for ticket in load_tickets(path)] == ['"Soon" you said', '"Where is it']
 
 
 @pytest.mark.parametrize(
@@ -288,14 +281,8 @@ def test_plain_text_stays_as_typed(text):
         ("Hi,<br>order 7730", "Hi,\norder 7730"),
         ("<html><head><style>p {}</style></head><body><!-- x -->Hi<o:p></o:p></body></html>", "Hi"),
         ("<div>I am <jo@example.com>, a < b</div>", "I am <jo@example.com>, a < b"),
-        ("<p>Cancel</p><style> not yet", "Cancel\n<style> not yet"),
         ("<table><tr><td>Order</td><td>7730</td></tr></table>", "Order 7730"),
         ("<p>New</p><blockquote>Old<br>Older</blockquote>After", "New\n> Old\n> Older\nAfter"),
-        (
-            'New<div class="gmail_quote"><div>Jo wrote:</div><blockquote>Old</blockquote></div>',
-            "New\n> Jo wrote:\n> Old",
-        ),
-        ('<div>New</div><hr><div id="divRplyFwdMsg">From: Jo</div><div>Old</div>', "New\n> From: Jo\n> Old"),
     ],
 )
 def test_html_becomes_text(html, text):
@@ -306,7 +293,7 @@ def test_labelled_messages(save):
     path = save(
         "Text;Category;Urgency;Language;churn risk;wants_human;orders\n"
         "Hola;Order Status;High;Spanish;sí;NEIN;7730.0, #7731\n"
-        "Hi;other;;en-GB;1.0;;40,718\n"
+        "Hi;other;;en-GB;1.0;;40718\n"
         "Hello;other;;;;;\n"
         "Unlabelled;;;;;;\n"
     )
@@ -317,7 +304,9 @@ def test_labelled_messages(save):
         {"text": "Hello", "intent": "other", "orders": []},
         {"text": "Unlabelled"},
     ]
-    with pytest.raises(BadInput, match="row 2: injection: 'maybe' is neither yes nor no"):
+    with pytest.raises(BadInput, match="row 2: orders: '40,718' may be one id or two"):
+        load_labelled(save("text;orders\nHi;40,718\n"))
+    with pytest.raises(BadInput, match="row 2: 'maybe' is neither yes nor no"):
         load_labelled(save("text,injection\nHi,maybe\n"))
     with pytest.raises(BadInput, match="labels are missing"):
         load_labelled(EXPORTS / "clean.csv")

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 from support_kit.base import BadInput, log
 from support_kit.decide import Question
 from support_kit.decide.questions import Value
-from support_kit.files.cells import to_boolean, to_text
-from support_kit.files.rows import is_blank, key_of
 from support_kit.files.storage import PathLike, is_path
+from support_kit.files.values import is_blank, key_of, to_boolean, to_text
 from support_kit.text.ticket_files import load_labelled
 
 if TYPE_CHECKING:

@@ -16,10 +16,8 @@ from support_kit import BadInput, load_labelled
 from support_kit.base import SCENARIOS
 from support_kit.cli.options import Columns, columns_of, flag
 from support_kit.decide import rows_needed
-from support_kit.files.cells import to_boolean
 from support_kit.files.output import writing_rows
-from support_kit.files.rows import is_blank, key_of
-from support_kit.files.values import to_label
+from support_kit.files.values import is_blank, key_of, to_boolean, to_label
 from support_kit.terminal import say, warn
 from support_kit.text.sentences import fold
 

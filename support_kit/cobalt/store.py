@@ -11,9 +11,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, 
 from support_kit.base import log
 from support_kit.files.articles import Article
 from support_kit.files.cache import digest
-from support_kit.files.rows import by_key, key_of
 from support_kit.files.storage import PathLike, load, parse
-from support_kit.files.values import CURRENCY_KEYS, Amount, Day, Id, Label, Moment, Record, to_id
+from support_kit.files.values import CURRENCY_KEYS, Amount, Day, Id, Label, Moment, Record, key_of, to_id
 
 # The statuses that the agent can act on. A record with any other is kept, and its case goes to a person.
 ORDER_STATUSES = ("processing", "shipped", "delayed", "delivered", "cancelled", "returned")
@@ -113,7 +112,8 @@ class Store(Settings):
     @classmethod
     def _note_currency(cls, data: Any, info: ValidationInfo) -> Any:
         if isinstance(data, dict) and info.context:
-            info.context["currency"] = str(by_key(data.items()).get("currency") or "USD").strip().upper()
+            stated = {key_of(name): value for name, value in data.items()}.get("currency")
+            info.context["currency"] = str(stated or "USD").strip().upper()
         return data
 
     @model_validator(mode="after")

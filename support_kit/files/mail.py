@@ -1,4 +1,4 @@
-"""Saved mail as a table: one .eml file, a folder of them, or an mbox."""
+"""Saved mail as rows: one .eml file, a folder of them, or an mbox."""
 
 import mailbox
 import re
@@ -9,35 +9,30 @@ from typing import Any
 
 from support_kit.base import BadInput
 from support_kit.files.html import plain_text
-from support_kit.files.rows import Row, Table
-from support_kit.files.storage import decode, read_bytes
+from support_kit.files.storage import PathLike, decode, read_bytes
 
 MBOX_START = re.compile(rb"From \S[^\n]{0,200}\d\d:\d\d[^\n]{0,40}\n[\w-]+:")
-_COLUMNS = ("id", "from", "reply-to", "subject", "body", "sender type", "thread", "context", "plain")
 
 
-def read_mails(path: Path) -> Table:
+def read_mails(path: PathLike) -> list[dict[str, Any]]:
     """Mails that answer one another share a thread, in which the mail that began it stands first."""
     from scipy.cluster.hierarchy import DisjointSet
 
-    rows = []
-    for number, (name, data) in enumerate(_saved(path), start=1):
+    mails = []
+    for number, (name, data) in enumerate(_saved(Path(path)), start=1):
         try:
-            rows.append(Row(number, {"id": name[:-4], **_cells(data, name or path)}))
+            mails.append({"id": name[:-4], **_cells(data, name or path)})
         except Exception as error:  # a damaged header or body fails in the email package in many ways
             raise BadInput(f"{path}: {name or f'mail {number}'} is not a readable mail ({str(error)[:80]}).") from None
-    linked = DisjointSet(row.number for row in rows)
-    named_by: dict[str, int] = {}
-    for row in rows:
-        for message_id in row.cells["chain"]:
-            linked.merge(row.number, named_by.setdefault(message_id, row.number))
-    ordered = []
-    for numbers in linked.subsets():
-        thread = sorted((rows[number - 1] for number in sorted(numbers)), key=lambda row: len(row.cells["chain"]))
-        for row in thread:
-            row.cells["thread"] = next(iter(thread[0].cells["chain"]), None)
-        ordered += thread
-    return Table(str(path), _COLUMNS, ordered)
+    mails.sort(key=lambda mail: len(mail["links"]))
+    linked = DisjointSet(link for mail in mails for link in mail["links"])
+    for mail in mails:
+        for link in mail["links"]:
+            linked.merge(mail["links"][0], link)
+    names: dict[str, str] = {}
+    for mail in mails:
+        mail["thread"] = names.setdefault(linked[mail["links"][0]], mail["links"][0]) if mail["links"] else None
+    return mails
 
 
 def _saved(path: Path) -> list[tuple[str, bytes]]:
@@ -64,22 +59,22 @@ def _cells(data: bytes, where: object) -> dict[str, Any]:
     links = " ".join(str(mail.get(name, "")) for name in ("references", "in-reply-to", "message-id"))
     return {
         "from": "" if forged else sender,
-        "replyto": "" if forged else str(mail.get("reply-to", "")),
+        "reply-to": "" if forged else str(mail.get("reply-to", "")),
         "subject": str(mail.get("subject", "")),
-        "body": text_of(mail, where),
-        "sendertype": "automatic" if _is_automatic(mail, sender) else None,
+        "body": _text(mail, where),
+        "sender type": "automatic" if _is_automatic(mail, sender) else None,
         "context": "\n".join(notes),
         "plain": mail.get_content_type() == "text/plain",
-        "chain": re.findall(r"<([^<>\s]+)>", links),
+        "links": re.findall(r"<([^<>\s]+)>", links),
     }
 
 
-def text_of(part: Any, where: object = "a mail") -> str:
+def _text(part: Any, where: object) -> str:
     """What the reader of a mail saw: the text around its pictures, and of two versions the plain one."""
     if part.is_attachment() or part.get_content_maintype() == "message":
         return ""
     if part.is_multipart():
-        texts = [text for each in part.iter_parts() if (text := text_of(each, where))]
+        texts = [text for each in part.iter_parts() if (text := _text(each, where))]
         if part.get_content_subtype() != "alternative" or not texts:
             return "\n\n".join(texts)
         # The plain version may only say "use a program that shows HTML", and it cannot show struck-out words.

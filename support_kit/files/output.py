@@ -8,6 +8,7 @@ import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr
 from decimal import Decimal
+from functools import partial
 from io import BytesIO, StringIO
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ SUFFIXES = (".jsonl", ".json", ".csv", ".tsv", ".xlsx")
 
 # XML cannot hold these, and a terminal that shows the file would obey them.
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_json = partial(json.dumps, ensure_ascii=False, default=str)
 
 
 @contextmanager
@@ -31,33 +33,26 @@ def writing_rows(path: PathLike) -> Iterator[Callable[[Mapping[str, Any]], None]
     rows: list[dict[str, Any]] = []
     with replacing(path) as draft:
         yield lambda row: rows.append(dict(row))
+        data = _workbook(rows, path) if suffix == ".xlsx" else _text(rows, suffix).encode(errors="replace")
         with writing(path):
-            draft.write_bytes(
-                _workbook(rows, path) if suffix == ".xlsx" else _text(rows, suffix).encode(errors="replace")
-            )
+            draft.write_bytes(data)
 
 
 def _text(rows: list[dict[str, Any]], suffix: str) -> str:
     if suffix == ".jsonl":
         return "".join(f"{_json(row)}\n" for row in rows)
     if suffix == ".json":
-        return "[\n" + ",\n".join(map(_json, rows)) + "\n]\n"
+        return _json(rows, indent=1) + "\n"
     # Excel may split at another separator than ours, and only quotes keep "a;=1+1" in one cell then.
     options = {"sep": "," if suffix == ".csv" else "\t", "quoting": csv.QUOTE_NONNUMERIC, "lineterminator": "\r\n"}
-    table = _frame(rows, lambda text: re.sub(r"^(?=\s*[=+\-@])", "'", text)).to_csv(index=False, **options)
-    return f"\ufeff{table}"  # without the byte order mark, Excel reads UTF-8 as Windows-1252
+    return "\ufeff" + str(_frame(rows, suffix).to_csv(index=False, **options))  # Excel needs the byte order mark
 
 
 def _workbook(rows: list[dict[str, Any]], path: PathLike) -> bytes:
     import pandas as pd
 
-    def fitting(text: str) -> str:
-        if len(text) >= MAX_CELL_CHARACTERS:
-            raise ValueError(f"a text of {len(text):,} characters does not fit in an Excel cell")
-        return text
-
     try:
-        frame = _frame(rows, fitting).map(lambda cell: float(cell) if isinstance(cell, Decimal) else cell)
+        frame = _frame(rows, ".xlsx")
         with pd.ExcelWriter(data := BytesIO(), engine="openpyxl") as book:
             frame.to_excel(book, index=False)
             for cell in (cell for row in book.sheets["Sheet1"] for cell in row if isinstance(cell.value, str)):
@@ -70,18 +65,16 @@ def _workbook(rows: list[dict[str, Any]], path: PathLike) -> bytes:
     return data.getvalue()
 
 
-def _frame(rows: list[dict[str, Any]], guard: Callable[[str], str]) -> Any:
+def _frame(rows: list[dict[str, Any]], suffix: str) -> Any:
     import pandas as pd
 
-    def flat(value: object) -> object:
+    def cell(value: object) -> object:
         if value is None or isinstance(value, int | float | Decimal):
-            return value
-        if isinstance(value, list | tuple):
-            value = ", ".join(map(str, value))
-        return guard(_CONTROL.sub("\ufffd", _json(value) if isinstance(value, Mapping) else str(value)))
+            return float(value) if suffix == ".xlsx" and isinstance(value, Decimal) else value
+        value = ", ".join(map(str, value)) if isinstance(value, list | tuple) else value
+        text = _CONTROL.sub("\ufffd", _json(value) if isinstance(value, dict) else str(value))
+        if suffix == ".xlsx" and len(text) >= MAX_CELL_CHARACTERS:
+            raise ValueError(f"a text of {len(text):,} characters does not fit in an Excel cell")
+        return text if suffix == ".xlsx" else re.sub(r"^(?=\s*[=+\-@])", "'", text)
 
-    return pd.DataFrame([{flat(name): flat(value) for name, value in row.items()} for row in rows], dtype=object)
-
-
-def _json(row: Mapping[str, Any]) -> str:
-    return json.dumps(dict(row), ensure_ascii=False, default=str)
+    return pd.DataFrame([{cell(name): cell(value) for name, value in row.items()} for row in rows], dtype=object)

@@ -1,76 +1,82 @@
 """One way in for every format. The content says which it is, because suffixes are often wrong."""
 
 import csv
+import os
 import re
 import warnings
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from io import BytesIO, StringIO
-from itertools import islice
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import ZipFile
 
 from support_kit.base import BadInput
 from support_kit.files.mail import MBOX_START, read_mails
-from support_kit.files.rows import Row, Table, by_key, dotted, is_blank, key_of, refuse_faults
 from support_kit.files.storage import decode, is_path, json_lines, parse_json, read_bytes
+from support_kit.files.values import is_blank, key_of
 
-Grid = Sequence[Sequence[Any]]
-Objects = Sequence[tuple[int, dict[str, Any]]]  # each with its row's number
+Cells = dict[str, Any]  # by `key_of` the column's name
+Grid = Sequence[Sequence[str]]
 
 MAX_TABLE_BYTES = 50_000_000
 MAX_ROWS = 200_000
 MAX_CELL_CHARACTERS = 32_767  # Excel's own limit
+MAX_DEPTH = 6  # names in a dotted path
 HEADER_WITHIN = 50  # rows
 
 _QUOTES = 'Put text that holds the separator or spans lines in "quotes", and double the quotation marks inside it.'
 
 
-def read_table(source: Any, known: Collection[str], from_json: Callable[[str, Objects], Table]) -> Table:
-    """A file, a folder of mails or a DataFrame. The keys of `known` columns tell the header from a title above it.
+class Table(NamedTuple):
+    where: str
+    columns: dict[str, str]  # each key's name in the file
+    rows: dict[int, Cells]  # by the number that a spreadsheet or an editor shows
+    has_header: bool  # JSON has none: each row names its own fields
 
-    Only the caller knows where in a JSON document the rows are, so `from_json` makes that table.
-    """
+
+def read_table(source: Any, known: Collection[str]) -> Table:
+    """A file, a folder of mails or a DataFrame. The keys of `known` columns tell the header from a title above it."""
     if not is_path(source):
         return _read_frame(source)
-    where, path = str(source), Path(source)
-    with suppress(OSError):  # read_bytes names the cause
-        if where and path.is_dir():
-            return read_mails(path)
-    data = read_bytes(source, MAX_TABLE_BYTES)
-    if MBOX_START.match(data) or path.suffix.lower() == ".eml":
-        return read_mails(path)
+    where = str(source)
+    is_folder = os.path.isdir(source)  # noqa: PTH112, as Path.is_dir raises on a name that is too long
+    data = b"" if is_folder else read_bytes(source, MAX_TABLE_BYTES)
+    if is_folder or MBOX_START.match(data) or where.lower().endswith(".eml"):
+        return table_of(where, enumerate(read_mails(source), start=1))
     if data.startswith(b"PK\x03\x04"):
         return _read_workbook(data, where, known)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise BadInput(f"{where}: an old .xls, an Outlook .msg, or has a password. Save it as xlsx, CSV or .eml.")
-    text = re.sub(r"\r\r?\n|\r", "\n", decode(data, where)) if data.strip() else ""
+    text = re.sub(r"\r\r?\n|\r", "\n", decode(data, where))
     if not text.strip():
         raise BadInput(f"{where}: the file is empty.")
-    if re.match(r'\s*(\{\s*["}]|\[\s*[{\]])', text) or path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
-        return from_json(where, _objects(text, where))
-    return _read_delimited(text.removesuffix("\x1a"), where, known)  # the end mark of old Windows tools
+    if re.match(r"\s*\{.*\}\s*\n\s*\S", text):
+        return table_of(where, json_lines(text, where))
+    if re.match(r'\s*(\{\s*"|\[\s*\{)', text) or where.lower().endswith((".json", ".jsonl")):
+        document = parse_json(text, where)
+        return table_of(where, enumerate(document if isinstance(document, list) else [document], start=1))
+    return _read_delimited(text, where, known)
 
 
-def from_objects(where: str, objects: Objects, has_header: bool = False) -> Table:
-    _check_length(objects, where)
-    columns: dict[str, None] = {}
-    rows = []
-    for number, item in objects:
-        if not all(map(is_blank, item.values())):
-            columns.update(dict.fromkeys(path for path, _ in dotted(item.items())))
-            rows.append(Row(number, by_key(item.items())))
-    return Table(where, list(columns), rows, has_header)
+def table_of(where: str, records: Iterable[tuple[int, Any]], has_header: bool = False) -> Table:
+    table = Table(where, {}, {}, has_header)
+    for number, record in records:
+        if not isinstance(record, dict):
+            raise BadInput(f"{where}, row {number}: expected a JSON object in curly brackets.")
+        if number > MAX_ROWS:
+            raise BadInput(f"{where}: more than the limit of {MAX_ROWS:,} rows. Split the file.")
+        if not all(map(is_blank, record.values())):
+            paths = dict(_paths(record))
+            table.columns.update({key_of(path): path for path in paths})
+            table.rows[number] = {key_of(path): value for path, value in paths.items()}
+    return table
 
 
-def _objects(text: str, where: str) -> Objects:
-    if re.match(r"\s*\{.*\}\s*\n\s*\S|\s*\{.*[^\[\s] *\n\{.*\}$", text, re.MULTILINE):  # one object a line
-        return list(json_lines(text, where))
-    document = parse_json(text, where)
-    items = list(enumerate(document if isinstance(document, list) else [document], start=1))
-    refuse_faults(where, [(number, "expected a JSON object.") for number, item in items if not isinstance(item, dict)])
-    return items
+def _paths(record: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each value with its path, so that `{"expected": {"action": ...}}` has the column `expected.action`."""
+    for name, value in record.items():
+        yield f"{prefix}{name}", value
+        if isinstance(value, dict) and prefix.count(".") + 1 < MAX_DEPTH:
+            yield from _paths(value, f"{prefix}{name}.")
 
 
 def _read_frame(frame: Any) -> Table:
@@ -78,12 +84,9 @@ def _read_frame(frame: Any) -> Table:
 
     if not isinstance(frame, pd.DataFrame):
         raise BadInput(f"Expected the path of a file or a DataFrame, not a {type(frame).__name__}.")
-    if any(frame.index.names):
-        frame = frame.reset_index(allow_duplicates=True)
-    if frame.columns.has_duplicates:
-        raise BadInput(f"the DataFrame: two columns are called {frame.columns[frame.columns.duplicated()][0]}.")
-    records = frame.astype(object).where(frame.notna(), None).to_dict("records")
-    return from_objects("the DataFrame", list(enumerate(records, start=1)), has_header=True)
+    frame = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
+    rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    return table_of("the DataFrame", enumerate((_record(frame.columns, row) for row in rows), start=1), has_header=True)
 
 
 def _read_workbook(data: bytes, where: str, known: Collection[str]) -> Table:
@@ -93,103 +96,79 @@ def _read_workbook(data: bytes, where: str, known: Collection[str]) -> Table:
     try:
         if sum(part.file_size for part in ZipFile(BytesIO(data)).infolist()) > 4 * MAX_TABLE_BYTES:
             raise ValueError(f"it unpacks to more than the limit of {4 * MAX_TABLE_BYTES // 10**6} MB")
-        with warnings.catch_warnings(action="ignore"), pd.ExcelFile(BytesIO(data), engine="openpyxl") as book:
-            visible = [sheet.title for sheet in book.book.worksheets if sheet.sheet_state == "visible"]
-            frames = pd.read_excel(book, visible, header=None, dtype=object, na_filter=False, nrows=MAX_ROWS + 1)
+        with warnings.catch_warnings(action="ignore"):  # openpyxl warns of each style that it does not know
+            sheets = pd.read_excel(BytesIO(data), None, header=None, dtype=str, na_filter=False, nrows=MAX_ROWS + 1)
     except Exception as error:  # a damaged workbook fails in zipfile, zlib, the XML parser or openpyxl
         raise BadInput(f"{where}: not a readable xlsx workbook ({str(error)[:80]}). Save it again.") from None
-    grids = {
-        name: frame.fillna("").map(lambda cell: unescape(str(cell))).to_numpy().tolist()
-        for name, frame in frames.items()
-    }
-    scores = {name: _find_header(grid, known)[0] for name, grid in grids.items()}
-    best = max(scores, key=lambda name: scores[name])
-    rivals = [name for name in scores if scores[name][0] == scores[best][0] > 0 and len(grids[name]) > 1]
-    if len(rivals) > 1:
-        raise BadInput(f"{where}: the sheets {' and '.join(rivals)} each hold a table. Save the one you mean alone.")
-    return _from_grid(grids[best], where, known)
+    grids = {name: sheet.fillna("").map(unescape).to_numpy().tolist() for name, sheet in sheets.items()}
+    counts = {name: _find_header(grid, known)[0] for name, grid in grids.items()}
+    best = [name for name in grids if counts[name] == max(counts.values())]
+    if len(best) > 1 and counts[best[0]]:
+        raise BadInput(f"{where}: the sheets {' and '.join(best)} each hold a table. Save the one you mean alone.")
+    place = _find_header(grids[best[0]], known)[1]
+    return _from_grid(grids[best[0]][place:] or [[]], place + 1, where, known)
 
 
 def _read_delimited(text: str, where: str, known: Collection[str]) -> Table:
+    import pandas as pd
+
+    top = text.split("\n", HEADER_WITHIN)[:HEADER_WITHIN]
+    headers = {each: _find_header([line.split(each) for line in top], known) for each in ",;\t|"}
+    separator = max(headers, key=lambda each: (headers[each][0], top[headers[each][1]].count(each)))
+    place = headers[separator][1]
+    width = top[place].count(separator) + 1
+    stream = StringIO(text.split("\n", place)[-1])
     csv.field_size_limit(MAX_TABLE_BYTES)
-
-    def head(separator: str) -> Grid:
-        return list(islice(_records(text[:500_000], separator), HEADER_WITHIN))
-
-    separator = max(",;\t|", key=lambda one: _find_header(head(one), known)[0])
-    if _find_header(head(separator), known)[0][1] == 1:  # with one column, a comma is part of the message
-        separator = "\x1f"
-    grid = list(islice(_records(text, separator), MAX_ROWS + 1))
-    if separator == "\t" and [None] in grid:  # databases write TSV with no quoting: a quotation mark is text
-        grid = [list(line.split("\t")) for line in text.split("\n")]
-    return _from_grid(grid, where, known)
-
-
-def _records(text: str, separator: str) -> Iterator[list[Any]]:
-    """The cells of each row, or [None] where its quotes are broken. pandas.read_csv would not say which row."""
-    reader = csv.reader(StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    while True:
-        try:
-            yield from reader
-            return
-        except csv.Error:
-            yield [None]
+    try:
+        frame = pd.read_csv(
+            stream,
+            sep=separator if width > 1 else "\x1f",  # with one column, a comma is part of the message
+            names=range(width + 1),  # some programs end each row with a separator
+            engine="python",  # the faster engine joins two rows at a stray quotation mark, and says nothing
+            dtype=object,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            nrows=MAX_ROWS + 1,
+        )
+    except (ValueError, csv.Error) as error:
+        line = place + stream.getvalue().count("\n", 0, stream.tell() - 1) + 1
+        raise BadInput(f"{where}, line {line} or above: not valid CSV ({error}). {_QUOTES}") from None
+    grid = [[cell for cell in row if isinstance(cell, str)] for row in frame.to_numpy().tolist()]
+    return _from_grid(grid, place + 1, where, known)
 
 
-def _find_header(grid: Grid, known: Collection[str]) -> tuple[tuple[int, int], int]:
-    """How many names of the header are known and how many are filled, and its place among the first rows."""
-    names = [[key_of(cell[:200]) for cell in row if not is_blank(cell)] for row in grid[:HEADER_WITHIN]]
-    scores = [(len(set(row).intersection(known)), len(row)) for row in names] or [(0, 0)]
-    best = max(scores, key=lambda score: score[0])
-    if not best[0]:
-        return max(scores), next((place for place, (_, width) in enumerate(scores) if width > 1), 0)
+def _find_header(grid: Grid, known: Collection[str]) -> tuple[int, int]:
+    """How many known names the header has, and its place: the first row that has one, and is no short title."""
+    rows = [[key_of(cell[:200]) for cell in row if cell.strip()] for row in grid[:HEADER_WITHIN]] or [[]]
+    counts = [len(set(row).intersection(known)) for row in rows]
+    best = counts.index(max(counts))
     # A row of data may hold words such as "Email" and "Question" too. The header is then above it, and as wide.
-    above = (place for place, (count, width) in enumerate(scores) if count and width >= best[1] > best[0])
-    return best, next(above, scores.index(best))
+    return max(counts), next((at for at in range(best) if counts[at] and len(rows[at]) >= len(rows[best])), best)
 
 
-def _from_grid(grid: Grid, where: str, known: Collection[str]) -> Table:
-    _check_length(grid, where)
-    place = _find_header(grid, known)[1]
-    header = _filled(grid[place]) if grid else []
-    needed = max((column for column, name in enumerate(header, start=1) if key_of(name) in known), default=0)
-    # Some programs end every row but the header with a separator.
-    width = max(len(grid[place]), min(map(len, filter(any, grid[place + 1 :])), default=0)) if grid else 0
-    rows = []
-    for number, cells in enumerate(grid[place + 1 :], start=place + 2):
-        if cells == [None] or _swallows_a_row(cells):
-            rows.append(Row(number, {}, f"a quotation mark is not closed, or text follows it. {_QUOTES}"))
-        elif _filled(cells) in ([], header):  # exports that were pasted together repeat their header
-            continue
-        elif not needed <= len(cells) <= width or len(_filled(cells)) > len(header):
-            rows.append(Row(number, {}, f"{len(cells)} cells under {len(header)} column names. {_QUOTES}"))
-        elif any(len(cell) == MAX_CELL_CHARACTERS for cell in cells[:needed]):
-            rows.append(Row(number, {}, "a cell is full at Excel's limit, so its end is probably lost."))
-        else:
-            rows.append(Row(number, by_key(zip(header, map(_as_typed, cells), strict=False))))
-    return Table(where, header, rows)
+def _from_grid(grid: Grid, first: int, where: str, known: Collection[str]) -> Table:
+    header = [name.strip() for name in grid[0]]
+    needed = max((place for place, name in enumerate(header, start=1) if key_of(name) in known), default=0)
+    # Pasted exports repeat their header.
+    rows = {number: row for number, row in enumerate(grid, start=first) if "".join(row).strip() and row != grid[0]}
+    widest = max(len(header), min(map(len, rows.values()), default=0))
+    for number, row in rows.items():
+        if not needed <= len(row) <= widest or any(row[len(header) :]):
+            raise BadInput(f"{where}, row {number}: {len(row)} cells under {len(header)} column names. {_QUOTES}")
+        if row[0].isdigit() and any(re.search(r"\n\d+([,;\t|])[^\s,;|]+\1", cell) for cell in row):
+            raise BadInput(f"{where}, row {number}: a stray quotation mark has joined it to the next row. {_QUOTES}")
+        if MAX_CELL_CHARACTERS in map(len, row[:needed]):
+            raise BadInput(f"{where}, row {number}: a cell is full at Excel's limit, so its end is probably lost.")
+    # Exports write '=text to keep a text from becoming a formula, and ="007" to keep its zeros.
+    typed = ([re.sub(r"""^'(?=\s*[=+\-@])|^="([^"]*)"$""", r"\1", cell) for cell in row] for row in rows.values())
+    table = table_of(where, zip(rows, (_record(header, row) for row in typed), strict=True), has_header=True)
+    return table._replace(columns={key_of(name): name for name in header})
 
 
-def _filled(cells: Sequence[Any]) -> list[str]:
-    names = [(cell or "").strip().lstrip("\ufeff") for cell in cells]
-    while names and not names[-1]:
-        names.pop()
-    return names
-
-
-def _swallows_a_row(cells: Sequence[str]) -> bool:
-    """Two stray quotation marks make valid CSV of the rows between them. An id at the start of a line shows it."""
-    numbered = re.fullmatch(r"([A-Za-z#-]{0,20})\d+", cells[0]) if cells else None
-    return bool(numbered and any(re.search(rf"\n{numbered[1]}\d+([,;\t|])[^\s,;|]+\1", cell) for cell in cells))
-
-
-def _as_typed(cell: str) -> str:
-    """Exports write '=text to keep text from becoming a formula, and ="007" to keep zeros."""
-    if formula := re.fullmatch(r'="([^"]*)"', cell):
-        return formula[1]
-    return cell[1:] if re.match(r"'\s*[=+\-@]", cell) else cell
-
-
-def _check_length(rows: Sequence[object], where: str) -> None:
-    if len(rows) > MAX_ROWS:
-        raise BadInput(f"{where}: more than the limit of {MAX_ROWS:,} rows. Split the file.")
+def _record(header: Iterable[Any], row: Iterable[Any]) -> dict[str, Any]:
+    """Columns that share a name, such as Jira's comments, give a list of their values."""
+    found: dict[str, list[Any]] = {}
+    for name, cell in zip(header, row, strict=False):
+        found.setdefault(name, []).extend([] if is_blank(cell) else [cell])
+    return {name: cells if len(cells) > 1 else next(iter(cells), None) for name, cells in found.items()}

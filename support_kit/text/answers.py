@@ -1,12 +1,11 @@
 """Answers that code reads by itself: a yes, a bare no, a choice and a detail. Every word must be on a list."""
 
-import json
 import re
 from collections.abc import Collection, Mapping
 from functools import cache
 
-from support_kit.base import SCENARIOS
 from support_kit.text.sentences import fold, sentences
+from support_kit.text.words import WORDS, lines_of
 
 _SKIN_TONES = re.compile("[\ufe0f\U0001f3fb-\U0001f3ff]")
 _WORD = re.compile(r":[\w+-]+:|;-?\)|\w+|[^\s.,!¡¿:;()\-–—*\"']")  # a question mark or a wink is no mere punctuation
@@ -17,8 +16,12 @@ STEM = 5  # letters that make "cancelling" the same word as "cancel"
 @cache
 def listed(kind: str) -> frozenset[str]:
     """The phrases of one kind, in all three languages."""
-    lists = json.loads((SCENARIOS / "answers.json").read_bytes())[kind]
-    return frozenset(" ".join(words(phrase)) for line in lists.values() for phrase in line.split(", "))
+    return frozenset(phrase for line in _phrases(kind) for phrase in line)
+
+
+@cache
+def _phrases(kind: str) -> list[list[str]]:
+    return [[" ".join(words(phrase)) for phrase in line.split(", ")] for line in lines_of(WORDS["answers"][kind])]
 
 
 def words(text: str) -> list[str]:
@@ -49,15 +52,8 @@ def echoes(said: list[str], offer: str) -> set[str]:
     """ "Yes, cancel it" agrees to a cancellation, but not to a refund. "Yes, after Christmas" agrees to neither."""
     question = " ".join(sentence for sentence in sentences(offer) if sentence.endswith("?"))
     stems = {word[:STEM] for word in words(question) if word.isalpha()} | set(words(question))
-    alike = {phrase for group in _synonyms() if group[0][:STEM] in stems for phrase in group}
+    alike = {phrase for group in _phrases("synonyms") if group[0][:STEM] in stems for phrase in group}
     return ({word for word in said if word[:STEM] in stems} | alike) - listed("negation") - listed("later") - {"?"}
-
-
-@cache
-def _synonyms() -> list[list[str]]:
-    """Groups of phrases that say the same as their first word."""
-    groups = json.loads((SCENARIOS / "answers.json").read_bytes())["synonyms"]
-    return [[" ".join(words(phrase)) for phrase in group.split(", ")] for group in groups]
 
 
 def is_no(answer: str) -> bool:

@@ -7,11 +7,11 @@ from decimal import Decimal
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-import yaml
 from text_to_num import alpha2digit
 
-from support_kit.base import SCENARIOS
+from support_kit.text.words import WORDS, lines_of
 
+CHECK = WORDS["check"]
 _SOME_DAY = re.compile(r"\b(?:(within|in|about|takes?|for|just|only|en|de|tarda|solo) )?(?:one day|un día)\b", re.I)
 
 
@@ -23,14 +23,9 @@ class Stated(NamedTuple):
 
 
 @cache
-def wordings() -> Any:
-    return yaml.safe_load((SCENARIOS / "deeds.yaml").read_bytes())
-
-
-@cache
 def numbered(name: str, first: int = 0) -> dict[str, int]:
     """The months or the weekdays, by each of their names."""
-    return {word: place for place, row in enumerate(wordings()[name], first) for word in row.split()}
+    return {word: place for place, row in enumerate(lines_of(CHECK[name]), first) for word in row.split()}
 
 
 def normalise(text: str, language: str) -> str:
@@ -49,7 +44,7 @@ def number(text: str) -> Decimal:
 
 
 def _named(table: str, text: str) -> str:
-    return str(next(name for name, pattern in wordings()[table].items() if re.fullmatch(pattern, text)))
+    return str(next(name for name, pattern in CHECK[table].items() if re.fullmatch(pattern, text)))
 
 
 def _money(amount: str, mark: str, cents: str | None = None) -> tuple[Decimal, str]:
@@ -73,12 +68,12 @@ def _date(year: str | None, month: str | None, day: str) -> set[tuple[int | None
 @cache
 def _patterns() -> list[tuple[str, str, Callable[..., Any]]]:
     """Earlier patterns win, so the 24 in "24 November" is not also read as a plain number."""
-    currency, unit = ("|".join(wordings()[name].values()) for name in ("currencies", "units"))
-    one, few, relative = ("|".join(wordings()[name]) for name in ("one", "few", "relative"))
+    currency, unit = ("|".join(CHECK[name].values()) for name in ("currencies", "units"))
+    one, few, relative = ("|".join(lines_of(CHECK[name])) for name in ("one", "few", "relative"))
     months, weekdays = numbered("months", 1), numbered("weekdays")
     month, day, year = "|".join(months), r"(?<![\d.,])(\d\d?)(?:st|nd|rd|th|o|\.)?", r"(?:[.,]? (?:del? )?(20\d\d)\b)?"
     figure = r"(?<![\d.,])(?:\d{1,3}(?:[.,]\d{3}){1,4}|\d{1,15})(?:[.,]\d{1,2})?(?!\d)"
-    cents = rf"(?: (?:and|con|y|und) (\d\d?) (?:{wordings()['currencies']['cents']})\b)?"
+    cents = rf"(?: (?:and|con|y|und) (\d\d?) (?:{CHECK['currencies']['cents']})\b)?"
     sign_first = rf"(?<![a-z])({currency}) ?({figure})(?: ?({currency})(?![a-z]))?"
     within = "in|en|im|until|by|hasta|bis|of|de|ende|anfang|mitte|early|mid|late"
     span = r"(?:(?<!\d)(\d{1,4}) ?(?:-|to|a|and|y|or|o|bis|und|oder) ?)?"

@@ -1,177 +1,113 @@
-"""What help desks and spreadsheets call our fields, and which column of a file holds each."""
+"""Which column of a file holds each of our fields. The names and the help desks' paths are in columns.toml."""
 
-import re
+import tomllib
 from collections.abc import Iterable, Mapping
-from functools import partial
+from functools import cache
 from typing import Any
 
-from support_kit.base import BadInput, log
-from support_kit.files.rows import Table, by_key, key_of
+from support_kit.base import SCENARIOS, BadInput, log
 from support_kit.files.storage import check_format
-from support_kit.files.tables import Objects, from_objects, read_table
+from support_kit.files.tables import Cells, Table, read_table, table_of
+from support_kit.files.values import key_of
 
-Names = Mapping[str, str]  # for each field, the names or paths of its column, the surest first
-Fields = dict[str, list[str]]  # for each field that a file has, the keys of the columns that may hold it
+Fields = dict[str, list[str]]  # for each field, the keys of the columns that may hold it, the surest first
 
-_COMMENTS = "comment body, comment, comment text, kommentar, comentario"
-MESSAGE_NAMES: Names = {
-    "subject": "subject, ticket subject, email subject, source.subject, title, summary, short description, betreff, "
-    "titel, zusammenfassung, asunto, resumen",
-    "message": "message, text, body, description, ticket description, message body, message text, email body, "
-    "body text, plain body, text body, description text, html body, body html, ticket text, ticket body, "
-    "customer message, first message, initial message, content, details, question, query, utterance, source.body, "
-    f"body.content, nachricht, beschreibung, inhalt, mensaje, descripción, texto, cuerpo, {_COMMENTS}",
-    "language": "language, lang, sprache, idioma",
-}
-# These name whoever wrote a row, who may be staff. The other names for the customer hold in every row of a ticket.
-_SENDERS = (
-    "from, sender, from.address, from.emailAddress.address, von, von (adresse), absender, de (dirección), remitente, "
-    "source.author.email, createdBy.email"
-)
-TICKET_NAMES: Names = {
-    "id": "ticket id, id, ticket number, ticket no, issue key, work item key, vorgangsschlüssel, clave de incidencia, "
-    "case number, case id, conversation id, issue id, vorgangs-id, id de la incidencia, ticket, key, number, "
-    "ticketnummer, nr",
-    "customer_id": "customer id, customer number, customer no, client id, kundennummer, kunden id, id cliente, "
-    "customer email, requester email, contact email, reporter email, reporter.emailAddress, primaryCustomer.email, "
-    "contacts.contacts.email, via.source.from.address, sender email, from email, user email, email, email address, "
-    "e-mail-adresse, correo, correo electrónico, customer, requester, reporter, kunde, cliente, informador, "
-    f"berichterstatter, melder, solicitante, {_SENDERS}, user id, requester id, contact id, "
-    "requester.external_id, contacts.contacts.external_id, author email, author, autor",
-    **MESSAGE_NAMES,
-    "tags": "tags, tag, labels, stichwörter, etiquetas",
-    "action": "expected action, expected actions, expected, action, actions",
-    "intent": "expected intent, intent, label",
-    "order_id": "expected order id, expected order, order id",
-    "refunded": "expected refunded, expected refund, refunded",
-    "article": "expected article, article",
-}
-THREAD_NAMES: Names = {
-    "thread": "thread, thread id",
-    "role": "role, author type, author role, sender type, sender role, source.author.type, author.accountType, "
-    "createdBy.type, direction, rolle, autortyp, rol, tipo de autor",
-    "author": f"{_SENDERS}, sender email, from email, author, autor, author email, author.emailAddress, author id, "
-    "author.accountId, author name, source.author.id, sender id, user id, comment author",
-    "owner": "requester name, customer name, reporter id, reporter.accountId, contacts.contacts.id",
-    "comment": _COMMENTS,
-    "status": "status, ticket status, state, status.name, estado",
-    "context": "context",
-}
-# Where a help desk's JSON keeps its tickets, and where a ticket keeps its messages.
-TICKET_LISTS = "tickets, issues, _embedded.conversations, rows, records, data, data.tickets, results, items, value"
-MESSAGE_LISTS = (
-    "messages, comments, comment.comments, conversation_parts.conversation_parts, threads, conversations, replies"
-)
-LISTED = "[messages]"  # no column has this key
+LISTED = "[messages]"  # the cell in which a ticket keeps the rows of its messages
 YES_NO = ("churn_risk", "wants_human", "injection", "cancel_now")
-LABELLED_NAMES: Names = {
-    **MESSAGE_NAMES,
-    "intent": "expected intent, intent, label, category",
-    **{field: field for field in ("urgency", *YES_NO)},
-    "orders": "orders, order ids",
-}
+LABELS = ("intent", "urgency", *YES_NO, "orders")
+EXPECTED = ("action", "order_id", "refunded", "article")
+TICKET = ("id", "customer_id", "subject", "message", "language", "tags")
+THREAD = ("thread", "role", "author", "owner", "comment", "status", "context")
 _SYNONYMS = {"text": "message", "customer": "customer_id", "label": "intent", "ticketid": "id"}
 
 
-def keys_of(names: str) -> list[str]:
-    return [key_of(name) for name in names.split(",")]
+@cache
+def names(field: str) -> list[str]:
+    rows = tomllib.loads((SCENARIOS / "columns.toml").read_text(encoding="utf-8")).values()
+    return list(dict.fromkeys(key_of(name) for row in rows if field in row for name in row[field].split(",")))
 
 
-def open_table(source: Any, names: Names, columns: Mapping[str, str] | None) -> tuple[Table, Fields]:
+def open_table(source: Any, wanted: Fields, columns: Mapping[str, str] | None) -> tuple[Table, Fields]:
+    """The table, and the wanted fields that it has. The column `hits[].note` is `note` in the list `hits`."""
     chosen = {_field(field): column for field, column in (columns or {}).items()}
-    taken = {key for field, column in chosen.items() if field != "customer_id" for key in _keys(column)}
-    wanted = {field: [key for key in keys_of(text) if key not in taken] for field, text in names.items()}
-    wanted |= {field: _keys(column) for field, column in chosen.items() if field in names}
-    needed = {key for field, keys in wanted.items() if field in chosen or field not in THREAD_NAMES for key in keys}
-    lists = [key_of(part) for path in chosen.values() for part in re.findall(r"([^[]*)\[\]\.", path)]
-    table = read_table(source, needed, partial(_from_json, known=needed, named=lists))
-    if not table.rows and not table.has_header:
+    keys = {field: key_of(column.rpartition("[]")[2]) for field, column in chosen.items()}
+    taken = [key for field, key in keys.items() if field != "customer_id"]
+    wanted = {field: [key for key in wanted[field] if key not in taken] for field in wanted}
+    wanted |= {field: [keys[field]] for field in wanted if field in keys}
+    known = {key for field in wanted if field not in THREAD for key in wanted[field]}
+    table = read_table(source, known)
+    if not table.has_header:
+        table = _unwrapped(table, known, [key_of(part) for part in chosen.get("message", "").split("[]")[:-1]])
+    if not table.rows:
         raise BadInput(f"{table.where}: the file has no rows.")
-    present = set(map(key_of, table.columns))
     for field, column in chosen.items():
-        if present.isdisjoint(_keys(column)):
+        if keys[field] not in table.columns:
             raise missing(table, f"there is no column {column!r}", f"Check --column {field}={column}.")
-    fields = {field: found for field, keys in wanted.items() if (found := [key for key in keys if key in present])}
+    fields = {field: found for field in wanted if (found := [key for key in wanted[field] if key in table.columns])}
     if "message" not in fields:
         cause = "the ticket text is missing: no column is called message, text, body or description"
         raise missing(table, cause, "Export the text too, or name its column with --column message=NAME.")
     return table, fields
 
 
-def _from_json(where: str, objects: Objects, known: set[str], named: list[str]) -> Table:
-    """One row for each ticket, with the rows of its messages in the cell `LISTED`."""
-    top = by_key(objects[0][1].items()) if len(objects) == 1 else {}
-    # Beside an id, a customer or a subject, a list of messages is that one ticket's.
-    lists = (
-        keys_of(TICKET_LISTS) if known & top.keys() else [*named, *keys_of(TICKET_LISTS), "conversations", "messages"]
-    )
+def _unwrapped(table: Table, known: set[str], named_lists: list[str]) -> Table:
+    """One row for each ticket of a JSON file, with its messages in the cell `LISTED`."""
+    top = next(iter(table.rows.values())) if len(table.rows) == 1 else {}
     if isinstance(top.get("format"), int):
-        check_format(top, "ticket", 1, where)
-    if "message" not in top and (tickets := _take_list(top, lists)):
-        objects = list(enumerate(tickets, start=1))
-    users = {str(user.get("id")): user for user in _take_list(top, ["users"])}
-    table = from_objects(where, [(number, _opened(ticket, users)) for number, ticket in objects])
-    columns, unread = dict.fromkeys(table.columns), set[str]()
-    for row in table.rows:
-        items = _take_list(row.cells, ["embeddedthreads"])[::-1]  # Help Scout lists the newest first
-        items = items or _take_list(row.cells, [*named, *keys_of(MESSAGE_LISTS)])
-        unread |= {key for key, value in row.cells.items() if _lists_texts(value)}
-        listed = from_objects(where, [(row.number, _opened(item, users)) for item in items])
-        row.cells[LISTED] = listed.rows
-        columns |= dict.fromkeys(listed.columns)
-    if unread:
-        paths = ", ".join(name for name in columns if key_of(name) in unread)
-        log.warning(
-            "%s: these lists hold text and are not read: %s. Name one with --column message=PATH.", where, paths
-        )
-    return table._replace(columns=list(columns))
+        check_format(top, "ticket", 1, table.where)
+    of_messages = [*named_lists, *names("messages")]
+    # Beside an id, a customer or a subject, a list of messages is that one ticket's.
+    of_tickets = [key for key in (*named_lists, *names("tickets")) if not (key in of_messages and known & top.keys())]
+    users = {str(user.get("id")): user for user in _take(top, ["users"])}
+
+    def rows_of(items: list[Cells]) -> Table:
+        for item in items:  # Zendesk gives people's numbers, and lists their addresses under `users`
+            item |= {who: users[key] for who in ("requester", "author") if (key := str(item.get(f"{who}_id"))) in users}
+        return table_of(table.where, enumerate(items, start=1))
+
+    if "message" not in top and (tickets := _take(top, of_tickets)):
+        table = rows_of(tickets)
+    for cells in table.rows.values():
+        newest_first = _take(cells, ["embeddedthreads"])  # as Help Scout lists them
+        listed = rows_of(newest_first[::-1] or _take(cells, of_messages))
+        table.columns.update(listed.columns)
+        cells[LISTED] = list(listed.rows.values())
+    if unread := {table.columns[key] for cells in table.rows.values() for key in cells if _lists_texts(key, cells)}:
+        fix = "Name one with --column message=LIST[].FIELD."
+        log.warning("%s: these lists hold text and are not read: %s. %s", table.where, ", ".join(sorted(unread)), fix)
+    return table
 
 
-def _take_list(cells: dict[str, Any], keys: Iterable[str]) -> list[dict[str, Any]]:
-    key = next((key for key in keys if isinstance(cells.get(key), list) and cells[key]), None)
-    return [item if isinstance(item, dict) else {"message": item} for item in cells.pop(key)] if key else []
+def _take(cells: Cells, keys: Iterable[str]) -> list[Cells]:
+    """Remove the first of these lists that the row has, and give its objects."""
+    for key in keys:
+        if isinstance(cells.get(key), list | dict) and (items := cells.pop(key)):
+            items = items if isinstance(items, list) else [items]
+            return [item if isinstance(item, dict) else {"message": item} for item in items]
+    return []
 
 
-def _lists_texts(value: object) -> bool:
-    first = value[0] if isinstance(value, list) and value else None
-    return isinstance(first, dict) and any(isinstance(first.get(name), str) for name in ("body", "message", "comment"))
-
-
-def _opened(item: dict[str, Any], users: Mapping[str, Any]) -> dict[str, Any]:
-    for name in ("fields", "properties", "attributes", "ticket"):  # what is inside may be named with or without these
-        if isinstance(item.get(name), dict):
-            item = item[name] | item
-    for name in ("requester", "author"):  # Zendesk gives their numbers, and lists their addresses under `users`
-        if user := users.get(str(item.get(f"{name}_id"))):
-            item = {name: user} | item
-    return item
-
-
-def _keys(column: str) -> list[str]:
-    """A path may begin at the ticket or at the top of the file: `source.body`, or `conversations[].source.body`."""
-    inside = re.sub(rf"^(?:[^[]*\[\]|{TICKET_LISTS.replace(', ', '|')}|conversations)\.", "", column)
-    return list(dict.fromkeys([key_of(inside), key_of(column)]))
+def _lists_texts(key: str, cells: Cells) -> bool:
+    items = cells[key] if isinstance(cells[key], list) and key != LISTED else []
+    return any(isinstance(item, dict) and item.keys() & {"body", "message", "comment"} for item in items)
 
 
 def _field(name: str) -> str:
-    fields = {key_of(field): field for field in (*TICKET_NAMES, *THREAD_NAMES, *LABELLED_NAMES)}
+    fields = {key_of(field): field for field in (*TICKET, *THREAD, *EXPECTED, *LABELS)}
     if field := (fields | _SYNONYMS).get(key_of(name).removeprefix("expected")):
         return field
     raise BadInput(f"--column {name}=...: {name!r} is not a field. The fields are {', '.join(fields.values())}.")
 
 
 def missing(table: Table, cause: str, fix: str) -> BadInput:
-    found = ", ".join(name[:40] for name in table.columns[:40] if name)
+    found = ", ".join(name[:40] for name in list(table.columns.values())[:40] if name)
     return BadInput(f"{table.where}: {cause}. Columns found: {found or 'none'}. {fix}")
 
 
-def picked(cells: Mapping[str, Any], fields: Fields) -> dict[str, Any]:
-    """The cells by our field names. JSON rows may each use another of a field's names, or a name for an object."""
+def picked(cells: Cells, fields: Fields) -> Cells:
+    """The cells by our field names. An object counts only if none of its paths does, and is then reported."""
     ours = {}
     for field, keys in fields.items():
-        found = [cells[key] for key in keys if key in cells]
-        if plain := [value for value in found if not isinstance(value, dict) or value.get("type") == "doc"]:
-            ours[field] = plain[0]
-        elif found and field in ("message", "subject", "customer_id"):  # to be reported, and not passed over
-            ours[field] = found[0]
+        if found := [cells[key] for key in keys if key in cells]:
+            ours[field] = min(found, key=lambda value: isinstance(value, dict) and value.get("type") != "doc")
     return ours

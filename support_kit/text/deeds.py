@@ -3,12 +3,14 @@
 import re
 import textwrap
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, reduce
+from operator import getitem
 from typing import Literal, NamedTuple
 
 from support_kit.records.facts import Facts
-from support_kit.text.claims import numbered, wordings
+from support_kit.text.claims import CHECK, numbered
 from support_kit.text.sentences import clauses, fold, sentences
+from support_kit.text.words import lines_of
 
 REACH = 6  # a "not" denies a mention within this many words
 LONGEST = 400  # a sentence of more characters is read in pieces
@@ -32,12 +34,8 @@ class Deed(NamedTuple):
 
 @cache
 def wording(*path: str) -> re.Pattern[str]:
-    """An entry of deeds.yaml as one pattern. An entry may name another, as `{negations}`."""
-    entry = wordings()
-    for key in path:
-        entry = entry[key]
-    named = wordings() | wordings()["deeds"]
-    either = "|".join("|".join(named[each[1:-1]]) if each.startswith("{") else each for each in entry)
+    """An entry of [check] in words.toml, as one pattern of whole words."""
+    either = "|".join(lines_of(reduce(getitem, path, CHECK)))
     return re.compile(rf"(?<!\w)(?:{either})(?!\w)".replace("…", r"\b[^,]{0,60}?(?<!\w)"))
 
 
@@ -50,7 +48,7 @@ def folded_sentences(text: str) -> list[str]:
 
 
 def deeds_in(text: str, language: str) -> Iterator[Deed]:
-    patterns = {name: wording("deeds", name) for name in wordings()["deeds"]} | {OTHER: wording("acts", language)}
+    patterns = {name: wording("deeds", name) for name in CHECK["deeds"]} | {OTHER: wording("acts", language)}
     for sentence in folded_sentences(text):
         for clause in clauses(sentence, PAUSE, 1):
             for name, pattern in patterns.items():
@@ -124,7 +122,7 @@ def holds(deed: Deed, facts: Facts) -> bool:
         return not truth or bool(re.search(r"\b(?:fees?|further|other|more|need\w*|any|mas|weitere\w?)\b", deed.clause))
     of = {deed.name}
     if deed.name == OTHER:
-        of = {name for name, verbs in wordings()["verbs"].items() if deed.words.startswith(tuple(verbs.split()))}
+        of = {name for name, verbs in CHECK["verbs"].items() if deed.words.startswith(tuple(verbs.split()))}
         if facts.status == "cancelled" and deed.clause.startswith(("ive cancel", "i have cancel")):
             return False  # it was cancelled already
         if any(known.get(name, True) is not False for name in of):
@@ -147,7 +145,7 @@ def left_out(text: str, deeds: list[Deed], facts: Facts) -> str | None:
     if facts.handoff_id:
         told = {"hand-off", "awaiting approval"} & claimed or facts.handoff_id.lower() in text.lower()
         return None if told else "the hand-off"
-    if facts.action in wordings()["required"]:
+    if facts.action in CHECK["required"]:
         return None if wording("required", facts.action).search(folded) else facts.action.replace("_", " ")
     if facts.status in ("processing", "shipped", "delayed", "delivered", "cancelled"):
         states = {"delivery", "shipping", "transit", "preparing", "delay", "cancellation"} & {d.name for d in deeds}

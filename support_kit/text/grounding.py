@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from support_kit.files.markdown import words_of
 from support_kit.records.facts import Claim, Facts
-from support_kit.text.claims import Stated, normalise, number, numbered, stated_in, wordings
+from support_kit.text.claims import CHECK, Stated, normalise, number, numbered, stated_in
 from support_kit.text.deeds import OTHER, Deed, deeds_in, folded_sentences, holds, left_out, wording
 from support_kit.text.language import nearest_language
 from support_kit.text.paraphrase import additions, departures, stems_of
@@ -72,14 +72,14 @@ def is_grounded(reply: str, facts: Facts) -> bool:
 
 def _without_ids(text: str, facts: Facts) -> tuple[str, list[Claim]]:
     """An id of any shape is fine where it stands whole, but not as an amount, nor under another id's label."""
-    claims, money = [], "|".join(wordings()["currencies"].values())
+    claims, money = [], "|".join(CHECK["currencies"].values())
     for name in filter(None, (facts.tracking, facts.handoff_id, facts.order_id, facts.card, facts.plan)):
         name = name.lower()
         for found in re.finditer(rf"(?<!\w){re.escape(name)}(?![\w-]|[.,]\d| ?(?:{money}|%)(?![a-z]| ?\d))", text):
             before = text[max(0, found.start() - 40) : found.start()]
             if not re.search(rf"(?<![a-z])(?:{money}) ?\Z", before):
                 before = re.sub(r"( (number|code|no\.?|nr\.?|in|en|with|is|es))*[ :#]*\Z", "", before)
-                labels = [key for key, words in wordings()["labels"].items() if re.search(rf"\b({words})\Z", before)]
+                labels = [key for key, words in CHECK["labels"].items() if re.search(rf"\b({words})\Z", before)]
                 right = all(str(getattr(facts, label)).lower() == name for label in labels)
                 claims.append(Claim("id", name, right or not name[-1].isdigit()))
                 text = text[: found.start()] + "#" * len(name) + text[found.end() :]

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from support_kit.base import SCENARIOS
-from support_kit.text.claims import numbered, wordings
+from support_kit.text.claims import CHECK, numbered
 from support_kit.text.deeds import PAUSE, folded_sentences, wording
 from support_kit.text.sentences import clauses
 
@@ -16,7 +15,7 @@ _PAUSE_OR_AND = re.compile(rf"{PAUSE.pattern}| (?:and|y|und) ")
 
 @cache
 def _everyday() -> set[str]:
-    listed = re.sub("#.*", "", (SCENARIOS / "reply_words.txt").read_text(encoding="utf-8")).split()
+    listed = re.sub("#.*", "", CHECK["everyday"]).split()
     words = [*listed, *numbered("months", 1), *numbered("weekdays")]
     return {(word + ending)[:5] for word in words for ending in ("", "s", "ed", "ing", "n")}
 
@@ -24,7 +23,7 @@ def _everyday() -> set[str]:
 def additions(reply: str, source: str, language: str) -> Iterator[str]:
     """The clauses with words that belong neither to the facts nor to any support reply. Nothing can check those."""
     known = _everyday() | {word[:5] for word in re.findall(r"[a-z]+", " ".join(folded_sentences(source)))}
-    verbs = tuple(verb for verb in " ".join(wordings()["verbs"].values()).split() if len(verb) > 3)
+    verbs = tuple(verb for verb in " ".join(CHECK["verbs"].values()).split() if len(verb) > 3)
     for sentence in folded_sentences(reply):
         if len(sentence.split()) < 6 and not sentence.endswith("."):  # a greeting, a heading or a name
             continue

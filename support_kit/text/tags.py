@@ -3,13 +3,12 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import product
 
 from text_to_num import alpha2digit
 
-from support_kit.base import SCENARIOS
+from support_kit.text.words import WORDS, lines_of
 
 Tag = tuple[str, str]  # a kind and a value
 
@@ -69,9 +68,8 @@ def _slips(word: str) -> set[str]:
     return {word[:at] + word[at + 1 :] for at in range(len(word) + 1)}
 
 
-def _rows(name: str) -> Iterator[list[str]]:
-    lines = (SCENARIOS / name).read_text(encoding="utf-8").splitlines()
-    return (line.split("|") for line in lines if line and not line.startswith("#"))
+def _rows(name: str) -> list[list[str]]:
+    return [line.split("|") for line in lines_of(WORDS["orders"][name])]
 
 
 def _phrases(*columns: str) -> list[str]:
@@ -84,12 +82,12 @@ def _phrases(*columns: str) -> list[str]:
 @cache
 def _meanings() -> dict[str, list[Tag]]:
     names = defaultdict(list)
-    for row in _rows("goods.txt"):
+    for row in _rows("goods"):
         for phrase in _phrases(*row):
             for spelling in {phrase, phrase.replace(" ", "")}:  # "waterbottle"
                 names[spelling] += _phrases(row[0])
     meanings = {said: [("goods", ",".join(names[said])), *(("word", w) for w in said.split())] for said in names}
-    for meaning, *columns in _rows("order_words.txt"):
+    for meaning, *columns in _rows("pointers"):
         tags = [(kind, value) for kind, _, value in (tag.partition(":") for tag in meaning.split())]
         meanings |= dict.fromkeys(_phrases(*columns), tags)
     return meanings
@@ -107,9 +105,9 @@ def _nouns() -> list[str]:
 
 @cache
 def _german() -> set[str]:
-    return {noun for row in _rows("goods.txt") for noun in _phrases(row[2]) if len(noun) > 3} - _ordinary()
+    return {noun for row in _rows("goods") for noun in _phrases(row[2]) if len(noun) > 3} - _ordinary()
 
 
 @cache
 def _ordinary() -> set[str]:
-    return {word for (line,) in _rows("ordinary_words.txt") for word in plain(line).split()}
+    return {word for (line,) in _rows("ordinary") for word in plain(line).split()}
