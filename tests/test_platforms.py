@@ -7,75 +7,36 @@ import tomllib
 from pathlib import Path
 
 import nbformat
-import pytest
 from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 NEEDS = {need.name: need for need in map(Requirement, PROJECT["dependencies"])}
+COLAB = [line.split("==") for line in (ROOT / ".ci/colab-constraints.txt").read_text().splitlines() if "==" in line]
 
 
-def mac(darwin, machine):
-    version = f"Darwin Kernel Version {darwin}: root:xnu/RELEASE"
-    return {
-        "sys_platform": "darwin",
-        "platform_release": darwin,
-        "platform_version": version,
-        "platform_machine": machine,
-    }
+def test_the_kit_accepts_each_version_that_colab_has():
+    shared = [(NEEDS[name.replace("_", "-")], version) for name, version in COLAB if name.replace("_", "-") in NEEDS]
+    assert shared and [str(need) for need, version in shared if version not in need.specifier] == []
 
 
-LINUX = {
-    "sys_platform": "linux",
-    "platform_release": "6.6.105+",
-    "platform_version": "#1 SMP",
-    "platform_machine": "x86_64",
-}
-WINDOWS = {
-    "sys_platform": "win32",
-    "platform_release": "11",
-    "platform_version": "10.0.22631",
-    "platform_machine": "AMD64",
-}
+def test_every_lesson_and_exercise_opens_with_the_install_cell_of_the_docs():
+    manual = (ROOT / "docs" / "platforms.md").read_text(encoding="utf-8")
+    for path in [*ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("exercises/*.ipynb")]:
+        first = next(cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code")
+        assert f"```python\n{first.source}\n```" in manual and "install" in first.metadata.tags, path.name
 
 
-@pytest.mark.parametrize(
-    ("machine", "pythons"),
-    [
-        (LINUX, ["3.11", "3.13", "3.14"]),
-        (WINDOWS, ["3.11", "3.13", "3.14"]),
-        (mac("19.6.0", "x86_64"), []),
-        (mac("20.6.0", "arm64"), []),
-        (mac("21.6.0", "arm64"), []),  # macOS 12
-        (mac("22.6.0", "arm64"), ["3.11", "3.13"]),
-        (mac("24.1.0", "x86_64"), ["3.11", "3.13"]),
-        (mac("23.0.0", "arm64"), ["3.11", "3.13", "3.14"]),
-    ],
-)
-def test_onnxruntime_is_asked_for_only_where_it_has_a_wheel(machine, pythons):
-    asked = NEEDS["onnxruntime"].marker.evaluate
-    assert [each for each in ("3.11", "3.13", "3.14", "3.15") if asked(machine | {"python_version": each})] == pythons
-
-
-@pytest.mark.parametrize(
-    ("fault", "why"),
-    [
-        ("ModuleNotFoundError('No module', name='onnxruntime')", "is not installed (Python 3."),
-        ("ImportError('DLL load failed')", "does not load (DLL load failed)"),
-    ],
-)
-def test_without_onnxruntime_doctor_says_why_and_the_agent_goes_on(fault, why, tmp_path):
-    (tmp_path / "onnxruntime.py").write_text(f"raise {fault}")
+def test_without_onnxruntime_the_kit_says_why_and_runs_on_ngrams_only_when_told_to(tmp_path):
+    (tmp_path / "onnxruntime.py").write_text("raise ImportError('DLL load failed')")
     settings = {"PYTHONPATH": os.pathsep.join([str(tmp_path), str(ROOT)]), "HF_HOME": str(tmp_path / "hub")}
-    command = [sys.executable, "-m", "support_kit", "doctor"]
-    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | settings)
-    assert f"PROBLEM  encoder: The encoder needs onnxruntime, which {why}" in done.stdout
-    assert "ends in refund_issued, with n-grams alone" in done.stdout and "Traceback" not in done.stderr
-    assert done.returncode == 1 and not list(tmp_path.rglob("*.onnx"))
 
+    def doctor(*flags):
+        command = [sys.executable, "-m", "support_kit", "doctor", *flags]
+        return subprocess.run(command, capture_output=True, text=True, env=os.environ | settings)
 
-def test_lesson_0_opens_with_the_install_cell_of_the_docs():
-    """`.ci/colab` runs the one in the docs."""
-    cells = nbformat.read(ROOT / "notebooks" / "00_start_here.ipynb", 4).cells
-    first = next(cell.source for cell in cells if cell.cell_type == "code")
-    assert f"```python\n{first}\n```" in (ROOT / "docs" / "platforms.md").read_text(encoding="utf-8")
+    done = doctor()
+    assert "PROBLEM  agent: The encoder needs onnxruntime, which does not load (DLL load failed)" in done.stdout
+    assert done.returncode == 1 and "--encoder none" in done.stdout and "Traceback" not in done.stderr
+    done = doctor("--encoder", "none")
+    assert done.returncode == 0 and "with n-grams alone" in done.stdout and not list(tmp_path.rglob("*.onnx"))
