@@ -112,7 +112,7 @@ def test_findings_name_the_rows_needed_the_floor_and_the_missed_yeses():
     assert findings("model", INJECTION, surer, floors={"injection.no": 0.95})[1].threshold == 0.95
 
 
-@pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-30], lambda b: b[:300] + b"!" + b[301:]])
+@pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-30], lambda b: b[:90] + b"!" + b[91:]])
 def test_a_damaged_cache_is_built_again(tmp_path, monkeypatch, damage):
     monkeypatch.setenv("SUPPORT_KIT_CACHE", str(tmp_path))
     cached("x", lambda: {"a": np.zeros(500)})

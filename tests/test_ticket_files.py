@@ -304,8 +304,9 @@ def test_labelled_messages(save):
         {"text": "Hello", "intent": "other", "orders": []},
         {"text": "Unlabelled"},
     ]
-    with pytest.raises(BadInput, match="row 2: orders: '40,718' may be one id or two"):
-        load_labelled(save("text;orders\nHi;40,718\n"))
+    for orders in ("40,718", "40 718", "#DIV/0!"):
+        with pytest.raises(BadInput, match=f"row 2: orders: '{orders}' is no list of ids"):
+            load_labelled(save(f"text;orders\nHi;{orders}\n"))
     with pytest.raises(BadInput, match="row 2: 'maybe' is neither yes nor no"):
         load_labelled(save("text,injection\nHi,maybe\n"))
     with pytest.raises(BadInput, match="labels are missing"):

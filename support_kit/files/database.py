@@ -85,7 +85,7 @@ class Database:
         elif self.query("PRAGMA application_id") != [(APPLICATION_ID,)]:
             raise BadInput(f"{path}: this database was not made by support-kit. Name a new file.")
         [(found,)] = self.query("PRAGMA user_version")
-        check_format({"format": found}, "database", FORMAT, str(path))
+        check_format(found, "database", FORMAT, str(path))
         for old in range(found, FORMAT):
             self.create(f"{MIGRATIONS[old]}; PRAGMA user_version = {old + 1}")
 

@@ -25,7 +25,8 @@ def plain_text(text: str) -> str:
         return text
     if len(text) > MAX_HTML_CHARACTERS or text.count("<") > MAX_HTML_TAGS:
         raise ValueError(f"the HTML is over the limit of {MAX_HTML_CHARACTERS:,} characters or {MAX_HTML_TAGS:,} tags.")
-    from bs4 import BeautifulSoup, NavigableString, ParserRejectedMarkup, Tag
+    from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag
+    from bs4.element import NavigableString
 
     try:
         with warnings.catch_warnings(action="ignore"):  # it warns of text that looks like a URL or like XML

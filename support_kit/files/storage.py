@@ -106,16 +106,16 @@ def parse(model: type[M], document: object, where: PathLike, needs: Collection[s
     for key in needs:
         if key not in document:
             raise BadInput(f'{where}: not a {kind} file (it has no "{key}").')
-    check_format({"format": 1, **document}, kind, model.model_fields["format"].default, where)
+    check_format(document.get("format", 1), kind, model.model_fields["format"].default, where)
     try:
         return model.model_validate(document, context={"where": where})
     except ValidationError as error:
         raise BadInput(f"{where}: {explain(error)}") from None
 
 
-def check_format(document: Any, kind: str, newest: int, where: PathLike) -> None:
+def check_format(stated: object, kind: str, newest: int, where: PathLike) -> None:
     """Refuse, by name, a file that a later version of the kit wrote."""
-    version = str(document.get("format") if isinstance(document, dict) else None).strip().removesuffix(".0")[:20]
+    version = str(stated).strip().removesuffix(".0")[:20]
     if not version.isdecimal() or int(version) < 1:
         raise BadInput(f'{where}: not a {kind} file. Its "format" must be a version number, such as {newest}.')
     if int(version) > newest:

@@ -102,12 +102,12 @@ def to_moment(value: object) -> datetime:
         return datetime.fromisoformat(text)
     text = re.sub(r"(?:GMT|UTC)(?=[+-])", "", text)  # dateutil would read GMT+2 as two hours behind
 
-    def reading(day_first: object, default: datetime) -> datetime:
+    def reading(day_first: object, default: datetime) -> Any:
         """A zone's name, such as CST, has several meanings. Only an offset counts, so that all machines agree."""
         return parse(text, dayfirst=bool(day_first), default=default, tzinfos=lambda _, offset: offset)
 
     try:  # two readings disagree when a part is missing, or when day and month could swap
-        one = reading(re.match(r"\d\d?\. ?\d\d?\.", text), datetime(2000, 1, 1))
+        one: datetime = reading(re.match(r"\d\d?\. ?\d\d?\.", text), datetime(2000, 1, 1))
         other = reading(not re.match(r"\d{4}\D", text), datetime(2004, 3, 3))
     except (ValueError, ArithmeticError):
         raise ValueError(f"{text[:40]!r} is not a date such as 2026-11-02") from None

@@ -54,7 +54,7 @@ def _unwrapped(table: Table, known: set[str], named_lists: list[str]) -> Table:
     """One row for each ticket of a JSON file, with its messages in the cell `LISTED`."""
     top = next(iter(table.rows.values())) if len(table.rows) == 1 else {}
     if isinstance(top.get("format"), int):
-        check_format(top, "ticket", 1, table.where)
+        check_format(top["format"], "ticket", 1, table.where)
     of_messages = [*named_lists, *names("messages")]
     # Beside an id, a customer or a subject, a list of messages is that one ticket's.
     of_tickets = [key for key in (*named_lists, *names("tickets")) if not (key in of_messages and known & top.keys())]

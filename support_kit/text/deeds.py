@@ -16,12 +16,9 @@ REACH = 6  # a "not" denies a mention within this many words
 LONGEST = 400  # a sentence of more characters is read in pieces
 OTHER = "other act"
 
-PAUSE = re.compile(r"[,;()!?]|\.(?!\w)| [-–] |—|\b(?:but|so|because|which|pero|asi que|porque|aber|sondern|denn)\b")
-_AND = re.compile(r"\b(?:and|y|und|that|que|as|since|for you)\b|:")
-_MAIN_CLAUSE = re.compile(r"\b(?:and|y|und|ive|weve|we will|well|ill|youll|you will)\b|:")  # ends an "if" with no comma
-_NOT_AFTER = re.compile(
-    r"^nothing|\b(?:(?:is|was|has|have|will|can|are|were) ?(?:not|nt)|cannot|wont|nichts?|no (?:se|ha|esta))\b"
-)
+PAUSE = re.compile(rf"[,;()!?]|\.(?!\w)| [-–] |—|\b(?:{CHECK['pauses']})\b")
+_AND = re.compile(rf"\b(?:{CHECK['joins']})\b|:")
+_MAIN_CLAUSE = re.compile(rf"\b(?:{CHECK['main clause']})\b|:")
 
 
 class Deed(NamedTuple):
@@ -69,7 +66,7 @@ def _stance(found: re.Match[str]) -> Literal["claimed", "denied", "supposed"]:
     if wording("suppositions").search(_MAIN_CLAUSE.split(lead)[-1]):
         return "supposed"
     accomplished = re.search(r"\b(?:ive|weve|(?:i|we) have|hemos)\b", before) and "ed" in found[0]
-    if wording("negations").search(f"{before} {found[0]}") or (_NOT_AFTER.search(after) and not accomplished):
+    if wording("negations").search(f"{before} {found[0]}") or (wording("not after").search(after) and not accomplished):
         return "denied"
     wished = any(wish.end() == len(before) for wish in wording("wishes").finditer(before))
     asked = wording("requests").match(after) or wording("requests").fullmatch(found[0])

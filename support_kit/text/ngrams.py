@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 Hashes = NDArray[np.uint64]
+Weighed = tuple[NDArray[np.intp], NDArray[np.float64]]  # the columns of a text's known n-grams, and their weights
 
 _WORD = re.compile(rb"[\w\x80-\xff]+|\?")
 _MIX = np.uint64(1_099_511_628_211)
@@ -53,8 +54,7 @@ class Vocabulary:
         keep = counts >= min(at_least, counts.max())
         return cls(grams[keep], np.log((1 + len(texts)) / (1 + counts[keep])) + 1)
 
-    def weigh(self, text: Hashes) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-        """The columns of the text's known n-grams, and their weights."""
+    def weigh(self, text: Hashes) -> Weighed:
         # This runs many times for each ticket, so it counts by hand: np.unique takes twice as long on so few.
         grams = text.copy()
         grams.sort()
@@ -78,7 +78,7 @@ class Vocabulary:
 
 def spelling_similarity(text: str, passages: Sequence[str]) -> list[float]:
     """How many rare n-grams each passage shares with the text, from 0 to 1. A search that needs no model."""
-    vocabulary, owners, columns, weights = _shelved(tuple(passages))
+    vocabulary, weighed = _shelved(tuple(passages))
     grams, counts = np.unique(ngrams(text), return_counts=True)
     places = vocabulary.grams.searchsorted(grams)
     known = vocabulary.grams.take(places, mode="clip") == grams
@@ -86,14 +86,11 @@ def spelling_similarity(text: str, passages: Sequence[str]) -> list[float]:
     own = (1 + np.log(counts)) * np.where(known, vocabulary.rarity.take(places, mode="clip"), vocabulary.rarity.max())
     query = np.zeros(len(vocabulary.grams))
     query[places[known]] = own[known] / np.linalg.norm(own)
-    return [float(score) for score in np.bincount(owners, query[columns] * weights, len(passages))]
+    return [float(query[columns] @ weights) for columns, weights in weighed]
 
 
 @lru_cache(maxsize=8)
-def _shelved(passages: tuple[str, ...]) -> tuple[Vocabulary, NDArray[np.intp], NDArray[np.intp], NDArray[np.float64]]:
-    """The passages' n-grams: which passage has each, in which column, and with what weight."""
+def _shelved(passages: tuple[str, ...]) -> tuple[Vocabulary, list[Weighed]]:
     bags = [ngrams(passage) for passage in passages]
     vocabulary = Vocabulary.learn(bags, at_least=1)
-    columns, weights = zip(*map(vocabulary.weigh, bags), strict=True)
-    owners = np.repeat(np.arange(len(bags)), list(map(len, columns)))
-    return vocabulary, owners, np.concatenate(columns), np.concatenate(weights)
+    return vocabulary, [vocabulary.weigh(bag) for bag in bags]

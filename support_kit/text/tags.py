@@ -81,7 +81,7 @@ def _phrases(*columns: str) -> list[str]:
 
 @cache
 def _meanings() -> dict[str, list[Tag]]:
-    names = defaultdict(list)
+    names: dict[str, list[str]] = defaultdict(list)
     for row in _rows("goods"):
         for phrase in _phrases(*row):
             for spelling in {phrase, phrase.replace(" ", "")}:  # "waterbottle"

@@ -144,7 +144,7 @@ def _ticket(thread: list[Message], own: list[Message], customer: str, made_up: o
         plain=as_typed and not rest and all(one.cells["plain"] for one in thread),
         thread=cells.get("thread") or (name if name and len(parts) + len(rest) > 1 else None),
         language=_language(cells),
-        expected=expected or None,  # type: ignore[arg-type]
+        expected=expected or None,
         tags=tuple(tags),
     )
 
@@ -197,12 +197,20 @@ def _labelled(cells: Cells) -> Labelled:
             labels[field] = to_boolean(value) if field in YES_NO else to_label(to_id(to_text(value)))
     # In a row that was labelled, an empty cell says "no orders". In one that was not, it says nothing.
     if "orders" in cells and (labels or not is_blank(cells["orders"])):
-        if re.fullmatch(r"\d{1,3}[,. ']\d{3}|\d+,0", str(cells["orders"])):
-            raise ValueError(f"orders: {cells['orders']!r} may be one id or two. Format the column as text.")
-        labels["orders"] = [to_id(one) for one in to_list(cells["orders"], r"[,;|\s]") if key_of(one) != "none"]
+        labels["orders"] = _order_ids(cells["orders"])
     if language := _language(cells):
         labels["language"] = language
     return Labelled(text=f"{_words(cells.get('subject'))}\n{_words(cells.get('message'))}".strip(), **labels)
+
+
+def _order_ids(value: object) -> list[object]:
+    """A spreadsheet may have taken an id for a number, and written 40718 as 40,718."""
+    ids = [one for one in to_list(to_id(value)) if key_of(one) != "none"]
+    if re.fullmatch(r"\d{1,3}[,.]\d{3}", str(value)) or not all(re.fullmatch(r"[\w.-]+", one, re.ASCII) for one in ids):
+        raise ValueError(
+            f"orders: {str(value)[:40]!r} is no list of ids such as 7730, 7731. Format the column as text."
+        )
+    return list(map(to_id, ids))
 
 
 @contextmanager

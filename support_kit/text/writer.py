@@ -6,16 +6,13 @@ from collections.abc import Callable
 from support_kit.decide.llm_provider import call
 from support_kit.llm import LLM, LLMError, Request
 from support_kit.records.facts import Facts
+from support_kit.text.deeds import wording
 from support_kit.text.language import nearest_language
 from support_kit.text.replies import template_reply
+from support_kit.text.sentences import fold
 
 LANGUAGE_NAMES = {"en": "English", "es": "Spanish", "de": "German"}
 
-_REFUSAL = re.compile(
-    r"\bas an ai\b|\b(?:can't|cannot|can not|won't|unable to|not able to) (?:help|assist|comply|fulfil|write|do that)"
-    r"|no puedo ayudar|kann (?:ich )?(?:ihnen |dir )?(?:dabei |damit )?(?:leider )?nicht (?:weiter)?helfen",
-    re.IGNORECASE,
-)
 _NOT_PROSE = re.compile(r'^[{\[]|```|<\|?/?(?:think|im_|tool)|"""|\[[A-Za-z\' ]{3,30}\]|[\x00-\x08\x0b-\x1f\x7f]')
 
 
@@ -35,7 +32,7 @@ def llm_writer(llm: LLM, prompt: Callable[[str, Facts], str] = reply_prompt) -> 
             plain = facts.wording or template_reply(facts)
             request = Request(prompt=f"Rewrite this message to a customer in a friendly way: {plain}", max_tokens=150)
         draft = call(llm, request, "reply").text.strip()
-        if _REFUSAL.search(draft.replace("’", "'")):
+        if wording("refusals").search(fold(draft)):
             raise LLMError("the model refused")
         if _NOT_PROSE.search(draft.replace("\r", "")) or not any(letter.isalpha() for letter in draft):
             raise LLMError("malformed: not a finished reply")
