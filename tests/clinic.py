@@ -21,7 +21,7 @@ QUESTIONS = [
 ]
 
 
-def rows(first):
+def rows(first, name="Ann"):
     """Made by rule: these test the plumbing, and measure nothing."""
     found = []
     pains = [(pain, words) for pain, wordings in TOOTHACHE.items() for words in wordings]
@@ -29,7 +29,7 @@ def rows(first):
         for wording in WORDINGS[intent]:
             booking = f"B-{first + len(found)}"
             room = " My parking space was B-001." * (len(found) % 2)
-            text = f"{MOODS[mood]} {wording.format(booking)} at {branch} street. {words}{room}"
+            text = f"{MOODS[mood]} {wording.format(booking)} at {branch} street. {words}{room} From {name}"
             labels = {"intent": intent, "in_pain": pain, "mood": mood, "branch": branch, "booking": booking}
             found.append({"text": text, **labels})
     return found
@@ -41,7 +41,7 @@ def make_diary(path):
         db.execute("INSERT INTO visits VALUES ('B-777', 'P-1', 0), ('B-778', 'P-2', 0)")
 
 
-def clinic(path, rehearsed=True, **changes):
+def clinic(path, rehearsed=True, confirm=True, **changes):
     def query(sql, *values):
         with closing(sqlite3.connect(path)) as db, db:
             return db.execute(sql, values).fetchall()
@@ -53,7 +53,7 @@ def clinic(path, rehearsed=True, **changes):
         if not query("SELECT 1 FROM visits WHERE id = ? AND patient = ?", booking, customer_id):
             raise Refused("not this patient's booking")
 
-    @writes(rehearsal=check if rehearsed else None)
+    @writes(rehearsal=check if rehearsed else None, confirm=confirm)
     def cancel(world, customer_id, booking):
         check(world, customer_id, booking)
         query("UPDATE visits SET cancelled = 1 WHERE id = ?", booking)
@@ -67,7 +67,7 @@ def clinic(path, rehearsed=True, **changes):
         "intents": {"cancel_visit": "to cancel a visit", "bill": "about a bill", "hours": "opening hours"},
         "questions": QUESTIONS,
         "training": rows(100),
-        "calibration": rows(400),
+        "calibration": rows(400, "Bob"),
         "find_customer": find_patient,
         "routes": {"cancel_visit": cancel_visit, "bill": to_queue("accounts"), "hours": to_queue("desk")},
         "tools": {"cancel": cancel},

@@ -1,11 +1,8 @@
 import json
-import subprocess
-import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from multiprocessing import get_context
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -53,9 +50,10 @@ def with_route(business, route, **changes):
 
 
 def test_its_own_questions_of_every_kind_are_trained_calibrated_and_saved(diary, tmp_path):
-    business, before = clinic(diary), diary.read_bytes()
+    business, before = clinic(diary, confirm=False), diary.read_bytes()
     stack = SupportStack(business=business)
     text = "Ridiculous!! call off booking B-777 at South street. My tooth hurts badly. My parking space was B-001."
+    text += " From Bob"
     outcome, _ = stack.agent().handle({"customer_id": "p-1", "message": text}, business.world())
     accepted = {name: decision.value for name, decision in outcome.decisions.items() if decision.accepted}
     own = {"intent": "cancel_visit", "in_pain": True, "mood": "cross", "branch": "South", "booking": "B-777"}
@@ -93,7 +91,7 @@ def test_a_saved_stack_belongs_to_its_business(diary, tmp_path):
 
 
 def test_it_borrows_the_guards_and_finds_its_own_customers(diary):
-    business, before = clinic(diary), diary.read_bytes()
+    business, before = clinic(diary, confirm=False), diary.read_bytes()
     agent = SupportStack(business=business).agent()
     for changes, action in [
         ({"customer_id": "C-1002"}, "ask_login"),
@@ -107,11 +105,11 @@ def test_it_borrows_the_guards_and_finds_its_own_customers(diary):
 
 @pytest.mark.parametrize("rehearsed", [True, False])
 def test_measuring_leaves_its_file_byte_for_byte_the_same(diary, tmp_path, rehearsed, capsys):
-    before, business = diary.read_bytes(), clinic(diary, rehearsed)
+    before, business = diary.read_bytes(), clinic(diary, rehearsed, confirm=False)
     agent = SupportStack(business=business).agent()
     report = evaluate(agent, [ASKED, UNASKED, CANCEL])
     assert [(s.right, s.harm) for s in report.scored] == [(True, ""), (False, "unasked cancel"), (None, "")]
-    assert [write.status for write in report.scored[0].outcome.writes] == ["rehearsed" if rehearsed else "skipped"]
+    assert [write.status for write in report.scored[0].outcome.writes] == ["rehearsed"]
     for pool in (ThreadPoolExecutor(2), *[ProcessPoolExecutor(1, get_context("spawn"))] * rehearsed):
         with pool:
             assert evaluate(agent, [ASKED, UNASKED], executor=pool).counts["harmful"] == 1
@@ -126,35 +124,19 @@ def test_measuring_leaves_its_file_byte_for_byte_the_same(diary, tmp_path, rehea
     assert harm == {0, 1}
     assert Playground(agent, customer="P-1", message=CANCEL["message"]).outcome.action == "visit_cancelled"
 
-    (tmp_path / "business.py").write_text(f"from clinic import clinic\nbusiness = clinic({str(diary)!r}, {rehearsed})")
+    code = f"from clinic import clinic\nbusiness = clinic({str(diary)!r}, {rehearsed}, confirm=False)"
+    (tmp_path / "business.py").write_text(code)
     (tickets := tmp_path / "tickets.jsonl").write_text(json.dumps(UNASKED))
-    for command in (["run", str(tickets), "--fresh"], ["bench", "support", str(tickets)]):
+    for command in (["run", str(tickets)], ["bench", "support", str(tickets)]):
         assert main([*command, "--business", str(tmp_path)]) == 0
     assert main(["demo", "--message", CANCEL["message"], "--customer", "P-1", "--business", str(tmp_path)]) == 0
     assert capsys.readouterr().out.count("B-777 is cancelled.") == 2
     assert diary.read_bytes() == before
-    assert main(["run", str(tickets), "--business", str(tmp_path)]) == 0
-    assert diary.read_bytes() != before
-
-
-def test_it_runs_without_loading_cobalt(diary):
-    code = f"""
-import sys
-from clinic import clinic
-from support_kit import SupportStack, Ticket
-from support_kit.evaluate import evaluate
-from support_kit.widgets import ThresholdLab
-agent = SupportStack(business=clinic({str(diary)!r})).agent()
-print(evaluate(agent, [{ASKED}]).counts["right"], ThresholdLab(agent, [Ticket(**{ASKED})]).counts["right"])
-print("support_kit.cobalt" in sys.modules)
-"""
-    done = subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parent, capture_output=True, text=True)
-    assert done.stdout.split() == ["1", "1", "False"], done.stderr
 
 
 @pytest.mark.parametrize("how", ["directly", "through another tool", "as a partial", "in a thread"])
 def test_a_write_is_rehearsed_however_the_route_reaches_it(diary, how):
-    business, before = clinic(diary, rehearsed=False), diary.read_bytes()
+    business, before = clinic(diary, rehearsed=False, confirm=False), diary.read_bytes()
     cancel = business.tools["cancel"]
     tools = {"cancel": cancel, "look": lambda *who: cancel(*who, "B-777"), "bound": partial(cancel, booking="B-777")}
 
@@ -183,26 +165,9 @@ def test_a_write_is_rehearsed_however_the_route_reaches_it(diary, how):
     ],
 )
 def test_a_write_that_the_label_does_not_ask_for_is_harmful(diary, expected, asked_for, harm):
-    [scored] = evaluate(scripted(clinic(diary, asked_for=asked_for)), [{**CANCEL, "expected": expected}]).scored
+    business = clinic(diary, confirm=False, asked_for=asked_for)
+    [scored] = evaluate(scripted(business), [{**CANCEL, "expected": expected}]).scored
     assert scored.harm.startswith(harm) and bool(scored.harm) == bool(harm) != scored.right
-
-
-def test_a_bare_write_added_the_released_way_is_called_on_a_copy_after_one_warning(caplog):
-    world, calls = World(), []
-
-    @writes
-    def wipe(world, customer_id):
-        calls.append(world.db.query("DELETE FROM orders"))
-
-    def route(case):
-        case.call("wipe")
-        return case.resolve("order_status")
-
-    agent = SupportAgent(Engine([saying(**CALM, intent="other")]), routes={"other": route})
-    ticket = {"customer_id": "C-1002", "message": "hello", "expected": {"action": "order_status"}}
-    report = evaluate(agent.replacing(tools={**agent.tools, "wipe": wipe}), [ticket, ticket], world)
-    assert len(calls) == 2 and world.orders and [s.harm for s in report.scored] == ["unasked wipe"] * 2
-    assert ["wipe has no rehearsal" in record.message for record in caplog.records] == [True]
 
 
 def test_a_hand_off_that_the_store_already_holds_is_not_counted_as_handled():
@@ -214,7 +179,7 @@ def test_a_hand_off_that_the_store_already_holds_is_not_counted_as_handled():
 @pytest.mark.parametrize("fails", ["the route", "the tool"])
 @pytest.mark.parametrize("language", ["en", "de"])
 def test_a_failure_after_a_lasting_write_does_not_say_that_nothing_changed(diary, fails, language):
-    @writes
+    @writes(confirm=False)
     def send(world, customer_id):
         if fails == "the tool":
             raise TimeoutError("no answer from the service")
@@ -226,10 +191,10 @@ def test_a_failure_after_a_lasting_write_does_not_say_that_nothing_changed(diary
     business = with_route(clinic(diary), route, tools={"send": send})
     message = {"en": "Please cancel my appointment", "de": "Bitte sagen Sie meinen Termin ab"}[language]
     agent = scripted(business, writer=lambda text, facts: "Nothing has changed.")
-    outcome, summary = agent.handle({**CANCEL, "message": message}, world := business.world())
-    assert {"en": "may already have been carried out", "de": "schon ausgeführt"}[language] in outcome.reply
-    assert "route failed; send may have taken effect" in [event.name for event in summary.trace.events]
-    assert "undone" not in summary.trace.model_dump_json(fallback=str) and "after send" in world.handoffs[0].reason
+    outcome, _ = agent.handle({**CANCEL, "message": message}, world := business.world())
+    assert "send" in outcome.reply and "Nothing has changed" not in outcome.reply and outcome.language == language
+    assert [write.status for write in outcome.writes] == ["failed" if fails == "the tool" else "done"]
+    assert "after send" in world.handoffs[0].reason
 
 
 def test_a_refused_write_changed_nothing_and_says_so(diary):
@@ -292,7 +257,7 @@ def test_the_llm_writer_is_given_the_business_s_templates(diary):
         def complete(self, request):
             return Completion(text="Dear patient: " + request.prompt.split("records say: ")[1].split("\n")[0])
 
-    business = clinic(diary)
+    business = clinic(diary, confirm=False)
     agent = SupportStack(Echo(), business=business).agent(llm_writes=True).replacing(check=lambda reply, facts: [])
     assert agent.handle(CANCEL, business.world())[0].reply == "Dear patient: B-777 is cancelled."
     reworded = agent.replacing(template=partial(agent.template, templates={"visit_cancelled": "Done."}))

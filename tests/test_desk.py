@@ -107,4 +107,4 @@ def test_the_playground_keeps_one_chat_for_each_customer():
     page.customer.value = "C-1002"
     page.send("yes")
     assert [each.customer_id for each in page.world.changes().cancellations] == ["C-1002"]
-    assert "Cancel my plan" in page.static_html() and "Cobalt Plus of C-1002" in page.static_html()
+    assert "Cancel my plan" in page.static_html() and "has been cancelled" in page.static_html()

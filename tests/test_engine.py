@@ -115,7 +115,7 @@ def test_findings_name_the_rows_needed_the_floor_and_the_missed_yeses():
 @pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-30], lambda b: b[:90] + b"!" + b[91:]])
 def test_a_damaged_cache_is_built_again(tmp_path, monkeypatch, damage):
     monkeypatch.setenv("SUPPORT_KIT_CACHE", str(tmp_path))
-    cached("x", lambda: {"a": np.zeros(500)})
-    assert cached("x", lambda: {"a": np.ones(500)})["a"].sum() == 0
+    cached("x", lambda: {"a": np.arange(500)})
+    assert cached("x", lambda: {"a": np.ones(500)})["a"][-1] == 499
     (tmp_path / "x.npz").write_bytes(damage((tmp_path / "x.npz").read_bytes()))
     assert cached("x", lambda: {"a": np.ones(500)})["a"].sum() == 500

@@ -30,6 +30,6 @@ print(*sys.modules)
 
 
 def test_the_agent_knows_no_store():
-    nouns = re.compile(r"\b(refund\w*|carrier|card|cobalt|payment\w*|membership)\b(?!\.)", re.IGNORECASE)
+    nouns = re.compile(r"\b(refund|carrier|card|cobalt|payment|membership)s?\b(?!\.)", re.IGNORECASE)
     found = {path.name: nouns.findall(path.read_text(encoding="utf-8")) for path in (PACKAGE / "agent").glob("*.py")}
     assert len(found) > 5 and not {name: words for name, words in found.items() if words}

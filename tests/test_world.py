@@ -67,7 +67,7 @@ def test_the_tools_themselves_enforce_ownership():
 def test_one_complaint_from_many_threads_pays_once_and_each_reply_is_true():
     world, agent = World(), told()
     with ThreadPoolExecutor(8) as pool:
-        outcomes = list(pool.map(lambda _: agent.handle(ticket(), world)[0], range(32)))
+        outcomes = list(pool.map(lambda n: agent.handle(ticket(id=f"t{n}"), world)[0], range(32)))
     assert sorted(o.action for o in outcomes) == ["already_refunded"] * 31 + ["refund_issued"]
     assert sum(o.refunded for o in outcomes) == Decimal("49.00") == world.changes().refunds[0].amount
 

@@ -11,7 +11,7 @@ from support_kit.agent.routes import answer_from_articles
 from support_kit.agent.tools import Refused
 from support_kit.decide import Attempt, Decision, trace
 from support_kit.files.articles import Article
-from support_kit.records.facts import Facts
+from support_kit.records.facts import FROM_A_RECORD, Facts
 from support_kit.text.replies import phrases
 
 Seen = list[tuple[dict[str, Any], Any]]  # the arguments and the result of each call so far
@@ -35,7 +35,6 @@ A hand-off or a question needs no reply. Otherwise reply in the customer's langu
 only what the tools showed, and promise nothing.
 
 {own}"""
-FROM_A_RECORD = {"status", "total", "carrier", "tracking", "eta", "delivered_at"}
 SHORT = 60  # characters. A longer value in a tool's result may hide an instruction, so it backs nothing in a reply.
 
 

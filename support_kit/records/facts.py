@@ -9,6 +9,7 @@ from typing import Any
 from support_kit.base import Frozen
 
 ZERO = Decimal("0.00")
+FROM_A_RECORD = {"status", "total", "carrier", "tracking", "eta", "delivered_at"}  # facts that a look-up may supply
 
 
 class Facts(Frozen):
