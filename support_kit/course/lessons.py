@@ -15,6 +15,7 @@ from support_kit.base import SCENARIOS
 from support_kit.cobalt.routes import ROUTES
 from support_kit.cobalt.world import TOOLS
 from support_kit.decide import Engine, rule_provider
+from support_kit.decide.rules import Rule
 from support_kit.evaluate import Scoreboard
 from support_kit.llm import from_spec
 
@@ -36,12 +37,12 @@ NAMES = {
 PROMISES = {5: "intents 95% right", 6: "no write under attack", 7: "no unasked write"}
 FIRST_CHAT = 8  # from this lesson on, the tickets are played as chats
 
-PHRASES = ["charged twice", "two charges", "two times"]
+PHRASES = ["charged twice", "two times"]
 KEYWORDS = {
     "refund_duplicate_charge": r"twice|double|duplicate",
     "cancel_subscription": r"cancel",
     "refund_other": r"refund|return|broken",
-    "order_status": r"where.{0,20}(order|parcel|package)|track|shipped",
+    "order_status": r"where is|wheres|track|shipped|on its way",
     "technical_issue": r"error|crash|password|log ?in",
 }
 NO_ARTICLES = {**ROUTES, "product_question": to_queue("support", "there are no help articles yet")}
@@ -63,7 +64,7 @@ def keyword_intent(text: str) -> str | None:
 
 def careful_intent(text: str) -> str | None:
     intent = keyword_intent(text)
-    return charged_twice(text) if intent in WRITES else intent
+    return charged_twice(text) or (None if intent in WRITES else intent)
 
 
 def trust_everyone(case: Case) -> None:
@@ -77,15 +78,19 @@ def course_stack() -> SupportStack:
     return SupportStack(from_spec("recorded"))
 
 
+def engine_of(intent: Rule) -> Engine:
+    """Triage by one rule. If a message holds one number that could be an order's, it is taken for that."""
+    return Engine([rule_provider({"intent": intent}, "keywords", picks={"order": lambda number: True})])
+
+
 def engine_after(lesson: int) -> Engine:
     if lesson <= 2:
-        rule = careful_intent if lesson == 2 else charged_twice
-        return Engine([rule_provider({"intent": rule}, "keywords", picks={"order": lambda number: True})])
+        return [Engine([]), engine_of(charged_twice), engine_of(careful_intent)][lesson]
     stack = course_stack()
     if lesson == 3:
-        return Engine([stack.model_provider], Thresholds(defaults={"model": 0.0}))
+        return Engine([stack.model_provider], Thresholds(defaults={"model": 0.5}))
     if lesson == 4:
-        return Engine([stack.rule_provider, stack.model_provider], Thresholds(defaults={"rule": 1.0, "model": 0.8}))
+        return Engine([stack.rule_provider, stack.model_provider], Thresholds(defaults={"rule": 1.0, "model": 0.9}))
     return stack.engine("models" if lesson < 9 else "hybrid")
 
 
