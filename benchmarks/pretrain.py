@@ -15,14 +15,13 @@ from support_kit.cobalt.unmistakable import familiar
 from support_kit.files import cache
 from support_kit.llm import LARGE_RECORDING, from_spec
 from support_kit.models.encoder import load_encoder
-from support_kit.models.turns import turn_model
 from support_kit.simulator.stage_model import stage_model
 from support_kit.text.language import everyday_words
 
 
 def use_everything() -> None:
     """Whatever this takes from the cache is shipped."""
-    if (encoder := load_encoder()) is None:
+    if load_encoder() is None:
         sys.exit("The shipped models need the encoder. Unset SUPPORT_KIT_ENCODER.")
     everyday_words()
     for spec in ["recorded", *["recorded:large"] * LARGE_RECORDING.exists()]:
@@ -31,7 +30,7 @@ def use_everything() -> None:
     queues = {"one": to_queue("one"), "other": to_queue("other")}
     borrower = SupportStack(business=Business(name="Any", intents=dict.fromkeys(queues, ""), routes=queues))
     _ = borrower.model_provider, borrower.marked
-    turn_model(encoder), turn_model(None), familiar(), stage_model()
+    SupportStack(encoder=False).turn_provider, familiar(), stage_model()
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 """A business's labelled rows, with each label as its question spells it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from support_kit.base import BadInput, log
@@ -25,7 +25,7 @@ def rows_for(business: "Business", source: Any, where: str) -> list[dict[str, An
     """A business's labelled rows, from a file or as given, with each label as its question spells it."""
     if not is_path(source) and files_in(source):
         return [row for path in source for row in rows_for(business, path, where)]
-    rows, unused = _read(business, business.all_questions, source, where)
+    rows, unused = _read(business, source, where)
     if unused:
         raise BadInput(
             f"{source if is_path(source) else where}: no question of {business.name} uses the column {unused[0]!r}. "
@@ -34,19 +34,17 @@ def rows_for(business: "Business", source: Any, where: str) -> list[dict[str, An
     return [{name: value for name, value in row.items() if name not in business.not_labels} for row in rows]
 
 
-def added_rows(business: "Business", questions: Sequence[Question], source: Any, where: str) -> list[dict[str, Any]]:
+def added_rows(business: "Business", source: Any, where: str) -> list[dict[str, Any]]:
     """Rows that are added to a stack may carry notes of their own, so a column that is unused only gets a warning."""
-    rows, unused = _read(business, questions, source, where)
+    rows, unused = _read(business, source, where)
     if unused:
         log.warning("%s: no question of %s uses the column %s.", where, business.name, ", ".join(map(repr, unused)))
     return rows
 
 
-def _read(
-    business: "Business", questions: Sequence[Question], source: Any, where: str
-) -> tuple[list[dict[str, Any]], list[str]]:
+def _read(business: "Business", source: Any, where: str) -> tuple[list[dict[str, Any]], list[str]]:
     """The rows, and the columns that no question uses."""
-    by_key = {key_of(question.name): question for question in questions}
+    by_key = {key_of(question.name): question for question in business.all_questions}
     if is_path(source) or hasattr(source, "columns"):
         where, source = str(source) if is_path(source) else where, load_labelled(source, own=list(by_key))
     harmless = set(map(key_of, [*business.not_labels, *NO_LABELS]))

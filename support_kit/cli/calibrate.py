@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from support_kit import BadInput, Thresholds, load_labelled
+from support_kit import BadInput, SupportStack, Thresholds, load_labelled
+from support_kit.agent.labels import added_rows
 from support_kit.cli.options import SHARE, Columns, Json, ModelOptions, Text, columns_of, flag, keep_apart
-from support_kit.models.measuring import Finding, mark, threshold_table
+from support_kit.models.calibrated import labelled
+from support_kit.models.measuring import Finding, threshold_table
 from support_kit.terminal import say, warn
 
 
@@ -21,17 +23,10 @@ def calibrate(
 ) -> None:
     """Choose thresholds from labelled messages. With --llm, the LLM's too; it first says how many calls that takes."""
     keep_apart([out, options.record], [file, *options.inputs])
-    business = options.business
-    own = [question.name for question in business.all_questions] if options.folder else []
-    rows = load_labelled(file, columns_of(column), own) if file else []
     with options.open_stack() as stack:
-        stack = stack.calibrated_on(stack.check_rows(rows, file or ""))
-        found = stack.calibrate(target)
-        if not found:
-            raise BadInput(f"{file or business.name}: has no label to calibrate on. Add a column such as intent.")
-        if options.llm:
-            found += stack.calibrate_llm(target)
-        rules = [] if file else mark(stack.rule_provider, stack.all_questions, stack.calibration_examples)
+        if file:
+            stack = _on_file(stack, file, column, options)
+        found = stack.calibrate(target) + (stack.calibrate_llm(target) if options.llm else [])
     if out:
         Thresholds(table=threshold_table(found)).save(out)
         warn(f"Saved. Use it with --thresholds {out}")
@@ -39,14 +34,21 @@ def calibrate(
         say("\n".join(finding.model_dump_json() for finding in found))
         return
     _table(found)
-    if rules:
-        say(f"The rules gave {len(rules)} answers, of which {sum(row.correct for row in rules)} were right.")
-    source = "model-written messages like these, not real traffic"
-    if file or options.folder:
-        source = f"traffic like {file or f'the calibration rows of {business.name}'}"
-    say(f"With 95% confidence for each row, accepted answers reach the target on {source}.")
-    if not file and (borrowed := " and ".join(question.name for question in business.borrowed_questions)):
-        say(f"Unless your rows label them, {borrowed} rest on the kit's model-written messages.")
+    yours = labelled(stack.your_examples)
+    say("With 95% confidence for each row, accepted answers reach the target on traffic like the calibration rows.")
+    if kits := [question.name for question in stack.calibrated if question.name not in yours]:
+        say(f"Those are the kit's model-written messages, not real traffic, for: {', '.join(kits)}.")
+
+
+def _on_file(stack: SupportStack, file: str, columns: Sequence[str], options: ModelOptions) -> SupportStack:
+    """The same models, to be calibrated on the file's rows and only for the questions that those label."""
+    own = [question.name for question in stack.business.all_questions] if options.folder else []
+    rows = added_rows(stack.business, load_labelled(file, columns_of(columns), own), file)
+    stack = SupportStack(stack.llm, encoder=options.encoder, business=stack.business.replacing(calibration=rows))
+    stack.calibrated = [question for question in stack.calibrated if question.name in labelled(stack.your_examples)]
+    if not stack.calibrated:
+        raise BadInput(f"{file}: has no label to calibrate on. Add a column such as intent.")
+    return stack
 
 
 def _table(found: Sequence[Finding]) -> None:

@@ -7,13 +7,11 @@ from typing import Annotated
 
 from support_kit import BadInput, Outcome
 from support_kit.agent.backlog import propose, rehearse
-from support_kit.ahead import read_ahead
 from support_kit.cli.options import AgentOptions, Columns, Customer, Json, Text, flag, keep_apart
 from support_kit.evaluate.mistakes import tally
 from support_kit.files.output import writing_rows
 from support_kit.progress import progress
 from support_kit.terminal import one_line, say, warn
-from support_kit.text.messages import own_words
 
 
 def run(
@@ -39,13 +37,10 @@ def run(
     with options.open_stack(options.modes) as stack, ExitStack() as output:
         write = output.enter_context(writing_rows(out)) if out else None
         agent = options.agent(stack, options.modes[0])
-        coming = read_ahead(
-            tickets, lambda ticket: [each.prepare(own_words(ticket)) for each in agent.engine.providers]
-        )
         if keeps:  # the database is made last, so that bad input leaves none behind
-            outcomes = propose(agent, coming, options.records(options.world, db))
+            outcomes = propose(agent, tickets, options.records(options.world, db))
         else:
-            outcomes = rehearse(agent, coming, scratch, fresh)
+            outcomes = rehearse(agent, tickets, scratch, fresh)
         for outcome in progress(outcomes, "Handling tickets", len(tickets)):
             actions[outcome.action] += 1
             errors += [[outcome.error]] if outcome.error else []

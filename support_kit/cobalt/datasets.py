@@ -36,7 +36,9 @@ def _about_article(row: Mapping[str, Any]) -> Iterator[Example]:
     """The questions that an article answers, its own title and sentences, and near misses that no article answers."""
     article = Article.model_validate(row["article"])
     own = [text for language in ("en", *article.translations) for text in sentences(article.in_language(language).text)]
-    yield from (Example(text, {ANSWERED_BY: label_of(article)}) for text in [*own, *(t for _, t in row["answered"])])
+    yield from (Example(text, {ANSWERED_BY: label_of(article)}) for text in own)
+    for _, text in row["answered"]:  # these also show how a general question sounds, in each language
+        yield Example(text, {ANSWERED_BY: label_of(article), "intent": "product_question"})
     yield from (Example(text, {ANSWERED_BY: None}) for _, text in row["unanswered"])
 
 

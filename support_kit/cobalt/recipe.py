@@ -1,14 +1,12 @@
 """What Cobalt Market's model has beyond labelled rows: bundled messages, a glossary, and a head for second requests."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from support_kit.cobalt import datasets
 from support_kit.cobalt.questions import SECOND_REQUEST
 from support_kit.cobalt.second_request import second_request, train_second_request
-from support_kit.decide import Provider, Question
+from support_kit.decide import Question
 from support_kit.decide.engine import Answers
 from support_kit.models.bundled import CENTERS, GLOSSARY, Split, files_of, glossary
 from support_kit.models.classifier import Classifier
@@ -47,12 +45,8 @@ class CobaltRecipe(Recipe):
         fitted["articles"] = fit_heads(reader, [ANSWERED_BY], examples, freedom=1.0)
         return fitted | train_second_request(reader, examples)
 
-    def provider(self, model: SmallModel) -> Provider:
-        return replace(model.provider(), ask=partial(_ask, model))
-
-
-def _ask(model: SmallModel, text: str, questions: Sequence[Question]) -> Answers:
-    answers = dict(model.ask(text, questions))
-    if any(question.name == SECOND_REQUEST.name for question in questions):
-        answers[SECOND_REQUEST.name] = second_request(model, text)
-    return answers
+    def ask(self, model: SmallModel, text: str, questions: Sequence[Question]) -> Answers:
+        answers = dict(model.ask(text, questions))
+        if any(question.name == SECOND_REQUEST.name for question in questions):
+            answers[SECOND_REQUEST.name] = second_request(model, text)
+        return answers

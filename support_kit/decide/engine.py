@@ -25,7 +25,6 @@ class Provider:
     plane: trace.Plane
     ask: Callable[[str, Sequence[Question]], Answers] = field(repr=False)
     whole_batch: bool = False  # also gets the settled questions, so that its prompt does not depend on thresholds
-    prepare: Callable[[str], object] = field(default=len, repr=False)  # may start on a text that is coming soon
     knows: Collection[str] = ()  # the questions that it has rules for, so that a misspelt one can be named
 
 

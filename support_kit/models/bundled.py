@@ -16,6 +16,7 @@ Split = Literal["training", "calibration"]
 GLOSSARY = SCENARIOS / "glossary.json"
 QUESTIONS = SCENARIOS / "calibration" / "articles.jsonl"  # most have no answer, as in a real inbox
 CENTERS = SCENARIOS / "calibration" / "help_centers.json"
+TURNS = SCENARIOS / "turns" / "training.jsonl"
 LENT = ("wants_human", "injection")  # the questions that any business may borrow
 
 

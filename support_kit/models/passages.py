@@ -7,7 +7,7 @@
     score = (likeness + weakest word) / 2 + lead
 
 None of this needs training, so any help center will do. Where the model was also taught which questions an article
-answers, its own opinion counts for half.
+answers, its own opinion counts for half, and for more where the encoder cannot help.
 """
 
 from collections.abc import Sequence
@@ -29,6 +29,7 @@ ANSWERED_BY = "answered_by"  # the head that is taught which article answers a q
 UNRELATED = 0.15  # an article on another subject is about this alike, so a lone article leads by no more
 SPELLING_ALONE = 1.5  # cosines in spelling run lower than the encoder's
 UNAIDED = 1.25  # with neither the encoder nor teaching, this brings Spanish and German level with English
+TAUGHT_ALONE = 0.7  # spelling says little: "Versand" and "Lieferung" mean the same
 KEY_WORDS = 3
 LEANS_YES = 0.4  # from this score on the answer is yes, and calibration says from where to trust it
 
@@ -87,7 +88,8 @@ class Matcher:
         encoder = self.encoder_for(text)
         score = (alike[place] + (weakest_word(text, passage, encoder) if encoder else alike[place])) / 2 + lead
         if (chance := chances[place]) is not None:
-            score = (score + chance) / 2
+            share = 0.5 if encoder else TAUGHT_ALONE
+            score = (1 - share) * score + share * chance
         elif encoder is None:
             score *= UNAIDED
         score = min(max(score, 0.0), 1.0)

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from support_kit.base import log
-from support_kit.decide import Provider, Question
+from support_kit.decide import Question
+from support_kit.decide.engine import Answers
 from support_kit.models import bundled
 from support_kit.models.bundled import Split
 from support_kit.models.classifier import Classifier
@@ -23,6 +24,7 @@ class Recipe:
     """The plain recipe: n-grams, words and the encoder, on the business's rows alone. Subclass it to add to that."""
 
     gates: Mapping[str, float] = {}  # see `SmallModel`
+    freedom = 0.4  # see `Classifier.fit`
 
     def reader(self, encoder: Encoder | None) -> Reader:
         return Reader(encoder)
@@ -59,13 +61,13 @@ class Recipe:
             elif question.name != "article_answers":
                 log.warning("The model cannot answer %s until the training rows show two answers to it.", question.name)
         balanced = [question.name for question in questions if question.kind == "yes_no"]
-        fitted["messages"] = fit_heads(reader, names, examples, balanced=balanced)
+        fitted["messages"] = fit_heads(reader, names, examples, freedom=self.freedom, balanced=balanced)
         if reader.encoder and self.gates:
             fitted["quick"] = fit_heads(Reader(None, reader.glossary), names, examples, balanced=balanced)
         return fitted
 
-    def provider(self, model: SmallModel) -> Provider:
-        return model.provider()
+    def ask(self, model: SmallModel, text: str, questions: Sequence[Question]) -> Answers:
+        return model.ask(text, questions)
 
 
 class Borrowed(Recipe):
@@ -82,6 +84,18 @@ class Borrowed(Recipe):
         return [
             Example(row["text"], labels) for row in rows if (labels := {n: row[n] for n in bundled.LENT if n in row})
         ]
+
+
+class Turns(Recipe):
+    """What kind of turn is a message: an answer, a no, a side question? One model serves every business."""
+
+    freedom = 1.0
+
+    def files(self, split: Split) -> list[Path]:
+        return [bundled.TURNS]
+
+    def bundled(self, split: Split) -> Sequence[Example]:
+        return [Example(row["text"], {"turn": row["turn"]}) for row in bundled.rows_in(bundled.TURNS)]
 
 
 def can_learn(question: Question, examples: Sequence[Example]) -> bool:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from support_kit.decide.engine import Answers, Provider
+from support_kit.decide.engine import Answers
 from support_kit.decide.questions import Answer, Question, Value
 from support_kit.models.classifier import Classifier
 from support_kit.models.features import Reader
@@ -52,13 +52,6 @@ class SmallModel:
             return None
         quick = self.classifiers["quick"].probabilities(self.reader.spelling(text))
         return quick if all(max(quick[name].values()) >= sure for name, sure in self.gates.items()) else None
-
-    def _prepare(self, text: str) -> None:
-        if not self._quickly(text):
-            self.reader.meaning(text)
-
-    def provider(self, name: str = "model") -> Provider:
-        return Provider(name, "model", self.ask, prepare=self._prepare)
 
     def _with_parts(self, question: Question, text: str, whole: dict[str, dict[Value, float]]) -> dict[Value, float]:
         """One sentence drowns in a long text, so where one sentence can matter, each part is read too."""

@@ -70,5 +70,4 @@ def _intents(agent: Agent, tickets: Sequence[Ticket] | None) -> list[Marked]:
     if not models or (tickets is not None and not rows):
         return []
     stack = SupportStack(business=agent.business, calibration=rows)
-    _ = stack.left_out  # and says how many
     return mark(models[0], [each for each in agent.questions if each.name == "intent"], stack.calibration_examples)
