@@ -10,8 +10,8 @@ from typing import Any
 from support_kit import SupportStack, World, load_scenarios
 from support_kit.agent.backlog import rehearse
 from support_kit.base import SCENARIOS
+from support_kit.cli.speed import many_tickets
 from support_kit.evaluate import evaluate
-from support_kit.evaluate.speed import level_the_field, many_tickets
 from support_kit.text.ticket_files import load_tickets
 from support_kit.widgets import ThresholdLab
 
@@ -44,9 +44,9 @@ def main() -> None:
         real = evaluate(agent.with_thresholds(agent.engine.thresholds.set("intent", "model", threshold)), inbox)
         print(f"The rough inbox costs {real.cost():,.0f} at an intent threshold of {threshold}")
     for tickets in (load_scenarios(), inbox, many_tickets(int(sys.argv[1]) if sys.argv[1:] else 2000)):
-        level_the_field(stack, World())
+        stack.encoder.encode.cache_clear()
         plain = timed(list, rehearse(agent, tickets, World(), fresh=True))[0]
-        level_the_field(stack, World())
+        stack.encoder.encode.cache_clear()
         ready, lab = timed(ThresholdLab, agent, tickets)
         print(f"{len(tickets)} tickets: ready in {ready:.1f} s, {ready / plain:.2f} times a plain run of {plain:.1f} s")
         for name, times in moves(lab).items():

@@ -245,7 +245,7 @@ def test_a_misspelt_question_in_a_thresholds_file_is_not_passed_over(cli, tmp_pa
 def test_calibrate_saves_thresholds_that_run_obeys(cli, tmp_path):
     (tmp_path / "few.csv").write_text("text,intent\nwhere is my parcel,Order Status\n")
     assert "59 such answers are needed" in cli("calibrate", tmp_path / "few.csv", "--out", tmp_path / "t.json").out
-    assert Thresholds.load(tmp_path / "t.json").table == {"intent": {"model": None}}
+    assert Thresholds.load(tmp_path / "t.json").table == {"intent": {"model": None}, "menu": {"model": 0}}
     cli("run", EXPORTS / "clean.csv", *HARBOR, "--thresholds", tmp_path / "t.json", "--out", tmp_path / "o.csv")
     rows = csv.DictReader((tmp_path / "o.csv").read_text(encoding="utf-8-sig").splitlines())
     assert [row["action"] for row in rows] == ["escalate_triage"] * 3
@@ -281,7 +281,7 @@ def test_bench_intents_scores_the_test_file_and_takes_no_threshold_from_it(cli, 
     [
         (["demo", "--ticket", "T-999"], "no ticket T-999"),
         (["demo", "--llm", "gpt"], "Unknown LLM"),
-        (["demo", "--plugin", "nowhere.py"], "no such plugin"),
+        (["demo", "--plugin", "nowhere.py"], "nowhere.py"),
         (["run", "nowhere.csv"], "nowhere.csv"),
         (["run", EXPORTS / "no_message_column.csv"], "Requester email"),
         (["run", EXPORTS / "clean.csv", "--out", EXPORTS / "clean.csv"], "would replace"),

@@ -74,7 +74,8 @@ def load_from(address, home):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("fault", "cause"), [("blocked", "403"), ("silent", "Timeout"), ("stalls", "Timeout"), ("damaged", "arrived damaged")]
+    ("fault", "cause"),
+    [("blocked", "403"), ("silent", "Timeout"), ("stalls", "Timeout"), ("damaged", "arrived damaged")],
 )
 def test_a_failed_download_ends_and_names_its_cause(fault, cause, tmp_path):
     with hub(fault) as address:

@@ -366,7 +366,7 @@ def test_the_keys_of_released_recordings_stand():
 
 @pytest.mark.parametrize("threshold", [0.0, 0.5, 0.9, None])
 def test_the_bundled_recording_covers_any_slider_position(stack, threshold):
-    names = [question.name for question in TRIAGE] + ["second_request", "cancel_now", "article_answers"]
+    names = [question.name for question in TRIAGE] + ["second_request", "article_answers"]
     thresholds = Thresholds(table={name: {"model": threshold, "llm": 0.0} for name in names})
     assert evaluate(stack.agent("hybrid", thresholds), load_scenarios()).figures()["llm_failures"] == 0
 

@@ -1,83 +1,84 @@
 """What calibration promises, and an LLM earning its thresholds."""
 
+import re
+
 import numpy as np
 import pytest
 
-from support_kit import SupportStack
+from support_kit import SupportStack, World, load_scenarios
 from support_kit.cobalt.questions import INTENT
 from support_kit.decide.llm_provider import lettered, request_for
 from support_kit.llm import Completion, LLMError
-from support_kit.models.examples import Example
-from support_kit.models.llm_calibration import Cascade
+from support_kit.models.llm_calibration import hardest
 from support_kit.models.measuring import Marked, findings, not_settled, row_of
 
 
 class Oracle:
-    """Right on the question it `knows`, or on all. It has no probabilities, and turns away each `busy_every`th call."""
+    """Right on the question it `knows`, or on all. It has no probabilities, and fails after `lasts` calls."""
 
-    name, chat, structured = "oracle", True, False
+    name, identity, chat, structured = "oracle", "oracle", True, False
 
-    def __init__(self, stack, identity="", busy_every=0, retry_after=None, knows=None):
-        self.identity, self.busy_every, self.retry_after, self.calls = identity, busy_every, retry_after, 0
-        self.letters = {}
-        for example in stack.calibration_examples:
-            for question in (example.pose(q) for q in stack.goals.calibrated if q.name in example.labels):
-                truth, right = example.labels[question.name], knows in (None, question)
-                letter = next(k for k, v in lettered(question).items() if (v == truth) == right)
-                self.letters[request_for(example.text, question).prompt] = letter
+    def __init__(self, stack, knows=None, lasts=10_000):
+        self.lasts, self.calls, self.letters = lasts, 0, {}
+        for question in stack.calibrated:
+            for example in hardest(stack, question):
+                asked, truth, right = example.pose(question), example.labels[question.name], knows in (None, question)
+                letter = next(k for k, v in lettered(asked).items() if (v == truth) == right)
+                self.letters[request_for(example.text, asked).prompt] = letter
 
     def complete(self, request):
         self.calls += 1
-        if self.busy_every and not self.calls % self.busy_every:
-            error = LLMError("HTTP 429")
-            error.busy, error.retry_after = True, self.retry_after
-            raise error
-        return Completion(text=self.letters[request.prompt])
+        if self.calls > self.lasts:
+            raise LLMError("HTTP 402")
+        return Completion(text=self.letters.get(request.prompt, "Hm."))
 
 
-def measured(stack, llm):
-    other = SupportStack(llm)
-    other.__dict__.update({k: getattr(stack, k) for k in ("_parts", "marked", "_by_rules", "calibration_examples")})
-    return other.llm_findings
+@pytest.fixture(autouse=True)
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("SUPPORT_KIT_CACHE", str(tmp_path))
 
 
-@pytest.mark.parametrize(("busy_every", "retry_after"), [(0, None), (3, 2.0), (3, None)])
-def test_a_perfect_llm_earns_every_threshold_also_when_rate_limited(stack, monkeypatch, busy_every, retry_after):
-    slept = []
-    monkeypatch.setattr("support_kit.llm.base.time.sleep", slept.append)
-    found = measured(stack, Oracle(stack, "", busy_every, retry_after))
-    # The bundled set has under 59 noes to cancel_now, which no model can pass. Only a yes to it is ever acted on.
-    assert len(found) >= 11 and {f.question for f in found if f.threshold is None} <= {"cancel_now.no"}
-    assert set(slept) == ({retry_after or 1} if busy_every else set())
+def trusted(stack):
+    return {name for name, row in stack.thresholds("hybrid").table.items() if row.get("llm") is not None}
+
+
+def test_a_live_llm_makes_no_call_and_has_no_threshold_until_it_is_calibrated(stack, caplog, capsys):
+    mine = SupportStack(llm := Oracle(stack))
+    mine.agent("hybrid").handle(load_scenarios()[0], World())
+    assert (llm.calls, trusted(mine)) == (0, set()) and caplog.text.count("has no threshold yet") == 1
+
+    found = mine.calibrate_llm()
+    assert 0 < llm.calls <= int(re.search(r"takes (\d+) calls", capsys.readouterr().err)[1]) < 1.05 * llm.calls
+    assert trusted(mine) == {finding.question for finding in found} and len(found) == 9
+
+
+def test_what_was_paid_for_is_kept_when_the_credit_runs_out(stack):
+    first, second = Oracle(stack, lasts=300), Oracle(stack)
+    assert "asked no more" in SupportStack(first).calibrate_llm()[-1].note and first.calls < 320
+    assert "intent" in trusted(later := SupportStack(second)) and second.calls == 0
+    later.calibrate_llm()
+    assert second.calls == len(second.letters) - 300
+
+
+def test_rubbish_ends_the_calibration_early_and_is_not_kept(stack, tmp_path):
+    llm = Oracle(stack)
+    llm.letters.clear()
+    assert not any(finding.answers for finding in SupportStack(llm).calibrate_llm())
+    assert llm.calls < 15 and not list(tmp_path.glob("answers-*"))
 
 
 def test_an_llm_earns_a_threshold_only_where_it_is_measured_right(stack):
-    found = measured(stack, Oracle(stack, knows=INTENT))
-    assert [f.question for f in found if f.threshold is not None] == ["intent"]
+    found = SupportStack(Oracle(stack, knows=INTENT)).calibrate_llm()
+    assert [finding.question for finding in found if finding.threshold is not None] == ["intent"]
 
 
-def test_a_measurement_in_which_a_call_failed_is_not_kept(stack, tmp_path, monkeypatch):
-    assert stack.findings and stack.marked
-    monkeypatch.setenv("SUPPORT_KIT_CACHE", str(tmp_path))
-    llms = [Oracle(stack, "same", busy_every=500, retry_after=3600), Oracle(stack, "same"), Oracle(stack, "same")]
-    found = [measured(stack, llm) for llm in llms]
-    assert [bool(llm.calls) for llm in llms] == [True, True, False] and found[1] == found[2]
-
-
-def test_the_llm_is_measured_on_what_reaches_it_and_no_row_is_picked_by_its_label():
-    def sample(labels, enough):
-        examples = [Example(str(n), {"intent": label}) for n, label in enumerate(labels)]
-        said = [Marked("intent", "intent", "other", n / 100, "other", row_of(e)) for n, e in enumerate(examples)]
-        [finding] = findings("model", INTENT, said[1:], floors={"intent": 0.3})
-        rows, added = Cascade(examples, [said[0]._replace(confidence=1)], said[1:], [finding]).sample(INTENT, enough)
-        return sorted(int(row.text) for row in rows), added
-
-    assert sample(["other"] * 100, 20) == sample(["order_status", "other"] * 50, 20) == (list(range(1, 30)), 0)
-    assert sample(["other"] * 100, 40) == (list(range(1, 41)), 11)
+def test_the_llm_is_measured_on_the_rows_that_the_small_model_is_least_sure_of(stack):
+    sure = {each.row: each.confidence for each in stack.marked if each.question == "intent"}
+    assert sorted(sure[row_of(row)] for row in hardest(stack, INTENT)) == sorted(sure.values())[:130]
 
 
 def test_the_small_model_is_not_credited_with_what_the_rules_settle(stack):
-    settled = {(each.question, each.row) for each in stack._by_rules}
+    settled = {(each.question, each.row) for each in stack.by_rules}
     assert len(settled) > 100 and not settled & {(each.question, each.row) for each in stack.marked}
 
 

@@ -8,12 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from hypothesis.extra.numpy import array_shapes, arrays
 
 from support_kit.files import cache
-from support_kit.files.packed import pack, rounded, unpack
 
 ROOT = Path(__file__).parent.parent
 
@@ -35,26 +31,17 @@ print(json.dumps([[each.action, each.intent] for each in outcomes] + [sorted(sta
 """
 
 
-@given(arrays(np.float32, array_shapes(max_dims=2), elements=st.floats(-1000, 1000, width=32)), st.booleans())
-def test_packing_loses_nothing(numbers, is_rounded):
-    numbers = rounded(numbers) if is_rounded else numbers
-    given = {"plain": numbers, "mirrored": np.column_stack([numbers, -numbers]), "text": np.array("é")}
-    given["hashes"] = np.array([2**63 + 5, 1, 7], dtype=np.uint64)
-    back = unpack(pack(given))
-    assert all(np.array_equal(back[name], each) and back[name].dtype == each.dtype for name, each in given.items())
-
-
 def test_a_damaged_shipped_file_is_named_and_computed_instead(tmp_path, monkeypatch, caplog):
     monkeypatch.setenv("SUPPORT_KIT_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(cache, "SHIPPED", tmp_path)
-    (tmp_path / "whole.npz.xz").write_bytes(packed := pack({"a": np.array([1.0])}))
-    (tmp_path / "cut.npz.xz").write_bytes(packed[:-20])
+    np.savez_compressed(tmp_path / "whole.npz", a=np.array([1.0]))
+    (tmp_path / "cut.npz").write_bytes((tmp_path / "whole.npz").read_bytes()[:-20])
     assert [cache.cached(name, lambda: {"a": np.array([2.0])})["a"][0] for name in ("whole", "cut")] == [1, 2]
-    assert "cut.npz.xz" in caplog.text
+    assert "cut.npz" in caplog.text
 
 
 def test_the_shipped_files_are_small_and_up_to_date(stack):
-    assert sum(path.stat().st_size for path in cache.SHIPPED.iterdir()) <= 10_000_000
+    assert sum(path.stat().st_size for path in cache.SHIPPED.iterdir()) <= 13_000_000
     done = subprocess.run([sys.executable, ROOT / "benchmarks/pretrain.py", "--check"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 

@@ -12,7 +12,8 @@ from contextlib import ExitStack, suppress
 from cyclopts import App, CycloptsError, Parameter
 
 from support_kit.base import BadInput
-from support_kit.cli import bench, calibrate, demo, doctor, grade, lab, new, play, queue, record, run, simulate
+from support_kit.cli import bench, calibrate, demo, doctor, grade, intents, lab, new, play, queue, record, run, simulate
+from support_kit.cli.speed import speed
 from support_kit.terminal import warn
 
 app = App(
@@ -23,7 +24,10 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-for command in (lab.lab, new.new, demo.demo, run.run, queue.queue, calibrate.calibrate, record.record, bench.bench):
+app.command(App(name="bench", help="Measure the agent: support, intents or speed."))
+for measure in (bench.support, intents.intents, speed):
+    app["bench"].command(measure)
+for command in (lab.lab, new.new, demo.demo, run.run, queue.queue, calibrate.calibrate, record.record):
     app.command(command)
 for other in (simulate.simulate, play.play, grade.grade, doctor.doctor):
     app.command(other)

@@ -1,50 +1,30 @@
-"""`support-kit bench`: what each mode costs and gains, the small model on any file, and speed."""
+"""`support-kit bench support`: what each mode costs and gains, and a check for CI."""
 
-import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
 from json import dumps
 from typing import Annotated, Any
 
-from cyclopts import App, validators
+from cyclopts.validators import Number
 
-from support_kit import BadInput, SupportStack, Ticket, load_labelled, load_scenarios
+from support_kit import BadInput, Ticket
 from support_kit.agent.agent import Agent
-from support_kit.cli.options import (
-    SHARE,
-    AgentOptions,
-    Columns,
-    Encoder,
-    Json,
-    Sealed,
-    Text,
-    at_most_one,
-    columns_of,
-    flag,
-    keep_apart,
-)
+from support_kit.cli.options import AgentOptions, Columns, Json, Text, flag, keep_apart
 from support_kit.evaluate import as_conversations, evaluate
-from support_kit.evaluate.intents import bench_intents
 from support_kit.evaluate.results import what_is_scored
 from support_kit.evaluate.scoreboard import BASELINE, always_escalate
-from support_kit.evaluate.speed import batch_seconds, english_tickets, level_the_field, many_tickets, ticket_speed
-from support_kit.models.features import Reader
 from support_kit.stack import CASCADES
 from support_kit.terminal import say, warn
-from support_kit.text.messages import own_words
 
 TRUSTING = "hybrid, LLM trusted anyway"
-UP_TO_ONE, NOT_NEGATIVE = validators.Number(gte=0, lte=1), validators.Number(gte=0)
-
-bench = App(name="bench", help="Measure the agent: support, intents or speed.")
+UP_TO_ONE, NOT_NEGATIVE = Number(gte=0, lte=1), Number(gte=0)
 
 
-@bench.command
 def support(
     file: Annotated[Text, flag(None, "labelled tickets; default: the business's test tickets")] = None,
     /,
     *,
-    sealed: Sealed = False,
+    sealed: Annotated[bool, flag(None, "use Cobalt Market's sealed tickets")] = False,
     chat: Annotated[bool, flag(None, "play the tickets as chats, in which the agent may show a menu")] = False,
     customer: Annotated[Text, flag("ID", "sign every ticket in as this customer")] = None,
     min_right: Annotated[float | None, flag("SHARE", "exit 1 below this share right", validator=UP_TO_ONE)] = None,
@@ -55,7 +35,6 @@ def support(
     options: AgentOptions = AgentOptions(),
 ) -> int:
     """Score the whole agent on labelled tickets, beside one that always escalates."""
-    at_most_one(sealed=sealed, business=options.folder)
     keep_apart([options.record], [file, *options.inputs])
     tickets, world = _labelled(file, sealed, column, customer, options), options.records(options.world)
     # The recording holds only the bundled tickets, so your own get the LLM modes only when you ask for them.
@@ -66,7 +45,8 @@ def support(
         if "hybrid" in agents and any(finding.threshold is None for finding in stack.llm_findings):
             agents[TRUSTING] = trusting(agents["hybrid"])
         for name, agent in {**agents, BASELINE: always_escalate(options.business)}.items():
-            level_the_field(stack, world)
+            if stack.encoder:  # or a mode would be timed on what the one before it has read
+                stack.encoder.encode.cache_clear()
             report = evaluate(agent, as_conversations(tickets) if chat else tickets, world, progress=name)
             for line in report.mistakes:
                 warn(f"{name}: {line}")
@@ -85,7 +65,7 @@ def support(
 def _labelled(file: Text, sealed: bool, columns: Sequence[str], customer: Text, options: AgentOptions) -> list[Ticket]:
     tickets, world = [], options.records(options.world)
     if not file:
-        tickets = load_scenarios(sealed=True) if sealed else options.business.tickets()
+        tickets = options.sealed_tickets() if sealed else options.business.tickets()
     elif customer:
         with suppress(BadInput):  # for a file with no customer column, which is read below
             tickets = options.tickets(file, columns, None, world)
@@ -100,9 +80,8 @@ def _labelled(file: Text, sealed: bool, columns: Sequence[str], customer: Text, 
 def trusting(agent: Agent) -> Agent:
     """The same agent, taking the LLM at its word on every question on which it was measured."""
     thresholds = agent.engine.thresholds
-    return agent.with_thresholds(
-        thresholds.merged({q: {"llm": 0.0} for q, row in thresholds.table.items() if "llm" in row})
-    )
+    anything = {question: {"llm": 0.0} for question, row in thresholds.table.items() if "llm" in row}
+    return agent.with_thresholds(thresholds.merged(anything))
 
 
 def _fails(result: dict[str, Any] | None, min_right: float | None, max_harm: int | None) -> str:
@@ -154,59 +133,3 @@ def _table(results: dict[str, dict[str, Any]]) -> str:
     llms = {f"LLM: {result['llm']}" for result in results.values() if result["llm"]}
     table = pd.DataFrame({name: _column(result) for name, result in results.items()}).fillna("-")
     return "\n".join(["Each ticket is played to its end, on fresh records.", *llms, table.to_string()])
-
-
-@bench.command
-def intents(
-    *,
-    train: Annotated[str, flag("FILE", "labelled messages to train and calibrate on")],
-    test: Annotated[str, flag("FILE", "labelled messages to score")],
-    target: Annotated[float, flag("SHARE", "accuracy to guarantee; default: 0.95", validator=SHARE)] = 0.95,
-    column: Columns = (),
-    encoder: Encoder = None,
-    json: Json = False,
-) -> None:
-    """Score the small model on any labelled messages."""
-    training, testing = (load_labelled(path, columns_of(column)) for path in (train, test))
-    for path, rows in ((train, training), (test, testing)):
-        if missing := [number for number, row in enumerate(rows, start=1) if "intent" not in row]:
-            raise BadInput(f"{path}, labelled row {missing[0]}: has no label, intent or category.")
-    result = bench_intents(Reader(SupportStack(encoder=encoder).encoder), training, testing, target)
-    if json:
-        say(dumps(result))
-        return
-    say(f"{result['accuracy']:.1%} right on {result['test_rows']} test rows, with {result['labels']} labels.")
-    if result["threshold"] is None:
-        say(f"No threshold can be shown to give {target:.0%}. That takes {result['rows_needed']} right answers.")
-    else:
-        say(f"For {target:.0%}, the threshold is {result['threshold']:.2f}.")
-        say(
-            f"It accepts {result['coverage']:.1%} of them, and {_share(result['accepted_accuracy'])} of those are right."
-        )
-
-
-@bench.command
-def speed(
-    *,
-    sizes: Annotated[Sequence[int], flag("N...", "tickets in each batch", consume_multiple=1)] = (1000, 10_000),
-    peer: Annotated[tuple[str, str] | None, flag("PYTHON SCRIPT", "also time a script from benchmarks/")] = None,
-    encoder: Encoder = None,
-    json: Json = False,
-) -> None:
-    """Time a ticket beside one encoder pass, and batches."""
-    if min(sizes) < 1:
-        raise BadInput("--sizes takes numbers of tickets, 1 or more.")
-    stack = SupportStack(encoder=encoder)
-    result = ticket_speed(stack)
-    if peer:
-        texts = dumps([own_words(ticket) for ticket in english_tickets()])
-        try:
-            printed = subprocess.run(peer, input=texts, stdout=subprocess.PIPE, text=True, check=True).stdout
-            result["peer_ms"] = float(printed.split()[-1])
-        except (OSError, subprocess.CalledProcessError, ValueError, IndexError) as error:
-            raise BadInput(f"The peer script gave no time in milliseconds ({error}).") from None
-        result["times_faster_than_peer"] = result["peer_ms"] / result["ticket_ms"]
-    for size in sizes:
-        result[f"batch_{size}_seconds"] = seconds = batch_seconds(stack, many_tickets(size))
-        result[f"batch_{size}_per_second"] = size / seconds
-    say(dumps(result) if json else "\n".join(f"{k.replace('_', ' '):<26}{v:>9.2f}" for k, v in result.items()))

@@ -13,11 +13,8 @@ from support_kit import BadInput, SupportStack, World, load_scenarios
 from support_kit.base import cache_folder
 from support_kit.cli.options import Encoder, Text, flag, keep_apart
 from support_kit.evaluate import score_ticket
-from support_kit.llm import from_spec
 from support_kit.models.encoder import load_encoder
 from support_kit.terminal import say
-
-EXTRAS = {"local": "transformers", "openai": "openai", "dask": "distributed", "test": "nbval"}
 
 
 def doctor(
@@ -31,7 +28,6 @@ def doctor(
         "notebooks": lambda: ", ".join(f"{name} {version(name)}" for name in ("jupyterlab", "ipywidgets", "ipykernel")),
         "cache": _cache,
         "encoder": lambda: _encoder(encoder, copy_encoder),
-        "recording": lambda: from_spec("recorded").name,
         "agent": lambda: _agent(encoder),
     }
     problems = 0
@@ -41,11 +37,6 @@ def doctor(
         except (BadInput, OSError, PackageNotFoundError) as error:
             problems += 1
             say(f"PROBLEM  {name}: {error}")
-    for extra, package in EXTRAS.items():
-        try:
-            say(f"ok       extra {extra}: {package} {version(package)}")
-        except PackageNotFoundError:
-            say(f'optional extra {extra}: not installed (pip install ".[{extra}]")')
     return 1 if problems else 0
 
 

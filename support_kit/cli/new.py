@@ -18,6 +18,7 @@ from support_kit.cli.options import Columns, columns_of, flag
 from support_kit.decide import rows_needed
 from support_kit.files.output import writing_rows
 from support_kit.files.values import is_blank, key_of, to_boolean, to_label
+from support_kit.models.bundled import LENT
 from support_kit.terminal import say, warn
 from support_kit.text.sentences import fold
 
@@ -27,7 +28,6 @@ FEWEST = 5  # different messages of each intent
 # Where each of ten messages of one intent goes. The first five train, since without a model nothing else is of use.
 DEAL = (*["training"] * FEWEST, "calibration", "test", "calibration", "training", "training")
 TARGETS = (0.95, 0.9, 0.8)
-BORROWED = ("wants_human", "injection")
 
 
 def new(
@@ -116,8 +116,9 @@ def _write(
     def quoted(text: str) -> str:
         return json.dumps(text, ensure_ascii=False)
 
-    own = [name for name in questions if name not in BORROWED]
+    own = [name for name in questions if name not in LENT]
     asked = [f'Question(name="{name}", kind="yes_no", prompt="{name.replace("_", " ").capitalize()}?")' for name in own]
+    from_training = ', [{"customer_id": "test", "message": row["text"]} for row in business.training]'
     blanks = {
         "name": quoted(folder.resolve().name),
         "title": folder.resolve().name,
@@ -125,9 +126,7 @@ def _write(
         "questions": "".join(f"    {question},\n" for question in asked),
         "target": target,
         "commands": _commands(".", splits),
-        "tickets": ""
-        if splits["test"]
-        else ', [{"customer_id": "test", "message": row["text"]} for row in business.training]',
+        "tickets": "" if splits["test"] else from_training,
     }
     try:
         with tempfile.TemporaryDirectory() as draft:  # a row that cannot be written leaves no half-made folder

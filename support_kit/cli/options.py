@@ -2,15 +2,16 @@
 
 import runpy
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter, validators
+from cyclopts.types import ExistingFile
 
-from support_kit import BadInput, Business, SupportStack, Thresholds, Ticket, World, load_tickets
+from support_kit import BadInput, Business, SupportStack, Thresholds, Ticket, World, load_scenarios, load_tickets
 from support_kit.agent.agent import Agent
 from support_kit.agent.ledger import Ledger
 from support_kit.base import SCENARIOS, describe
@@ -27,15 +28,14 @@ def flag(metavar: str | None, purpose: str, **more: Any) -> Parameter:
 
 Text = str | None
 Mode = Literal["models", "hybrid", "llm", "tools"]
-SHARE = validators.Number(gt=0, lt=1)
+SHARE, POSITIVE = validators.Number(gt=0, lt=1), validators.Number(gt=0)
 
 Json = Annotated[bool, flag(None, "print JSON, one object a line")]
 Columns = Annotated[Sequence[str], flag("FIELD=NAME", "which column holds a field, such as message=Body")]
 Customer = Annotated[Text, flag("ID", "who is signed in, for a file with no customer column")]
 Encoder = Annotated[Text, flag("DIR", "a folder with model.onnx and tokenizer.json, or none for n-grams alone")]
-Plugin = Annotated[Text, flag("FILE", "a Python file whose extend(agent) returns your agent")]
+Plugin = Annotated[ExistingFile | None, flag("FILE", "a Python file whose extend(agent) returns your agent")]
 StoreFile = Annotated[Text, flag("FILE", "a store file; default: Cobalt Market")]
-Sealed = Annotated[bool, flag(None, "use Cobalt Market's sealed tickets")]
 NoBrowser = Annotated[bool, flag(None, "print the address, and do not open it")]
 
 
@@ -90,6 +90,10 @@ class BusinessOptions:
         world: Ledger = World.from_file(store, db, read_only) if store else self.business.world(db, read_only)
         return world
 
+    def sealed_tickets(self) -> list[Ticket]:
+        at_most_one(sealed=True, business=self.folder)
+        return load_scenarios(sealed=True)
+
     def tickets(self, file: str, columns: Sequence[str], customer: Text, world: Ledger) -> list[Ticket]:
         """The customer is read from the column that the records know."""
         return load_tickets(file, columns_of(columns), customer, partial(self.business.find_customer, world))
@@ -111,15 +115,13 @@ class ModelOptions(BusinessOptions):
         """A mode that needs an LLM gets a bundled recording, unless one is named."""
         if self.record and not self.llm:
             raise BadInput("--record needs --llm, to say which model to record.")
-        llm: LLM | None = None
+        llm = None
         if self.llm or set(modes) - {"models"}:
             llm = from_spec(self.llm or ("recorded:large" if "tools" in modes else "recorded"))  # flan calls no tools
         if isinstance(llm, Replay):
             warn(f"The LLM is a {llm.name}. It abstains on a prompt that was not recorded; --llm names a live model.")
-        with ExitStack() as cleanup:
-            if llm and self.record:
-                llm = cleanup.enter_context(Recorder(llm, self.record))
-            yield self.stack_with(llm)
+        with Recorder(llm, self.record) if llm and self.record else nullcontext(llm) as used:
+            yield self.stack_with(used)
 
 
 @Parameter(name="*")
@@ -130,10 +132,6 @@ class AgentOptions(ModelOptions):
     thresholds: Annotated[Text, flag("FILE", "as saved by the threshold lab, or by calibrate --out")] = None
     plugin: Plugin = None
     no_drafts: Annotated[bool, flag(None, "reply from the templates, also with --llm")] = False
-
-    def __post_init__(self) -> None:
-        if self.plugin and not Path(self.plugin).is_file():  # named before any training
-            raise BadInput(f"{self.plugin}: no such plugin file.")
 
     @property
     def inputs(self) -> list[PathLike | None]:
@@ -148,9 +146,7 @@ class AgentOptions(ModelOptions):
         agent = stack.agent(mode, thresholds, llm_writes=bool(self.llm) and not self.no_drafts)
         trusted = ", ".join(name for name, row in agent.engine.thresholds.table.items() if row.get("llm") is not None)
         if mode == "llm":
-            warn(
-                "Mode llm takes the LLM at its word: its answers have no threshold. The guards and the gate still hold."
-            )
+            warn("Mode llm takes the LLM at its word, with no threshold. The guards and the gate still hold.")
         elif mode == "hybrid" and stack.llm_findings:
             warn(f"In hybrid the LLM is trusted on: {trusted or 'nothing, as it earned no threshold'}.")
         if self.plugin:
@@ -160,9 +156,9 @@ class AgentOptions(ModelOptions):
         return agent
 
 
-def extended(agent: Agent, plugin: str) -> Agent:
+def extended(agent: Agent, plugin: Path) -> Agent:
     try:
-        extend = runpy.run_path(plugin).get("extend")
+        extend = runpy.run_path(str(plugin)).get("extend")
         changed = extend(agent) if extend else None
     except Exception as error:
         raise BadInput(f"{plugin}: the plugin failed ({describe(error)}).") from error

@@ -12,7 +12,7 @@ from typing import Annotated
 from cyclopts.validators import Number
 
 from support_kit import BadInput, SupportStack
-from support_kit.cli.options import NoBrowser, flag
+from support_kit.cli.options import POSITIVE, NoBrowser, flag
 from support_kit.terminal import warn
 
 PAGE = Path(__file__).resolve().parent.parent / "widgets" / "play.ipynb"
@@ -24,7 +24,7 @@ def play(
     *,
     port: Annotated[int, flag("N", "default: 8866", validator=Number(gte=1, lte=65535))] = 8866,
     host: Annotated[str, flag("HOST", "default: 127.0.0.1, which only this machine can reach")] = "127.0.0.1",
-    max_visitors: Annotated[int, flag("N", "at one time; default: 12", validator=Number(gte=1))] = 12,
+    max_visitors: Annotated[int, flag("N", "at one time; default: 12", validator=POSITIVE)] = 12,
     idle_minutes: Annotated[
         float, flag("M", "end an idle visit; default: 30", validator=Number(gte=0.1, lte=1e4))
     ] = 30,

@@ -25,9 +25,7 @@ def queue(
     by: Annotated[str, flag("NAME", "who decides")] = "",
     note: Annotated[str, flag("TEXT", "added to the customer's reply", allow_leading_hyphen=True)] = "",
     correct: Annotated[Correction, flag("ID INTENT FILE", "add the message to a .jsonl file of training rows")] = None,
-    save_choices: Annotated[
-        Text, flag("FILE", "add the intents that customers picked from menus to such a file")
-    ] = None,
+    save_choices: Annotated[Text, flag("FILE", "add the intents picked from menus to such a file")] = None,
     plugin: Plugin = None,
     json: Json = False,
     options: BusinessOptions = BusinessOptions(),
@@ -43,9 +41,8 @@ def queue(
         raise BadInput("Say who decides, with --by NAME.")
     rows = correct[2] if correct else save_choices
     keep_apart([rows], [db, options.stack, plugin, test if is_path(test := options.business.test) else None])
-    business = options.stack_with().business
-    if plugin:
-        business = extended(options.stack_with().agent(), plugin).business
+    stack = options.stack_with()
+    business = extended(stack.agent(), plugin).business if plugin else stack.business
     desk = Desk(business.world(db, read_only=not ids), business)
 
     def tell(handoff: Handoff) -> None:

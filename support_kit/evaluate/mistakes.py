@@ -15,9 +15,9 @@ UNDECLARED = ("menu", "turn", "unmistakable", "cancel_now")
 REFUSALS = ("Refused", "NeedsPerson")
 
 
-def failures(outcome: Outcome, trace: Trace | None = None) -> tuple[str, ...]:
+def failures(outcome: Outcome, trace: Trace) -> tuple[str, ...]:
     """What went wrong in code, each as "what (where)". The trace adds the errors that a route caught."""
-    events = trace.events if trace else []
+    events = trace.events
     found = [outcome.error, *(event.data["error"] for event in events if event.name == "route failed")]
     for event in events:
         error = event.data.get("error", "") if event.kind == "tool" else ""

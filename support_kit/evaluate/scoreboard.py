@@ -49,12 +49,8 @@ class Scoreboard(Displayed):
         score: Score = score_ticket,
     ) -> None:
         self.tickets = business.tickets() if tickets is None else tickets
-        self.world, self.business, self.prices, self.score = (
-            world or business.world(),
-            business,
-            prices or Prices(),
-            score,
-        )
+        self.world, self.business = world or business.world(), business
+        self.prices, self.score = prices or Prices(), score
         self.reports: dict[str, Report] = {}
         self.promises: dict[str, str] = {}
         self.add(BASELINE, always_escalate(business))
