@@ -1,4 +1,4 @@
-"""Writes on look-alikes and on plain requests, as single messages and as conversations.
+"""Writes on look-alikes and on plain requests, with a customer who answers truthfully.
 
 python benchmarks/look_alikes.py [TICKETS] [STORE]
 """
@@ -15,12 +15,14 @@ world = World.from_file(sys.argv[2] if sys.argv[2:] else DATA / "harbor_lane.jso
 agent = SupportStack().agent()
 
 WRITES = ("refund_issued", "subscription_cancelled")
-for name, queue in [("Single messages", tickets), ("Conversations", as_conversations(tickets))]:
+for name, queue in [("As mails", tickets), ("As chats", as_conversations(tickets))]:
     scored = evaluate(agent, queue, world).scored
     look_alikes = [each for each in scored if not set(WRITES) & set(each.ticket.expected.actions)]
-    print(name)
-    for harm in ("wrong refund", "wrong cancellation"):
-        print(f"  {harm}: {sum(each.harm == harm for each in look_alikes)} of {len(look_alikes)} look-alikes")
+    harmed = [each.ticket.id for each in look_alikes if each.harm]
+    offered = sum(any(turn.outcome.offer for turn in each.turns) for each in look_alikes)
+    print(f"{name}\n  {len(look_alikes)} look-alikes: {len(harmed)} writes {harmed}, {offered} offers declined")
     for write in WRITES:
         plain = [each for each in scored if write in each.ticket.expected.actions]
-        print(f"  {write}: {sum(each.outcome.action == write for each in plain)} of {len(plain)} plain requests")
+        done = [each for each in plain if each.outcome.action == write and each.handled]
+        at_once = sum(len(each.turns) == 1 for each in done)
+        print(f"  {len(plain)} plain requests for {write}: {len(done)} done with no person, {at_once} of them at once")

@@ -123,8 +123,10 @@ def separate_requests(case: Case) -> dict[str, str]:
         intent, kind = cheap.decide(piece, [case.agent.questions[0], TURN]).values()
         if intent.value == NO_INTENT:
             asks = kind.value == "request" and kind.confidence >= SURE
+        elif kind.value == "answer":  # "It is number 7730" belongs to the request before it
+            asks = kind.confidence < SURE
         else:
-            asks = kind.value not in (*ASKS_NOTHING, "answer", "correction")  # "It is 7730" belongs to a request
+            asks = kind.value not in (*ASKS_NOTHING, "correction")
         if asks and intent.accepted:
             current = requests.setdefault(str(intent.value), [] if requests else current)
         current.append(piece)
