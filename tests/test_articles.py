@@ -11,8 +11,8 @@ from support_kit import World, load_tickets
 from support_kit.cobalt.datasets import taught_articles
 from support_kit.evaluate import evaluate
 from support_kit.files.articles import Article, nearest
+from support_kit.models.bundled import QUESTIONS, other_centers
 from support_kit.models.features import Reader
-from support_kit.models.help_centers import QUESTIONS, other_centers
 from support_kit.models.passages import UNRELATED, Matcher
 
 HOURS = Article(id="hours", title="Opening hours", body="We are open from 9 to 5 on weekdays.")

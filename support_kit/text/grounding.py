@@ -119,9 +119,7 @@ class _Known:
             return True
         match claim.kind:
             case "amount":
-                dollars = value[1] == "USD" and facts.currency in ("CAD", "AUD", "NZD", "SGD", "HKD", "MXN")
-                bare = [number(s.value) for s in self.stated if s.kind == "number" and "." in s.value]  # a fee of 4.50
-                return (dollars or value[1] in ("", facts.currency)) and value[0] in self._amounts(claim, reply) + bare
+                return value[1] in ("", facts.currency) and value[0] in self._amounts(claim, reply)
             case "number":  # a count ("2 payments"), or an amount without its currency
                 return value in ("1", "2", "3") or number(value) in self._amounts(claim, reply)
             case "date":
@@ -132,22 +130,19 @@ class _Known:
                 return any(value & {(y, m, d), (None, m, d), (None, None, d)} for y, m, d in days)
             case "weekday":
                 return any(day.weekday() == value for day in self.dates)
-            case "month":
-                return any(day.month == value for day in self.dates)
             case "duration":
                 low, high, unit = value
                 days = high * {"day": 1, "week": 7}.get(unit, 0)
-                spans = [s.value[1] for s in self.stated if s.kind == "duration" and s.value[::2] == (days, "day")]
-                return low == high and days > 0 and days in [*self.days_away, *spans]
-            case "relative":
-                return value in ("tomorrow", "manana", "morgen") and 1 in self.days_away
+                is_stated = any(each.value == (days, days, "day") for each in self.stated)
+                return low == high and days > 0 and (is_stated or days in self.days_away)
         return claim.kind == "ordinal"
 
     def allows(self, deed: Deed) -> bool:
+        if holds(deed, self.facts):
+            return True
         # An article tells how things are done in general. That backs "we refund", but not "we have refunded".
-        free = wording("free").fullmatch(deed.words) and wording("free").search(self.folded)
-        in_general = deed.name in self.told or deed.words[:5] in self.folded or free
-        if holds(deed, self.facts) or (in_general and (deed.clause in self.folded or not _past(deed))):
+        is_in_article = deed.name in self.told or deed.words[:5] in self.folded
+        if is_in_article and (deed.clause in self.folded or not _past(deed)):
             return True
         # The kit knows neither the verbs of an article, nor those of an action of your own.
         if not self.own_action:
