@@ -13,7 +13,7 @@ from support_kit.evaluate import evaluate
 from support_kit.files.articles import Article, nearest
 from support_kit.models.bundled import QUESTIONS, other_centers
 from support_kit.models.features import Reader
-from support_kit.models.passages import UNRELATED, Matcher
+from support_kit.models.passages import UNRELATED, Matcher, likeness
 
 HOURS = Article(id="hours", title="Opening hours", body="We are open from 9 to 5 on weekdays.")
 PARKING = Article(id="parking", title="Parking", body="Leave your car behind the building. It is free.")
@@ -41,10 +41,10 @@ def test_a_key_word_that_the_article_lacks_lowers_the_score(stack):
     matcher = Matcher(Reader(stack.encoder))
 
     text = "Is the parking insured against hail?"
-    other, likeness = matcher.likeness(text, [HOURS.text, PARKING.text])
+    other, alike = likeness(text, [HOURS.text, PARKING.text], stack.encoder)
     answer = decide(matcher, text, [HOURS, PARKING])
     score = answer.confidence if answer.value else 1 - answer.confidence
-    assert score < likeness + (likeness - max(other, UNRELATED)) - 0.05
+    assert score < alike + (alike - max(other, UNRELATED)) - 0.05
 
 
 def test_a_close_rival_lowers_the_confidence(stack):

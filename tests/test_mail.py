@@ -89,6 +89,14 @@ def test_a_footer_in_any_language_is_no_request(footer):
     assert mail.own == unsigned(*mail).strip() == OLD
 
 
+@pytest.mark.parametrize(
+    "footer",
+    ["This message is confidential.", "If you are not the intended recipient, delete it.", "Registered in Bonn."],
+)
+def test_words_beside_small_print_still_count_against_a_yes(footer):
+    assert "Do not cancel." in unsigned(*read(f"Yes\n{footer} Do not cancel."))
+
+
 def test_the_customers_own_dates_stay_above_a_header():
     today = "I paid twice:\n\nDate: 8 November, $49\nDate: 9 November, $49"
     assert read(f"{today}\n\nFrom: {JO}\nDate: 1 November\nTo: Shop\n\n{OLD}").own == today

@@ -30,8 +30,8 @@ def world_with(*records, **changes):
 @pytest.mark.parametrize(
     ("document", "cause"),
     [
-        (store(SECOND, currency="EUR"), "payments, row 2: currency: 'EUR' is not the store's currency, USD"),
-        (store(ORDER, **{"Currency Code": "gbp"}), "orders, row 1: Currency Code: 'gbp' is not"),
+        (store(SECOND, currency="EUR"), "payments, row 2: 'EUR' is not the store's currency, USD"),
+        (store(ORDER, **{"Currency Code": "gbp"}), "orders, row 1: 'GBP' is not"),
         (store(SECOND, paid_back="49.01"), "payments, row 2: paid_back, 49.01, is more than the amount"),
     ],
 )

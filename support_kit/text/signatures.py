@@ -16,7 +16,7 @@ _NAMES_AN_ORDER = r"<order>|#|^[a-z_-]*\d{3,6}$"
 
 def without_signature(lines: list[str]) -> list[str]:
     """After a sign-off, drop names and contact details. A sentence or a P.S. may be a request, so it stays."""
-    lines = [line.strip() for line in lines if not in_mail(_DEVICE).fullmatch(line.strip())]
+    lines = [line.strip() for line in lines if not in_mail(f"{_DEVICE}|<company>.*").fullmatch(line.strip())]
     lines = lines[:1] + [rest for line in lines[1:] if (rest := _without_small_print(line)) or not line]
     kept: list[str] = []
     sign_off, is_signed = "", False
@@ -35,13 +35,14 @@ def without_signature(lines: list[str]) -> list[str]:
 
 def _without_small_print(line: str) -> str:
     """A server may join its footer to the customer's line, whose words stay."""
-    small_print, disclaimer = in_mail("<small print>"), in_mail("<disclaimer>").search(line)
-    if not disclaimer and len(set(small_print.findall(line.lower()))) < 3:
+    disclaimer = in_mail("<disclaimer>").search(line)
+    words = set(in_mail("<small print>").findall(line.lower()))
+    if not (disclaimer or len(words) > 2 or in_mail("<printing>").search(line)):
         return line
-    before = sentences(line[: disclaimer.start()]) if disclaimer and not small_print.match(disclaimer[0]) else []
-    theirs = [each for each in before if not small_print.search(each)]
-    spoken = [each for each in sentences(line) if in_mail("<own voice>").search(each) and each not in theirs]
-    return " ".join(theirs + spoken)
+    start = disclaimer.start() if disclaimer else len(line)
+    rest = sentences(line[:start]) + sentences(line[start:])[1:]
+    is_footer = in_mail("<small print>|<this message>").search
+    return " ".join(each for each in rest if in_mail("<own voice>").search(each) or not is_footer(each))
 
 
 def _without_address_block(lines: list[str]) -> list[str]:

@@ -76,7 +76,7 @@ def load_tickets(
         raise missing(table, "every message is empty", "Name the column of the text with --column message=NAME.")
     if empty:
         log.warning("%s: tickets with no text: %d, the first with the id %s.", table.where, len(empty), empty[0])
-    if any(ticket.parts for ticket in tickets) and fields.keys().isdisjoint(["author", "role"]):
+    if any(ticket.parts and not ticket.context for ticket in tickets) and fields.keys().isdisjoint(["author", "role"]):
         log.warning("%s: no author is given, so each whole thread is read as the customer's.", table.where)
     return tickets
 
