@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 from bs4 import BeautifulSoup
-from looking import buttons, click, markup, parts, shown, words
+from looking import click, markup, parts, shown, words
 from scripted import saying, ticket, told
 
 from support_kit import BadInput, Thresholds, Ticket, World
@@ -113,28 +113,21 @@ def test_the_lines_that_save_prints_run_by_themselves_from_another_folder(lab, t
     (here := tmp_path / "Ada's <notes>").mkdir()
     monkeypatch.chdir(here)
     lab.sliders[INTENT].value = 0.95
-    click(lab, "Save to")
+    click(lab, "Save these thresholds")
     monkeypatch.chdir(tmp_path)
     exec(BeautifulSoup(markup(lab), "html.parser").select_one(".sk-command").get_text(), names := {})
     assert names["thresholds"].get(*INTENT) == 0.95
     assert names["thresholds"].table["injection.no"]["model"] == lab.sliders["injection.no", "model"].value
 
 
-def test_save_replaces_thresholds_only_when_told_to_and_never_another_file(tmp_path, monkeypatch):
+def test_save_never_replaces_a_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     lab = ThresholdLab(told(), TWO)
-    click(lab, "Save to")
+    click(lab, "Save these thresholds")
     lab.sliders[INTENT].value = 0.9
-    click(lab, "Save to", "Save to")
-    assert "already there" in shown(lab) and Thresholds.load("my_thresholds.json").get(*INTENT) == 0.5
-    click(lab, "Replace")
-    assert Thresholds.load("my_thresholds.json").get(*INTENT) == 0.9
-    (tmp_path / "store.json").write_text("{}")
-    for name in ("store.json", "../up.json"):
-        lab.saver.file.value = name
-        click(lab, "Save to")
-        assert "Replace" not in buttons(lab) and "Saved" not in shown(lab)
-    assert (tmp_path / "store.json").read_text() == "{}" and not (tmp_path.parent / "up.json").exists()
+    click(lab, "Save these thresholds")
+    assert [Thresholds.load(file).get(*INTENT) for file in sorted(tmp_path.iterdir())] == [0.5, 0.9]
+    assert "Saved as my_thresholds_2.json" in shown(lab)
 
 
 def typo(*arguments, **named):

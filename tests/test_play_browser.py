@@ -99,10 +99,10 @@ def test_a_whole_episode_the_chat_and_the_lab_on_a_phone(page, tmp_path):
         for part in page.locator(".sk-lab :is(img, svg, button):visible").all():
             box = part.bounding_box()
             assert 0 <= box["x"] < box["x"] + box["width"] <= 390
-        page.get_by_role("button", name="Save to").click()
-        page.get_by_text("Saved.").wait_for()
+        page.get_by_role("button", name="Save these").click()
+        page.get_by_text("Saved as").wait_for()
         page.screenshot(path=tmp_path / "saved.png")
-        assert (tmp_path / "my_thresholds.json").is_file()
+        assert (tmp_path / "my_thresholds_1.json").is_file()
         assert not [url for url in requests if not url.startswith((f"http://127.0.0.1:{port}/", "data:", "blob:"))]
 
 

@@ -105,9 +105,9 @@ def test_a_dot_shows_its_message_and_a_drag_gives_the_figures_of_a_real_run(page
     lab.get_by_text("customer is known? yes", exact=True).last.wait_for(timeout=10_000)
     lab.locator(".sk-changed").evaluate("element => element.scrollIntoView()")
     page.screenshot(path=folder / "changed.png")
-    lab.get_by_role("button", name="Save to").click()
-    lab.get_by_text("Saved.").wait_for()
-    assert Thresholds.load(folder / "course/my_thresholds.json").get("intent", "model") == 0.99
+    lab.get_by_role("button", name="Save these").click()
+    lab.get_by_text("Saved as").wait_for()
+    assert Thresholds.load(folder / "course/my_thresholds_1.json").get("intent", "model") == 0.99
 
 
 def test_enter_sends_a_button_answers_and_the_desk_and_the_chat_follow_each_other(page):

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import count
+from pathlib import Path
 from typing import Any
 
 import ipywidgets as ui
@@ -20,7 +22,6 @@ from support_kit.evaluate.what_if import Slot
 from support_kit.files.storage import PathLike
 from support_kit.records.tickets import Ticket
 from support_kit.widgets.panel import Panel, button, column, offer, on_change, one_line, pane, row
-from support_kit.widgets.saving import Saver
 from support_kit.widgets.trade import NEVER, Trade, position
 
 PAGE = 500  # changed tickets in the list at a time
@@ -57,9 +58,9 @@ class ThresholdLab(Panel):
         self.titles: dict[tuple[str, str], Any] = {}
         self.prices = {name: self._price_box(name) for name in PRICES}
         self.changed = on_change(ui.ToggleButtons().add_class("sk-changed"), self._open_trace)
-        self.saver, self._next = Saver(self.save), button(f"Next {PAGE}", lambda: self._list(self._page + 1))
+        self._next = button(f"Next {PAGE}", lambda: self._list(self._page + 1))
         self._slider_box, self.cut, self.dots = ui.VBox(), pane(), pane()
-        self.figures, self._heading, self._trace = pane(), pane(), pane()
+        self.figures, self._heading, self._trace, self._saved = pane(), pane(), pane(), pane()
         self.widget = column(
             row(self.mode, self.more, button("Reset", self.reset)),
             self._slider_box,
@@ -69,7 +70,8 @@ class ThresholdLab(Panel):
             row(self._heading, self._next),
             self.changed,
             self._trace,
-            self.saver.widget,
+            row(button("Save these thresholds", self._save_anew)),
+            self._saved,
         ).add_class("sk-lab")
         self._open()
 
@@ -118,6 +120,16 @@ class ThresholdLab(Panel):
         box = ui.BoundedFloatText(getattr(self._first_prices, name), max=1e6, step=0.01, description=PRICES[name])
         return on_change(box, self._draw_figures)
 
+    def _save_anew(self) -> None:
+        """The button takes a name that is free, so it never replaces a file."""
+        names = (Path(f"my_thresholds_{number}.json").absolute() for number in count(1))
+        file = next(name for name in names if not name.exists())
+        try:
+            self.save(file)
+            self._saved.value = self._html.saved(file, repr(str(file)))
+        except BadInput as error:
+            self._saved.value = macros("parts.html").note(error, failed=True)
+
     def _open(self) -> None:
         named = [slot for name in self._show for slot in self._slots if name in _names(slot)]
         self.shown = self._opening = named or self._slots[:1]
@@ -165,7 +177,7 @@ class ThresholdLab(Panel):
             self.titles[slot[:2]].value = title
         self.cut.value = self._html.cut(self.trade, self._now(self.trade.slot)) if self.trade else ""
         self._draw_figures()
-        self.saver.clear()
+        self._saved.value = ""
         self._list(page=0)
 
     def _draw_figures(self) -> None:
@@ -196,7 +208,7 @@ class ThresholdLab(Panel):
 
     def static_html(self) -> str:
         titles = "".join(self.titles[slot[:2]].value for slot in self.shown)
-        return f'{titles}<div class="sk-layers">{self.cut.value}{self.dots.value}</div>{self.figures.value}'
+        return f'{titles}<div class="sk-layers">{self.cut.value}{self._html.dots(self.trade)}</div>{self.figures.value}'
 
     def __repr__(self) -> str:
         return f"<ThresholdLab: {in_words(self.counts, what_is_scored(self._lab.tickets))}>"

@@ -21,10 +21,10 @@ class TraceViewer(Panel):
         for run in runs:
             if isinstance(run, Report):
                 for scored in run.scored:
-                    self._told[f"{scored.ticket.id} {scored.turns[0].said}"].append((scored.summary.trace, scored))
+                    self._told[f"{scored.ticket.id}: {scored.turns[0].said}"].append((scored.summary.trace, scored))
             else:
                 for trace in [run] if isinstance(run, Trace) else run:
-                    self._told[f"{trace.ticket_id} {trace.message}"].append((trace, None))
+                    self._told[f"{trace.ticket_id}: {trace.message}"].append((trace, None))
         if not self._told:
             raise BadInput("There are no traces to show.")
         kinds = {kind for key in self._told for kind in self._kinds(key)}
