@@ -59,6 +59,11 @@ def test_a_lesson_prints_no_digits_that_depend_on_the_processor(path):
     assert re.findall(r"\d\.\d{5,}", shown_by(LESSONS[path])) == []
 
 
+def test_lesson_0_introduces_at_most_eight_terms():
+    prose = "\n".join(cell.source for cell in of_type("markdown", LESSONS[min(LESSONS)]))
+    assert 0 < len(re.findall(r"\*\*[^*]+\*\*", prose)) <= 8
+
+
 def test_every_link_leads_somewhere():
     pages = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
     for path in [*LESSONS, *ROOT.glob("exercises/**/*.ipynb")]:
@@ -99,6 +104,8 @@ def test_a_held_cell_is_the_packages_function(path, cell, name):
 def test_the_learner_writes_at_least_325_lines_of_the_package():
     written = {}
     for _, cell, name in HELD:
+        if name.startswith("support_kit.course."):  # a stage that only the lessons use
+            continue
         function = function_in(cell.source, name)
         lines = cell.source.splitlines()[function.lineno - 1 : function.end_lineno]
         written[name] = sum(bool(line.strip()) for line in lines)
