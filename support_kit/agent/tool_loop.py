@@ -40,8 +40,8 @@ def tool_loop(llm: LLM, request: Request, messages: list[Message], run: Run, max
                 raise  # the gate has ended the turn, as it does with an offer
             except (BadInput, Refused) as error:
                 failed, result = True, {"error": str(error)}
-            if wanted.name == "finish" and not failed:
-                return cast(Facts, result)
+            if wanted.name == "finish" and isinstance(result, Facts):
+                return result
             messages.append({"role": "tool", "tool_call_id": wanted.id, "content": as_json(result)})
     return None
 
