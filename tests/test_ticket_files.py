@@ -227,6 +227,7 @@ def test_a_help_desks_own_columns_are_not_labels(save):
         ("a.csv", HEAD + "1,H,Hi\n2,H,a,b,c,d\n", "line 3 or above"),
         ("a.csv", HEAD + "1,H,a,b,c,d\n2,H,Hi\n", "line [23] or above"),
         ("a.tsv", 'customer\tmessage\nH\t"Soon" you said\n', "line 2 or above"),
+        ("a.csv", HEAD + "1,H,Hi\nTotal,,1\n", "row 3: this is a row of totals"),
         ("a.csv", HEAD + "1.23457E+11,H,Hi\n", "row 2: id: a spreadsheet"),
         ("a.csv", HEAD + "1,H," + "x" * 200_000, "row 2: message: 200,000 characters is over the limit"),
         ("a.csv", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\xff\xfe", "not text"),

@@ -158,6 +158,8 @@ def _from_grid(grid: Grid, first: int, where: str, known: Collection[str]) -> Ta
             raise BadInput(f"{where}, row {number}: {len(row)} cells under {len(header)} column names. {_QUOTES}")
         if row[0].isdigit() and any(re.search(r"\n\d+([,;\t|])[^\s,;|]+\1", cell) for cell in row):
             raise BadInput(f"{where}, row {number}: a stray quotation mark has joined it to the next row. {_QUOTES}")
+        if len(row) > 1 and re.fullmatch(r"(total|summe|gesamt)\d*", key_of("".join(row)[:80])):
+            raise BadInput(f"{where}, row {number}: this is a row of totals. Delete it.")
         if MAX_CELL_CHARACTERS in map(len, row[:needed]):
             raise BadInput(f"{where}, row {number}: a cell is full at Excel's limit, so its end is probably lost.")
     # Exports write '=text to keep a text from becoming a formula, and ="007" to keep its zeros.
