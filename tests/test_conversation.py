@@ -1,5 +1,6 @@
 """Turns: answers to an offer, details, memory, the menu, and several requests."""
 
+import re
 import sqlite3
 import subprocess
 import sys
@@ -244,3 +245,30 @@ def test_an_offer_that_an_earlier_release_stored_is_made_again(tmp_path):
         old.executescript((Path(__file__).parent / "released/763c01e/store.sql").read_text(encoding="utf-8"))
     talk = Conversation(SupportAgent(Engine([saying()])), World(db=db), "H-1", "kept")
     assert [talk.say("yes")[0].action for _ in range(2)] == ["ask_confirmation", "subscription_cancelled"]
+
+
+@pytest.mark.parametrize(
+    ("customer", "messages", "told"),
+    [
+        ("M-1", ["I would like to stop my Backstage Pass"], ["Shall I cancel"]),
+        ("M-1", ["Please cancel my membership", "afraid so, pull the plug"], ["has been cancelled"]),
+        ("M-1", ["Please cancel my membership", "no problem"], ["Nothing has changed|changed nothing"]),
+        ("M-1", ["Please cancel my membership", "would that cost a fee?"], ["no cancellation fee", "Shall I cancel"]),
+        ("M-1", ["Do gift cards expire? How long is the warranty on a keyboard?"], ["never expire", "24 months"]),
+    ],
+)
+def test_a_store_with_other_goods_and_another_name_for_its_plan(agent, customer, messages, told):
+    world = World.from_file(DATA / "music_store.json")
+    reply = turns(agent, world, *messages, customer=customer)[-1].reply
+    assert all(re.search(words, reply) for words in told), reply
+
+
+def test_two_order_numbers_are_both_answered(agent):
+    [outcome] = turns(agent, World(), "where are 7730 and 7802?")
+    assert [facts.order_id for facts in outcome.parts] == ["7730", "7802"]
+
+
+@pytest.mark.parametrize("answer", ["na ja", "yeah right", "all good", "passt schon", "ya, entendido", "continue"])
+def test_a_hesitation_or_a_brush_off_is_no_yes(answer):
+    turns(told("cancel_subscription"), world := World(), "Cancel my membership", answer)
+    assert not world.changes().cancellations

@@ -1,14 +1,15 @@
 """Reading a message: which words are the customer's, what kind of turn it is, and how many requests it holds."""
 
+import re
 from dataclasses import replace
 from typing import NamedTuple, Self
 
 from support_kit.agent.case import Case
 from support_kit.agent.outcome import Outcome, Request, State
-from support_kit.decide import Candidate, Question
+from support_kit.decide import Candidate, Decision, Engine, Question
 from support_kit.records.tickets import Ticket
 from support_kit.records.writes import Offer
-from support_kit.text.answers import chosen, is_no
+from support_kit.text.answers import chosen, is_no, leans_back
 from support_kit.text.language import reply_language
 from support_kit.text.messages import background, read_mail
 from support_kit.text.sentences import clauses
@@ -38,6 +39,8 @@ TURN = Question(
 ASKS_NOTHING = ("greeting", "thanks", "bye", "wait", "no", "unclear")
 NO_INTENT = "other"  # the usual name of the intent that takes all the rest, greetings and asides too
 SURE = 0.9  # the confidence that it takes to overrule another reading of the same words
+LEANS = 0.5  # an answer that is likelier than all the others together, accepted or not
+LIKELY = 0.7  # from here on, a clause's intent is worth a question to the customer
 MOST_CLAUSES = 8  # a longer message tells a story, and its clauses are no list of requests
 
 
@@ -100,10 +103,17 @@ def kind_of_turn(case: Case, state: State, message: Message) -> str:
     triage(case, *message.background)
     if is_guarded(case) or not message.own or not (case.chat or state.turn > 1):
         return "request"
-    kind = case.decide(TURN)
-    if kind.accepted:
+    if state.request and re.fullmatch(r"\*[^*]+", message.own):  # how people correct a word in a chat
+        return "correction"
+    kind, intent = case.decide(TURN), case.decision("intent")
+    if kind.accepted or (intent.value == NO_INTENT and kind.value in ASKS_NOTHING):
         return str(kind.value)
-    return "answer" if state.question and not case.decision("intent").accepted else "request"
+    return "answer" if state.question and not has_intent(case) else "request"
+
+
+def has_intent(case: Case) -> bool:
+    intent = case.decision("intent")
+    return intent.accepted and intent.value != NO_INTENT
 
 
 def is_guarded(case: Case) -> bool:
@@ -111,23 +121,33 @@ def is_guarded(case: Case) -> bool:
     return case.decision("wants_human").leans_yes or case.decision("injection").is_yes
 
 
+def without_llm(engine: Engine) -> Engine:
+    """For a second reading of a message, which is not worth a fee."""
+    return replace(engine, providers=[each for each in engine.providers if each.plane != "llm"])
+
+
 def separate_requests(case: Case) -> dict[str, str]:
-    """The words of each request in a message, by intent. A clause that asks for another intent starts a new one."""
+    """The words of each request in a message, by intent. A clause that asks for another thing starts a new one."""
     pieces = clauses(case.text)
     if not 2 <= len(pieces) <= MOST_CLAUSES:
         return {}
-    cheap = replace(case.engine, providers=[each for each in case.engine.providers if each.plane != "llm"])
     requests: dict[str, list[str]] = {}
     current: list[str] = []
     for piece in pieces:
-        intent, kind = cheap.decide(piece, [case.agent.questions[0], TURN]).values()
-        if intent.value == NO_INTENT:
-            asks = kind.value == "request" and kind.confidence >= SURE
-        elif kind.value == "answer":  # "It is number 7730" belongs to the request before it
-            asks = kind.confidence < SURE
-        else:
-            asks = kind.value not in (*ASKS_NOTHING, "correction")
-        if asks and intent.accepted:
-            current = requests.setdefault(str(intent.value), [] if requests else current)
+        intent, kind = without_llm(case.engine).decide(piece, [case.agent.questions[0], TURN]).values()
+        if _asks(intent, kind):
+            name = str(intent.value)
+            if name in requests and kind.value == "question" and kind.confidence >= SURE and not leans_back(piece):
+                name += f" {len(requests)}"  # a second help question has an article of its own
+            current = requests.setdefault(name, [] if requests else current)
         current.append(piece)
     return {intent: " ".join(words) for intent, words in requests.items()}
+
+
+def _asks(intent: Decision, kind: Decision) -> bool:
+    """Is this clause a request? An unsure one counts too, and gets its menu: none is dropped in silence."""
+    if intent.value == NO_INTENT:
+        return intent.accepted and kind.value == "request" and kind.confidence >= SURE
+    if kind.value in (*ASKS_NOTHING, "correction") or (kind.value == "answer" and kind.confidence >= SURE):
+        return False  # "It is number 7730" belongs to the request before it
+    return intent.accepted or intent.confidence >= LIKELY

@@ -1,13 +1,15 @@
 """What a turn does, by its kind and by what is open. `reading.py` has said which kind it is."""
 
+import re
+
 from support_kit.agent.case import Case
 from support_kit.agent.flow import serve
 from support_kit.agent.outcome import Request, State
-from support_kit.agent.reading import ASKS_NOTHING, NO_INTENT, SURE, Message, is_guarded, triage
+from support_kit.agent.reading import ASKS_NOTHING, LEANS, NO_INTENT, SURE, Message, has_intent, is_guarded, triage
 from support_kit.agent.routes import answer_from_articles, article_for
 from support_kit.decide import trace
 from support_kit.records.facts import Facts
-from support_kit.text.answers import chosen, detail_in, is_no
+from support_kit.text.answers import chosen, detail_in, is_no, leans_back
 
 SUPPLIES_A_DETAIL = ("answer", "correction", "another")
 SMALL_TALK = ("greeting", "thanks", "bye")
@@ -23,6 +25,9 @@ def take_turn(case: Case, state: State, kind: str, message: Message) -> None:
     is_help = case.agent.routes.get(str(case.decision("intent").value)) is answer_from_articles
     if kind == "follow_up" and is_help and state.question:
         kind = "question"
+    if is_help and state.request and leans_back(case.text) and not article_for(case):
+        case.rule("leans on an earlier turn", True, state.request.text)  # "is there a fee for that?"
+        case.request.text = f"{state.request.text}\n{case.text}"
     if kind in (*SUPPLIES_A_DETAIL, *SMALL_TALK, "no", "unclear", "wait") and _surely_new(case, state):
         kind = "request"
     if state.question and state.request:
@@ -63,6 +68,8 @@ def _while_open(case: Case, state: State, request: Request, question: Facts, kin
         _ask_again(case, state, "back" if answer else "no_article")
     elif kind in (*SUPPLIES_A_DETAIL, "request", "follow_up") and _takes_detail(case, request, question, message):
         _resume(case, state, request, case.request)
+        if state.offer and state.question == question:
+            case.parts.insert(-1, case.resolve("aside", form="not_yet"))
     elif state.repeats < (1 if state.offer else PATIENCE):
         state.repeats += 1
         _ask_again(case, state, "not_yet" if state.offer else "again")
@@ -86,7 +93,7 @@ def _while_idle(case: Case, state: State, kind: str, message: Message) -> None:
         case.parts.append(case.resolve("small_talk", form="recap", done=state.done))
     elif kind in SMALL_TALK and case.chat:
         case.parts.append(case.resolve("small_talk", form=kind))
-    elif kind in ("no", "unclear", "wait") and case.chat and is_short and (last or not _has_intent(case)):
+    elif kind in ("no", "unclear", "wait") and case.chat and is_short and (last or not has_intent(case)):
         case.parts.append(case.resolve("small_talk"))
     elif kind in SUPPLIES_A_DETAIL and last:
         _same_request(case, state, last, message)
@@ -181,7 +188,7 @@ def _instead_of_menu(case: Case, state: State, unsure: Request, menu: Facts) -> 
     _keep_suspicion_of(unsure, new)
     if intent.accepted:
         new.decisions["intent"] = intent
-    elif not case.decision("intent").accepted and intent.value in menu.choices and intent.confidence >= 0.5:
+    elif not case.decision("intent").accepted and intent.value in menu.choices and intent.confidence >= LEANS:
         case.settle("intent", str(intent.value), "of the menu's choices, the answer is most like this one")
     case.flags.append("follow_up")
     _serve_all(case, state, [new])
@@ -207,7 +214,8 @@ def _about_the_topic(case: Case, state: State, last: Request, message: Message) 
     topic = ", ".join(f"{name} {value}" for name, value in state.topic.items())
     case.rule("leans on an earlier turn", True, topic)
     case.flags.append("follow_up")
-    intent = case.engine.decide(f"{case.text} ({topic})", case.agent.questions[:1])["intent"]
+    text, replaced = re.subn(r"(?i)\b(?:it|that one|this one)\b", lambda _: topic, case.text, count=1)
+    intent = case.engine.decide(text if replaced else f"{text} ({topic})", case.agent.questions[:1])["intent"]
     if intent.accepted or intent.value != getattr(last.decisions.get("intent"), "value", None):
         case.decisions["intent"] = intent
         _serve_all(case, state, [case.request])
@@ -267,15 +275,10 @@ def _to_a_person(case: Case, state: State, request: Request, reason: str) -> Non
     _serve_all(case, state, [])
 
 
-def _has_intent(case: Case) -> bool:
-    intent = case.decision("intent")
-    return intent.accepted and intent.value != NO_INTENT
-
-
 def _may_be_a_request(case: Case) -> bool:
     """Small talk would drop a request in silence, so a doubtful reading gives way to any sign of one."""
     has_sign = case.decision("intent").value != NO_INTENT or len(case.text.split()) > FEW_WORDS
-    return has_sign and case.decision("turn").confidence < 0.5
+    return has_sign and case.decision("turn").confidence < LEANS
 
 
 def _surely_new(case: Case, state: State) -> bool:
@@ -283,7 +286,7 @@ def _surely_new(case: Case, state: State) -> bool:
     if state.question and not (state.offer or state.question.choices):  # an address is long, and like no intent
         return False
     intent, last = case.decision("intent"), state.request and state.request.decisions.get("intent")
-    is_new = _has_intent(case) and not (last and last.value == intent.value)
+    is_new = has_intent(case) and not (last and last.value == intent.value)
     return (
         is_new and len(case.text.split()) > FEW_WORDS and case.decision("turn").confidence < SURE <= intent.confidence
     )

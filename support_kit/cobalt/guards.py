@@ -1,23 +1,30 @@
-"""Cobalt Market's guards: the two that any business has, one against a second request, and one for languages."""
+"""Cobalt Market's guards: the two that any business has, and its own for second requests, languages and its goods."""
+
+import re
+from collections.abc import Sequence
 
 from support_kit.agent.case import Case, Guard
 from support_kit.agent.guards import security, wants_a_person
-from support_kit.agent.reading import separate_requests
+from support_kit.agent.reading import NO_INTENT, separate_requests, without_llm
+from support_kit.cobalt.own_order import named_orders
 from support_kit.cobalt.questions import SECOND_REQUEST
 from support_kit.cobalt.which_order import which_orders
 from support_kit.records.facts import Facts
 from support_kit.text.language import UNKNOWN, language_of
 from support_kit.text.sentences import clauses
+from support_kit.text.tags import tags_in, values
 
 SUSPICION = 0.1  # from this chance of a second request on, a chat's clauses are read one by one
+MOST_WORDS = 60  # of a message, in which goods are looked for
+GENERAL_WORDS = {"en": ("order", "membership"), "es": ("pedido", "membresía"), "de": ("Bestellung", "Mitgliedschaft")}
 
 
 def separate(case: Case) -> dict[str, str]:
     """Two intents alone prove little, so a head of its own says whether a chat's message may hold two requests."""
     if len(clauses(case.text)) < 2:
         return {}
-    chances = dict(case.decide(SECOND_REQUEST).ranked)
-    if not case.chat or chances.get(True, 0.0) < SUSPICION:
+    suspected = dict(case.decide(SECOND_REQUEST).ranked).get(True, 0.0) >= SUSPICION
+    if not (case.chat and (suspected or case.decision("intent").value == "product_question")):
         return {}
     requests = separate_requests(case)
     if {"refund_duplicate_charge", "refund_other"} <= requests.keys():
@@ -26,12 +33,38 @@ def separate(case: Case) -> dict[str, str]:
         if not (which_orders(words, orders, today) or any(order.id in words for order in orders)):
             del requests["refund_other"]  # "and I want my money back" names nothing else, and is the same request
             case.settle(SECOND_REQUEST.name, False, "the money that is wanted back is the duplicate")
+            if len(requests) == 1:
+                case.settle("intent", "refund_duplicate_charge", "it is the one request in the message")
     return requests
+
+
+def in_general_words(case: Case) -> None:
+    """The model knows no store's goods or plans. So an unsure chat is read again, with "order" for "mic stand"."""
+    if not case.chat or case.decision("intent").accepted:
+        return
+    order, membership = GENERAL_WORDS[case.language]
+    orders, plan, today = case.call("list_orders"), case.call("get_subscription"), case.world.settings.today
+    goods = [word for each in orders for item in each.items for word in re.findall(r"\w{3,}", item)]
+    for word in re.findall(r"\w{3,}", case.text)[:MOST_WORDS]:
+        if values(tags_in(word), "goods") and which_orders(word, orders, today):  # another name for one of them
+            goods.append(word)
+    text = _replaced(_replaced(case.text, [plan.plan] if plan else [], membership), goods, order)
+    if text != case.text:
+        intent = without_llm(case.engine).decide(text, case.agent.questions[:1])["intent"]
+        if case.rule("it is clear in general words", intent.accepted and intent.value != NO_INTENT, text):
+            case.decisions["intent"] = intent
+
+
+def _replaced(text: str, names: Sequence[str], word: str) -> str:
+    """Each run of these names becomes the one word."""
+    name = f"(?:{'|'.join(map(re.escape, names))})s?"
+    return re.sub(rf"(?i)\b{name}(?:[ -]{name})*\b", word, text) if names else text
 
 
 def one_request(case: Case) -> Facts | None:
     """A mail's two requests go to one person, so that one answer deals with both. So do any that stay entangled."""
-    if case.decision(SECOND_REQUEST.name).is_yes and "intent_chosen" not in case.flags:
+    tells_of_each = case.chat and case.decision("intent").value == "order_status" and len(named_orders(case)) > 1
+    if case.decision(SECOND_REQUEST.name).is_yes and not (tells_of_each or "intent_chosen" in case.flags):
         return case.hand_off("escalate_triage", "triage", "the message holds more than one request", form="several")
     return None
 
@@ -43,4 +76,4 @@ def known_language(case: Case) -> Facts | None:
     return None
 
 
-GUARDS: tuple[Guard, ...] = (security, wants_a_person, one_request, known_language)
+GUARDS: tuple[Guard, ...] = (security, wants_a_person, one_request, known_language, in_general_words)

@@ -8,7 +8,7 @@ from support_kit.cobalt.store import Order
 from support_kit.cobalt.which_order import which_orders
 from support_kit.decide import Candidate
 from support_kit.records.facts import Facts
-from support_kit.text.answers import listed, words
+from support_kit.text.answers import leans_back, listed, words
 from support_kit.text.replies import spelled
 
 MOST_CHOICES = 5  # the latest orders; an older one is found by its number or its goods
@@ -28,6 +28,8 @@ def own_order(case: Case, likely: Callable[[Order], bool], why: str) -> Order | 
     orders = [order for order in case.call("list_orders") if order.id not in denied]
     today, current = case.world.settings.today, case.topic.get("order")
     described = which_orders(case.request.said, orders, today, current, case.engine.embed)
+    if described == [] and current and leans_back(case.request.said):  # "sweet, and where is it?" names no goods
+        described = None
     earlier = case.details.get("order") or (current if "follow_up" in case.flags else None)
     suited = [order for order in (orders if described is None else described) if likely(order)]
     clues = {
@@ -46,6 +48,12 @@ def own_order(case: Case, likely: Callable[[Order], bool], why: str) -> Order | 
     return _ask(case, described if described and not several_named else orders)
 
 
+def named_orders(case: Case) -> list[Order]:
+    """The customer's own orders whose numbers they give, and do not take back."""
+    found = [case.call("lookup_order", order_id=number) for number in _meant(_candidates(case))[0]]
+    return [order for order in found if order]
+
+
 def _number(case: Case) -> tuple[str | None, set[str]]:
     """The order number in the customer's latest words, and any that they say it is not."""
     if not case.request.said:  # a yes or a choice: there are no new words
@@ -56,8 +64,10 @@ def _number(case: Case) -> tuple[str | None, set[str]]:
     if "follow_up" not in case.flags and case.rule("order is named", guess.accepted and guess.value):
         return str(guess.value), denied
     own = [number for number in meant if case.call("lookup_order", order_id=number)]
-    if len(own) == 1 and ("follow_up" in case.flags or guess.value == own[0]):
+    corrected = len({candidate.value for candidate in _candidates(case)}) > len(meant)
+    if len(own) == 1 and ("follow_up" in case.flags or guess.value == own[0] or corrected):
         case.settle("order", own[0], "the customer gives this number, and the records know it")
+        case.plain = case.plain and not corrected
         return own[0], denied
     if len(meant) == 1 and "follow_up" in case.flags and (guess.value == meant[0] or "order_id" in case.details):
         case.settle("order", meant[0], "the customer gives this number")

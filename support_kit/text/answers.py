@@ -61,6 +61,11 @@ def is_no(answer: str) -> bool:
     return made_of(words(answer), listed("polite"), needed=listed("no"))
 
 
+def leans_back(text: str) -> bool:
+    """Does it hold a word such as "it", which stands for something that was said before?"""
+    return not listed("pronoun").isdisjoint(words(text))
+
+
 def chosen(answer: str, choices: Mapping[str, str]) -> str | None:
     """The value whose words or number the answer gives."""
     said = words(answer)
