@@ -55,7 +55,8 @@ def test_a_live_llm_makes_no_call_and_has_no_threshold_until_it_is_calibrated(st
 def test_what_was_paid_for_is_kept_when_the_credit_runs_out(stack):
     first, second = Oracle(stack, lasts=300), Oracle(stack)
     assert "asked no more" in SupportStack(first).calibrate_llm()[-1].note and first.calls < 320
-    assert "intent" in trusted(later := SupportStack(second)) and second.calls == 0
+    later = SupportStack(second)
+    assert "intent" in trusted(later) and second.calls == 0
     later.calibrate_llm()
     assert second.calls == len(second.letters) - 300
 

@@ -112,7 +112,7 @@ class CalibratedModels:
     def key(self) -> str:
         """Tells these goals, rules, models and rows from any others. Your own rules are known by their answers."""
         business = self.business
-        rules = "the kit's" if business.rules is RULE_PROVIDER else repr(self.by_rules)
+        rules = "the kit's" if business.rules is RULE_PROVIDER else repr(business.rules and self.by_rules)
         goals = [business.targets, business.floors, list(business.stated), [each.name for each in self.calibrated]]
         return digest(rules, json.dumps([goals, business.calibration], default=str), *(p.key for p in self.parts))
 
