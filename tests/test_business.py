@@ -308,8 +308,8 @@ def test_with_intent_labels_alone_intents_are_scored(diary):
     report = evaluate(agent, tickets)
     assert repr(report).startswith("<Report: 2 tickets, 1 intents right") and report.counts["wrong"] == 1
     assert report.misses()[["expected", "intent"]].to_numpy().tolist() == [["cancel_visit", "bill"]]
-    assert "Right intent" in Scoreboard(tickets, business=business).add("mine", agent)._repr_html_()
-    assert "<b>1 of 2</b> intents right" in ThresholdLab(agent, tickets).static_html()
+    assert Scoreboard(tickets, business=business).add("mine", agent).frame.loc["mine", "right"] == 1
+    assert ThresholdLab(agent, tickets).counts["right"] == 1
     with pytest.raises(BadInput, match="use load_tickets"):
         load_scenarios("test.csv")
     frame = pd.DataFrame([{**CANCEL, "intent": "bill"}])

@@ -272,3 +272,9 @@ def test_two_order_numbers_are_both_answered(agent):
 def test_a_hesitation_or_a_brush_off_is_no_yes(answer):
     turns(told("cancel_subscription"), world := World(), "Cancel my membership", answer)
     assert not world.changes().cancellations
+
+
+def test_a_mail_that_may_hold_two_requests_drops_neither(agent):
+    message = "Couple of things\nOrder 7730 was billed twice, so refund the extra. Separately, cancel my membership."
+    outcome, _ = agent.handle({"customer_id": "C-1002", "message": message}, World())
+    assert outcome.action == "escalate_triage" and "more than one thing" in outcome.reply

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from support_kit.agent.case import Case, Guard
 from support_kit.agent.guards import security, wants_a_person
-from support_kit.agent.reading import NO_INTENT, separate_requests, without_llm
+from support_kit.agent.reading import NO_INTENT, SURE, separate_requests, without_llm
 from support_kit.cobalt.own_order import named_orders
-from support_kit.cobalt.questions import SECOND_REQUEST
+from support_kit.cobalt.questions import INTENT, SECOND_REQUEST
 from support_kit.cobalt.which_order import which_orders
 from support_kit.records.facts import Facts
 from support_kit.text.language import UNKNOWN, language_of
@@ -64,9 +64,18 @@ def _replaced(text: str, names: Sequence[str], word: str) -> str:
 def one_request(case: Case) -> Facts | None:
     """A mail's two requests go to one person, so that one answer deals with both. So do any that stay entangled."""
     tells_of_each = case.chat and case.decision("intent").value == "order_status" and len(named_orders(case)) > 1
+    second = case.decision(SECOND_REQUEST.name)
+    if not case.chat and second.leans_yes and not second.accepted and len(_sure_intents(case)) > 1:
+        case.settle(SECOND_REQUEST.name, True, "its clauses ask for different things")
     if case.decision(SECOND_REQUEST.name).is_yes and not (tells_of_each or "intent_chosen" in case.flags):
         return case.hand_off("escalate_triage", "triage", "the message holds more than one request", form="several")
     return None
+
+
+def _sure_intents(case: Case) -> set[object]:
+    """Those of single clauses. "I want my money back" goes with any complaint, so it is no second request."""
+    intents = [without_llm(case.engine).decide(each, [INTENT])["intent"] for each in clauses(case.text)]
+    return {each.value for each in intents if each.confidence >= SURE} - {NO_INTENT, "refund_other"}
 
 
 def known_language(case: Case) -> Facts | None:
