@@ -29,7 +29,7 @@ def test_encodings(tmp_path, encoding):
 
 @pytest.mark.parametrize(
     "typed",
-    [1249, 1249.0, "1,249.00", "1.249,00", "1\xa0249", "$1,249", "USD 1249"],
+    [1249, 1249.0, "1,249.00", "1.249,00", "1\xa0249", "$1,249", "USD 1249", "1249 dollars", "1249,-", "1.249E+03"],
 )
 def test_amounts(typed):
     assert parse_store(store_with("orders", total=typed)).orders[0].total == Decimal("1249.00")
@@ -43,6 +43,7 @@ def test_amounts(typed):
         "2.11.2026",
         "Nov 2, 2026",
         "2-Nov-26",
+        "2 de noviembre de 2026",
         "2026-11-02 09:00 CET",
     ],
 )
@@ -73,7 +74,7 @@ def test_keys_ids_and_labels_as_typed():
     ("document", "cause"),
     [
         (store_with("orders", total="1.249"), "orders, row 1, total: '1.249' is ambiguous"),
-        (store_with("orders", total="$0,249"), "not an amount"),
+        (store_with("orders", total="$0,249"), "ambiguous"),
         (store_with("orders", total="49 €"), "not the store's currency"),
         (store_with("orders", total=-1), "not an amount"),
         (store_with("orders", total="٤٩"), "not an amount"),

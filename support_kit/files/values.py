@@ -18,10 +18,19 @@ CURRENCY_KEYS = ("currency", "currencycode")  # any record may state its currenc
 YES = ("yes", "y", "true", "t", "1", "x", "ja", "j", "wahr", "si", "sí", "verdadero")
 NO = ("no", "n", "false", "f", "0", "nein", "falsch", "falso")
 
+_CURRENCY_WORDS = re.compile(r"\b(?:(?P<dollar>dollars?|dólar(?:es)?)|euros?)\b", re.IGNORECASE)
 _AMOUNT = re.compile(
-    r"(?:[A-Z]{3}|[$€£¥₹])? ?(?P<whole>[0-9]{1,15}|[1-9][0-9]{0,2}(?:[.,'’ ][0-9]{3}){1,4})"
-    r"(?:[.,](?P<cents>[0-9]{1,2})(?:00+)?)? ?(?:[A-Z]{3}|[$€£¥₹])?"
+    r"(?P<before>[A-Za-z]{0,3} ?[$€£¥₹]?) ?(?P<whole>\d{0,15}|\d{1,3}(?P<group>[.,'’ ])\d{3}(?:(?P=group)\d{3}){0,3})"
+    r"(?:(?P<point>[.,])(?P<cents>\d{1,2}|\d\d0{2,6}|-))? ?(?P<after>[$€£¥₹]?[A-Za-z]{0,3})",
+    re.ASCII,
 )
+_EXPONENT = re.compile(r"\d(?:[.,]\d{1,15})?E[+-]\d\d?", re.IGNORECASE)
+_FOREIGN_MONTHS = {
+    "jan": "januar enero", "feb": "februar febrero", "mar": "märz mrz marzo", "apr": "abril", "may": "mai mayo",
+    "jun": "juni junio", "jul": "juli julio", "aug": "agosto", "sep": "septiembre", "oct": "oktober okt octubre",
+    "nov": "noviembre", "dec": "dezember dez diciembre", "of": "de",
+}  # fmt: skip
+_IN_ENGLISH = {word: english for english, words in _FOREIGN_MONTHS.items() for word in words.split()}
 
 
 @lru_cache(maxsize=4096)
@@ -76,44 +85,68 @@ def to_label(value: object) -> object:
 
 
 def to_amount(value: object, info: ValidationInfo) -> Decimal:
-    value = round(value, 9) if isinstance(value, float) else value  # 0.1 + 0.2 is 0.30000000000000004
-    text = " ".join(str(value).upper().split())
-    if not (found := _AMOUNT.fullmatch(text)):
+    text = " ".join(unicodedata.normalize("NFKC", str(value)).split())
+    number = float(text.replace(",", ".")) if _EXPONENT.fullmatch(text) else value
+    if isinstance(number, float) and abs(number - round(number, 2)) < 1e-9:
+        text = f"{number:.2f}"
+    found = _AMOUNT.fullmatch(_CURRENCY_WORDS.sub(lambda word: "$" if word["dollar"] else "€", text))
+    if not found or not (found["whole"] or (found["cents"] or "").isdigit()):
         raise ValueError(f"{text[:40]!r} is not an amount of zero or more, such as 49.00")
-    # 1.234 is about one or about a thousand. A currency sign in its usual place settles it: $1,234 and 1.234 €.
-    if re.fullmatch(r"\D*\d+[.,]\d{3}\D*", text) and not re.fullmatch(r"[$£¥₹] ?\d+,\d+|\d+\.\d+ ?€", text):
+    if _is_ambiguous(found):
         raise ValueError(f"{text!r} is ambiguous: write it with two decimals, such as 1234.00 or 1.23")
-    for mark in re.findall("[A-Z]{3}|[$€£¥₹]", text):
+    for mark in re.findall(r"[A-Z]+|[^\sA-Z]", f"{found['before']} {found['after']}".upper()):
         _check_currency(mark, info)
-    return Decimal(re.sub(r"\D", "", found["whole"]) + f".{found['cents'] or 0}").quantize(CENT)
+    whole, cents = re.sub(r"\D", "", found["whole"]), (found["cents"] or "").strip("-")
+    return Decimal(f"{whole or 0}.{cents or 0}").quantize(CENT)
+
+
+def _is_ambiguous(amount: re.Match[str]) -> bool:
+    """1.234 is about one or about a thousand. A currency sign in its usual place settles it: $1,234 and 1.234 €."""
+    group = amount["group"]
+    if group not in (".", ","):
+        return False
+    if amount["point"] or amount["whole"].startswith("0"):
+        return amount["point"] in (group, None)
+    settled = amount["before"].strip().endswith(("$", "£", "¥", "₹")) if group == "," else amount["after"] == "€"
+    return amount["whole"].count(group) == 1 and not settled
 
 
 def _check_currency(mark: str, info: ValidationInfo) -> None:
     ours = (info.context or {}).get("currency")
-    if ours and mark not in (ours, SYMBOLS.get(ours, "$")):
+    if ours and not ours.startswith(mark) and mark != SYMBOLS.get(ours, "$"):
         raise ValueError(f"{mark[:20]!r} is not the store's currency, {ours}")
 
 
 def to_moment(value: object) -> datetime:
-    from dateutil.parser import parse
-
-    text = " ".join(str(value).split())[:80]
-    if re.fullmatch(r"\d{4}-\d\d-\d\d([T ][\d:.+Z-]+)?", text):
+    if isinstance(value, datetime):
+        return value
+    text = " ".join(unicodedata.normalize("NFKC", str(value)).split())
+    try:
         return datetime.fromisoformat(text)
-    text = re.sub(r"(?:GMT|UTC)(?=[+-])", "", text)  # dateutil would read GMT+2 as two hours behind
-
-    def reading(day_first: object, default: datetime) -> Any:
-        """A zone's name, such as CST, has several meanings. Only an offset counts, so that all machines agree."""
-        return parse(text, dayfirst=bool(day_first), default=default, tzinfos=lambda _, offset: offset)
-
-    try:  # two readings disagree when a part is missing, or when day and month could swap
-        one: datetime = reading(re.match(r"\d\d?\. ?\d\d?\.", text), datetime(2000, 1, 1))
-        other = reading(not re.match(r"\d{4}\D", text), datetime(2004, 3, 3))
+    except ValueError:
+        pass
+    year_first, dotted = bool(re.match(r"\d{4}\D", text)), bool(re.match(r"\d\d?\. ?\d\d?\.", text))
+    try:
+        # Two readings with different defaults disagree when a part is missing or day and month could swap.
+        one = _reading(text, day_first=dotted, default=datetime(2000, 1, 1))
+        other = _reading(text, day_first=not year_first, default=datetime(2004, 3, 3))
     except (ValueError, ArithmeticError):
         raise ValueError(f"{text[:40]!r} is not a date such as 2026-11-02") from None
     if one != other:
         raise ValueError(f"the date {text!r} is ambiguous or incomplete: write it as year-month-day, as in 2026-11-02")
     return one
+
+
+def _reading(text: str, day_first: bool, default: datetime) -> datetime:
+    from dateutil.parser import parse
+
+    if len(text) > 80:
+        raise ValueError(text)
+    text = re.sub(r"[^\W\d]+", lambda word: _IN_ENGLISH.get(word[0].lower(), word[0]), text)
+    text = re.sub(r"(?:GMT|UTC)(?=[+-])", "", text)  # dateutil would read GMT+2 as two hours behind
+    # A zone's name, such as CST, has several meanings. Only an offset counts, so that all machines agree.
+    moment: datetime = parse(text, dayfirst=day_first, default=default, tzinfos=lambda _, offset: offset)
+    return moment
 
 
 Amount = Annotated[Decimal, BeforeValidator(to_amount)]
