@@ -19,16 +19,15 @@ print(f"Accepted intents that are right: {sum(accepted)} of {len(accepted)}")
 print(f"Menus that hold the true intent: {sum(menus)} of {len(menus)}")
 
 no_menu = thresholds.set("menu", "model", None)
-costs = list(
-    map(Prices().of, WhatIf(agent.with_thresholds(no_menu), chats).along(Slot("intent", "model", "model"), no_menu))
-)
-print(f"Cost: {report.cost():,.0f}. With no menu it is at best {min(costs):,.0f}, at {STOPS[costs.index(min(costs))]}.")
+lab = WhatIf(agent.with_thresholds(no_menu), chats)
+costs = [Prices().of(counts) for counts in lab.along(Slot("intent", "model", "model"), no_menu)]
+best = min(costs)
+print(f"Cost: {report.cost():,.0f}. With no menu it is at best {best:,.0f}, at {STOPS[costs.index(best)]}.")
 
 for language in LANGUAGES:
     rows = [row for row in rows_in(QUESTIONS) if (row["center"], row["language"]) == ("cobalt", language)]
     scored = evaluate(agent, [{"customer_id": "C-1002", "message": row["text"]} for row in rows]).scored
     sent = [(each.outcome.facts.article_id, row["answered_by"]) for each, row in zip(scored, rows, strict=True)]
     right, answerable = sum(found in wanted for found, wanted in sent), sum(bool(wanted) for _, wanted in sent)
-    print(
-        f"Help in {language}: {right} of {answerable} get their article; {sum(bool(f) for f, _ in sent)} were sent one"
-    )
+    answers = sum(bool(found) for found, _ in sent)
+    print(f"Help in {language}: {right} of {answerable} answerable questions get their article, of {answers} sent")

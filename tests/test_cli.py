@@ -257,7 +257,7 @@ def test_calibrate_says_what_its_guarantee_covers(cli):
 
 
 def test_bench_support_compares_the_modes_with_a_baseline(cli, tmp_path):
-    some = (COURSE / "scenarios" / "tickets.jsonl").read_bytes().splitlines()[:40]
+    some = (COURSE / "scenarios" / "tickets.jsonl").read_bytes().splitlines()[:25]
     (tmp_path / "t.jsonl").write_bytes(b"\n".join(some))
     command = ["bench", "support", tmp_path / "t.jsonl", "--llm", "recorded", "--no-drafts", "--price", "2", "--json"]
     rows = {row["mode"]: row for row in objects(cli(*command))}

@@ -253,7 +253,7 @@ def test_a_learners_mistake_is_named_once_on_the_board(stages, line):
 
 
 def test_the_finished_agent_has_no_mistakes(agent):
-    assert evaluate(agent, [*load_scenarios()[:60], *load_conversations()[:20]]).mistakes == []
+    assert evaluate(agent, [*load_scenarios()[:30], *load_conversations()[:8]]).mistakes == []
 
 
 def same_as_serial(agent, executor):

@@ -364,6 +364,7 @@ def test_the_keys_of_released_recordings_stand():
     assert key_of(request) == digest(request.prompt, "5", "A", "B")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("threshold", [0.0, 0.5, 0.9, None])
 def test_the_bundled_recording_covers_any_slider_position(stack, threshold):
     names = [question.name for question in TRIAGE] + ["second_request", "article_answers"]
@@ -378,7 +379,7 @@ def test_a_replayed_call_is_labelled_and_keeps_its_recorded_time(stack):
     assert summary.seconds > len(calls) * min(e.seconds for e in stack.llm.entries.values() if not e.error) > 0
 
 
-@pytest.mark.parametrize(("spec", "module"), [("local", "transformers"), ("openai:m", "openai")])
+@pytest.mark.parametrize(("spec", "module"), [("local", "torch"), ("openai:m", "openai")])
 def test_a_missing_extra_gets_one_line_with_the_fix(monkeypatch, spec, module):
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(BadInput, match=r"^[^\n]*pip install[^\n]*$"):

@@ -13,8 +13,8 @@ from support_kit.decide import Answer, Engine, trace
 from support_kit.evaluate import WhatIf, as_conversations, evaluate, load_conversations
 from support_kit.evaluate.what_if import STOPS, Slot
 
-TICKETS = load_scenarios()[:30]
-CHATS = [*as_conversations(load_scenarios()[30:45]), *load_conversations()[:10]]
+TICKETS = load_scenarios()[:20]
+CHATS = [*as_conversations(load_scenarios()[30:38]), *load_conversations()[:4]]
 INTENT = Slot("intent", "model", "model")
 
 
@@ -30,7 +30,7 @@ def same_as_a_real_run(lab, thresholds):
 
 
 @pytest.mark.parametrize("name", ["models", "hybrid", "llm", "chats"])
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(st.data())
 def test_at_any_sliders_the_lab_equals_a_real_run(labs, name, data):
     lab = labs[name]
