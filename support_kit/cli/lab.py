@@ -31,6 +31,7 @@ def lab(
         warn(f"Copied {copied} files to {copy}.")
     if copy_only:
         return
+    _trust_untouched_lessons(copy)
     SupportStack().agent()  # download and train here, where the progress shows, and not in the first cell
     options = [f"--ServerApp.root_dir={copy}", f"--LabApp.default_url=/lab/tree/{FIRST}"]
     options.append("--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate")
@@ -46,3 +47,14 @@ def lab(
     from jupyterlab.labapp import LabApp
 
     LabApp.launch_instance(options)  # type: ignore[no-untyped-call]
+
+
+def _trust_untouched_lessons(copy: Path) -> None:
+    """Jupyter strips the styles and charts from saved outputs that it does not trust. These are the kit's own."""
+    from nbformat import read, sign
+
+    notary = sign.NotebookNotary()  # type: ignore[no-untyped-call]
+    for lesson in COURSE.glob("notebooks/[0-9]*.ipynb"):
+        copied = copy / lesson.relative_to(COURSE)
+        if copied.is_file() and copied.read_bytes() == lesson.read_bytes():
+            notary.sign(read(lesson, 4))  # type: ignore[no-untyped-call]
