@@ -75,7 +75,7 @@ def make_labs_live(notebook, folder):
         return
     run = deepcopy(notebook)
     run.cells = [nbformat.v4.new_code_cell(SHOW_LABS_AS_FILMS), *run.cells[: places[-1] + 1]]
-    NotebookClient(run, kernel_name="python3", resources={"metadata": {"path": folder}}).execute()
+    NotebookClient(run, resources={"metadata": {"path": folder}}, extra_arguments=["--log-level=ERROR"]).execute()
     for place in places:
         notebook.cells[place].outputs = run.cells[place + 1].outputs
 

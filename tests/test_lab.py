@@ -73,6 +73,13 @@ def test_wrong_intents_are_told_from_wrong_actions(lab, agent):
     assert f"wrong actions {actions} " in shown(lab) and f"Wrong intents accepted: {intents}." in shown(lab)
 
 
+def test_a_ticket_with_no_intent_label_is_never_drawn_as_a_wrong_intent():
+    labels = [{"intent": "order_status", "action": "order_status"}, {"action": "escalate_human"}]
+    tickets = [Ticket(**ticket(expected=label)) for label in labels]
+    assert "2 accepted, 0 wrong → ● right intent ● no label" in shown(ThresholdLab(told("order_status"), tickets))
+    assert "1 accepted, 1 wrong → ● right ending" in shown(ThresholdLab(told("order_status"), tickets[1:]))
+
+
 def test_it_opens_with_the_named_sliders_and_keeps_the_rest_in_a_menu():
     lab = ThresholdLab(told(), TWO, show=["injection.no"])
     assert "say no to" in shown(lab) and lab.sliders[INTENT] not in parts(lab.widget)

@@ -92,16 +92,20 @@ class WhatIf:
     def dots(self, slot: Slot, thresholds: Thresholds) -> list[Dot]:
         """Each ticket that reaches the slot, by confidence. Only an intent has a label; else the ending is judged."""
         self.at(thresholds.set(slot.question, slot.provider, 0))
-        dots = []
+        dots, by_intent = [], self.judges_intents(slot)
         for row, (ticket, run) in enumerate(zip(self.tickets, self._now, strict=True)):
             answers = [answer for each, answer in run.heard if each == slot]
-            if answers and slot.question == "intent" and ticket.expected and ticket.expected.intent:
-                dots.append(Dot(row, answers[0], answers[0].value == ticket.expected.intent))
+            if answers and by_intent:
+                label = ticket.expected and ticket.expected.intent
+                dots.append(Dot(row, answers[0], answers[0].value == label if label else None))
             elif answers:
                 least_sure = min(answers, key=lambda answer: answer.confidence)  # the first to be turned down
                 dots.append(Dot(row, least_sure, run.result.right if what_is_scored([ticket]) == "action" else None))
         self.at(thresholds)
         return sorted(dots, key=lambda dot: dot.answer.confidence)
+
+    def judges_intents(self, slot: Slot) -> bool:
+        return slot.question == "intent" and any(each.expected and each.expected.intent for each in self.tickets)
 
     def threshold(self, slot: Slot, thresholds: Thresholds) -> float | None:
         """What is in force for a slot. `Engine.consult` has defaults of its own."""

@@ -20,6 +20,7 @@ def position(threshold: float | None) -> float:
 class Trade:
     def __init__(self, lab: WhatIf, slot: Slot, thresholds: Thresholds) -> None:
         self.slot, self.counts, self.dots = slot, lab.along(slot, thresholds), lab.dots(slot, thresholds)
+        self.judged = "intent" if lab.judges_intents(slot) else "ending if accepted"
         self.drawn = self.dots[:: math.ceil(len(self.dots) / DRAWN) or 1]
         self.labelled = sum(dot.right is not None for dot in self.dots)
         scores = sorted({self.score(stop) for stop in STOPS})
