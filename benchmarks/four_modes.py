@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from support_kit import SupportStack, World, load_scenarios, load_tickets
+from support_kit.decide.calibration import interval
 from support_kit.evaluate import evaluate
-from support_kit.evaluate.report import interval
 from support_kit.llm import from_spec
 from support_kit.stack import MODES
 

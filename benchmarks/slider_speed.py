@@ -1,4 +1,7 @@
-"""The threshold lab's figures, in Python and in processor time: python benchmarks/slider_speed.py [TICKETS]"""
+"""The threshold lab's figures, in Python and in processor time: python benchmarks/slider_speed.py [SIZE...]
+
+With no size, it uses the development tickets.
+"""
 
 import random
 import sys
@@ -9,10 +12,7 @@ from typing import Any
 
 from support_kit import SupportStack, World, load_scenarios
 from support_kit.agent.backlog import rehearse
-from support_kit.base import SCENARIOS
 from support_kit.cli.speed import many_tickets
-from support_kit.evaluate import evaluate
-from support_kit.text.ticket_files import load_tickets
 from support_kit.widgets import ThresholdLab
 
 
@@ -38,12 +38,8 @@ def moves(lab: ThresholdLab) -> dict[str, list[float]]:
 
 def main() -> None:
     stack = SupportStack()
-    agent, inbox = stack.agent(), load_tickets(SCENARIOS / "rough_inbox.jsonl")
-    best = ThresholdLab(agent, inbox).cheapest("intent")
-    for threshold in (0, best, 1):
-        real = evaluate(agent.with_thresholds(agent.engine.thresholds.set("intent", "model", threshold)), inbox)
-        print(f"The rough inbox costs {real.cost():,.0f} at an intent threshold of {threshold}")
-    for tickets in (load_scenarios(), inbox, many_tickets(int(sys.argv[1]) if sys.argv[1:] else 2000)):
+    agent = stack.agent()
+    for tickets in [many_tickets(int(size)) for size in sys.argv[1:]] or [load_scenarios()]:
         stack.encoder.encode.cache_clear()
         plain = timed(list, rehearse(agent, tickets, World(), fresh=True))[0]
         stack.encoder.encode.cache_clear()

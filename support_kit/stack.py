@@ -120,7 +120,7 @@ class SupportStack(CalibratedModels):
         chosen = self.thresholds(mode).merged(thresholds.table if thresholds else {})
         # Finding the nearest article is a search and not a decision, so all modes share it.
         similarity = self.model.matcher.similarity if self.own.exists else None
-        return Engine(providers, chosen, mode, similarity, self.encoder and Reader(self.encoder).meaning)
+        return Engine(providers, chosen, mode, similarity, Reader(self.encoder).meaning if self.encoder else None)
 
     def thresholds(self, mode: str = "models") -> Thresholds:
         stated = {name: {"model": value} for name, value in {**STATED, **self.business.stated}.items()}

@@ -93,7 +93,9 @@ class Encoder:
 def load_encoder(folder: EncoderChoice = None) -> Encoder | None:
     """The one in `folder` or SUPPORT_KIT_ENCODER, or else the hub's. There is none only for False or "none"."""
     folder = os.environ.get("SUPPORT_KIT_ENCODER") if folder is None else folder
-    return None if folder is False or str(folder or "").lower() == "none" else _open(folder or None)
+    if folder is False or (folder and str(folder).lower() == "none"):
+        return None
+    return _open(str(folder) if folder else None)
 
 
 _open = cache(Encoder)

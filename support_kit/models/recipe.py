@@ -52,7 +52,8 @@ class Recipe:
 
     def fit(self, reader: Reader, questions: Sequence[Question], own: Sequence[Example]) -> dict[str, Classifier]:
         """A head for each question about the whole message, and a picker for each extract."""
-        examples, fitted, names = [*self.bundled("training"), *own], {}, []
+        examples, names = [*self.bundled("training"), *own], []
+        fitted: dict[str, Classifier] = {}
         for question in questions:
             if question.kind == "extract":
                 fitted |= _fit_picker(reader, question, examples)
