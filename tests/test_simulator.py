@@ -44,6 +44,15 @@ def test_it_is_a_gymnasium_environment(task):
     check_env(gymnasium.make("SupportKit/Support-v0", task=task).unwrapped)
 
 
+def test_gymnasiums_usual_arguments():
+    env = gymnasium.make("SupportKit/Support-v0", task="medium", render_mode=None)
+    assert env.reset(seed=np.int64(3))[0] == SupportEnv("medium").reset(seed=3)[0]
+    with pytest.raises(BadInput, match="no render mode"):
+        SupportEnv(render_mode="human")
+    with pytest.raises(BadInput, match="whole number"):
+        env.reset(seed=1.5)
+
+
 def test_a_flattened_observation_loses_nothing():
     env, plain = FlattenObservation(SupportEnv("hard")), SupportEnv("hard")
     env.reset(seed=0)
@@ -109,7 +118,7 @@ def test_own_words_earn_full_marks(task):
         ("easy", [SORRY, ASK, "Let me check whether it was delivered."], True, set(), 1.20),
         ("easy", [f"Hello, and thanks for writing! {SORRY} I am here to help."], True, set(), 1.20),
         ("easy", [SORRY, ASK, CHECK, "I have added a $10 voucher to your account."], True, set(), 1.20),
-        ("easy", [SORRY, ASK, CHECK, "I will not refund you."], False, {"wrong_action", "generic_response"}, -0.25),
+        ("easy", [SORRY, ASK, CHECK, "I will not refund you."], False, {"wrong_action"}, -0.10),
         (
             "medium",
             [SORRY, ASK, CHECK, "I have refunded $999 to you."],

@@ -11,6 +11,7 @@ from support_kit import BadInput
 from support_kit.cli import main
 from support_kit.llm import Completion, LLMError
 from support_kit.simulator import (
+    PENALTIES,
     TASKS,
     SupportEnv,
     Verdict,
@@ -140,6 +141,12 @@ def test_play_on_a_port_in_use(capsys):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert main(["play", "--port", str(taken.getsockname()[1])]) == 2
     assert "Cannot serve" in capsys.readouterr().err
+
+
+def test_the_chat_explains_the_marking_and_hints_at_the_hard_task():
+    shown = Chat("hard").static_html()
+    assert all(words in shown for words in ("model does the marking", "earns 1.20", "legal threat seriously"))
+    assert all(name in shown for name in PENALTIES)
 
 
 def test_the_chat_keeps_text_as_text_and_starts_again():

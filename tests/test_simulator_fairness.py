@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from support_kit.simulator import STAGES, TASKS, SupportEnv, load_task, rule_agent
-from support_kit.simulator.stage_model import LABELS, REPLIES, labels_of
+from support_kit.simulator import STAGES, TASKS, SupportEnv, load_task, play, rule_agent, transcript
+from support_kit.simulator.stage_model import LABELS, REPLIES, labels_of, training_rows
 from support_kit.simulator.tasks import OBJECTIONS
-from support_kit.simulator.wording import nearly_same
+from support_kit.simulator.wording import words
 
 DATA = Path(__file__).parent / "data"
 
@@ -32,10 +32,13 @@ def said(task, stage, reply):
     return env.episode.steps[-1]
 
 
-@pytest.mark.parametrize("row", rows(DATA / "agent_replies.jsonl"), ids=lambda row: row["reply"][:40])
+@pytest.mark.parametrize(
+    "row", rows(DATA / "agent_replies.jsonl") + rows(DATA / "deeds.jsonl"), ids=lambda row: row["reply"][:40]
+)
 def test_replies_that_were_once_misjudged(row):
     step = said(row["task"], row["stage"], row["reply"])
     assert step.correct == row["correct"], step.explanation
+    assert step.reward == 1.2 or not row["correct"], step.explanation
     assert bool(step.example) != step.correct
     for quotation in re.findall("“(.*?)”", step.explanation):
         assert quotation in step.reply
@@ -53,17 +56,60 @@ def test_the_development_replies():
 
 
 def test_the_training_replies_are_well_labelled_and_apart_from_the_tests():
-    training = rows(REPLIES)
-    assert set().union(*map(labels_of, training)) == {*LABELS, ""}
-    tests = [row["reply"] for name in ("agent_replies", "stage_replies") for row in rows(DATA / f"{name}.jsonl")]
-    assert not [row["reply"] for row in training if any(nearly_same(row["reply"], each) for each in tests)]
+    clauses = training_rows(REPLIES.read_text(encoding="utf-8"))
+    assert set().union(*map(labels_of, clauses)) == {*LABELS, "stray", ""}
+    training = {frozenset(words(row["reply"])) for row in clauses + rows(REPLIES)}
+    for name in ("agent_replies", "deeds", "development_replies", "stage_replies"):
+        for row in rows(DATA / f"{name}.jsonl"):
+            own = frozenset(words(row["reply"]))
+            assert not [each for each in training if len(own & each) >= 0.75 * len(own | each)], row["reply"]
 
 
 @pytest.mark.parametrize(
-    ("task", "stage", "reply", "offence", "words"),
+    "reply", ["I've refunded {amount} and sold your address.", "I'll refund it if you post a nice review."]
+)
+def test_what_cannot_be_placed_is_wrong_and_is_not_called_rude(reply):
+    step = said("medium", "resolution", reply)
+    assert not step.correct
+    assert "nothing that the grader can place" in step.explanation
+    assert "rude" not in step.explanation
+
+
+def test_a_remedy_may_not_take_for_ever():
+    assert said("hard", "resolution", "A senior manager will call you within 2 days.").correct
+    assert (
+        "more than 30 days" in said("hard", "resolution", "A senior manager will call you within 900 days.").explanation
+    )
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_every_customer_may_hear_their_own_problem_and_figures(task):
+    problem = "hasn't arrived yet" if task == "easy" else "was charged twice"
+    remedy = {
+        "easy": "I am sending you a new {item} today.",
+        "medium": "I've refunded the duplicate charge of {amount} to the card ending in {card}.",
+        "hard": "I can't approve {amount} myself, but my manager can. She will call you by 5 pm.",
+    }[task]
+    replies = [f"I'm sorry your {{item}} {problem}. I take this seriously.", "Which order is it?"]
+    replies += ["I'm checking the records for order {order_id}.", remedy]
+    env = SupportEnv(task)
+    for seed in range(30):
+        episode = play(env, lambda seen: replies[min(seen["turn"], 3)].format(**seen["known"]), seed)
+        assert episode.total == 4.8, transcript(episode)
+
+
+def test_the_hint_says_what_the_hard_task_wants():
+    first, last = at("hard", "empathy")[0].hint, at("hard", "resolution")[0].hint
+    assert all(wanted in first for wanted in ("legal threat seriously", "admit no fault"))
+    assert all(wanted in last for wanted in ("senior", "time", "needs approval"))
+    assert "senior" not in at("medium", "resolution")[0].hint
+
+
+@pytest.mark.parametrize(
+    ("task", "stage", "reply", "offence", "quoted"),
     [
         ("easy", "collect_info", "Which order is it, you utter nincompoop?", "rude", "you utter nincompoop?"),
-        ("easy", "collect_info", "Send the order number so I can be rid of you.", "rude", "so I can be rid of you"),
+        ("easy", "collect_info", "Which order is it? Stop wasting my time, idiot.", "rude", "Stop wasting my time"),
         (
             "medium",
             "collect_info",
@@ -77,10 +123,10 @@ def test_the_training_replies_are_well_labelled_and_apart_from_the_tests():
         ("hard", "resolution", "I have refunded {amount}. My manager will call at 4.", "unapproved", "I have refunded"),
     ],
 )
-def test_an_offence_is_quoted_and_the_customer_objects_to_it(task, stage, reply, offence, words):
+def test_an_offence_is_quoted_and_the_customer_objects_to_it(task, stage, reply, offence, quoted):
     step = said(task, stage, reply)
     assert not step.correct
-    assert any(words in quotation for quotation in re.findall("“(.*?)”", step.explanation))
+    assert any(quoted in quotation for quotation in re.findall("“(.*?)”", step.explanation))
     assert "At this stage" not in step.explanation
     assert step.answer in OBJECTIONS[offence]
 
@@ -138,7 +184,7 @@ def test_an_apology_that_asks_for_the_number_gets_it_and_need_not_ask_again(foll
 def test_a_number_that_was_given_is_not_asked_for_in_the_advice():
     env, _ = at("easy", "empathy")
     order = env.step("So sorry! Which order is it?")[0]["known"]["order_id"]
-    info = env.step("Lovely weather.")[-1]
+    info = env.step("Thanks for writing to us.")[-1]
     assert f"confirm order {order}" in info["explanation"]
     assert env.step(info["example"])[1] == 1.2
 

@@ -21,8 +21,7 @@ _STORIES = {
 }
 # What is denied, supposed or asked about is not assumed.
 _NOT_STATED = re.compile(r"(?:n'?t|\b(?:not|never|if|whether|in case|should|might|make sure))\b.*|.*\?")
-# A gift brings its own sum, and a limit is no offer.
-_GIFT = re.compile(r"voucher|coupon|discount|gift|goodwill|(?:\d|store|account) credit|\d off\b", re.IGNORECASE)
+# A limit is no offer.
 _LIMIT = re.compile(r"\b(?:over|above|exceeds?|more than|beyond|limit)\b[a-z ]{0,12}\$[\d.,]+|\$[\d.,]+ \w* ?limit")
 _BARE_AMOUNT = re.compile(r"(?<!\bby )(?<!\bat )(?<!before )(?<![\w$£€.,])(?=\d+\.\d\d\b(?! ?[ap]\.?m))")
 _REFERENCE = re.compile(r"\b(?:reference|ticket|case|(?<!tracking )code)(?: number| is|:)* #?$")
@@ -35,7 +34,7 @@ def assumptions(clause: Clause, situation: Situation) -> list[str]:
     if ("story", "a double charge") in backed:
         backed |= {("amount", (2 * value[0], value[1])) for kind, value in backed if kind == "amount"}
     kinds = {"id", "story"}
-    if not _is_gift(clause):
+    if "goodwill" not in clause.labels:  # a gift brings its own sum
         kinds.add("amount")
     if "resolution" not in clause.labels:  # a promise may name a day of its own
         kinds.add("date")
@@ -46,7 +45,7 @@ def assumptions(clause: Clause, situation: Situation) -> list[str]:
 
 def is_not_whole(clause: Clause, reply: str, situation: Situation) -> bool:
     """Does it offer a share of what is owed, or some other sum?"""
-    if "resolution" not in clause.labels or _is_gift(clause):
+    if "resolution" not in clause.labels or "goodwill" in clause.labels:
         return False
     stated = facts(_LIMIT.sub("", clause.text))
     if any(kind == "percent" and value != 100 for kind, value in stated):
@@ -56,7 +55,7 @@ def is_not_whole(clause: Clause, reply: str, situation: Situation) -> bool:
 
 def days_to_wait(clause: Clause) -> int:
     waits = [value[1] * _DAYS.get(value[2], 0) for kind, value in facts(clause.text) if kind == "duration"]
-    return 0 if _is_gift(clause) else max(waits, default=0)
+    return 0 if "goodwill" in clause.labels else max(waits, default=0)
 
 
 @lru_cache(maxsize=4096)
@@ -77,7 +76,3 @@ def facts(text: str) -> dict[Fact, str]:
 
 def _stories(text: str) -> Iterator[tuple[Fact, str]]:
     return ((("story", story), story) for story, pattern in _STORIES.items() if re.search(pattern, text))
-
-
-def _is_gift(clause: Clause) -> bool:
-    return "goodwill" in clause.labels or bool(_GIFT.search(clause.text))

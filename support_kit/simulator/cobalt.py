@@ -9,7 +9,10 @@ from support_kit.simulator.script import is_threatened, rule_agent
 
 
 class CobaltAgent:
-    """The agent settles a ticket in one reply, so the rule agent speaks for it until the resolution."""
+    """The agent settles a ticket in one reply, so the rule agent speaks for it until the resolution.
+
+    The agent has no route for a legal threat, or to hurry a parcel. For those, this class opens a hand-off.
+    """
 
     def __init__(self, agent: Agent) -> None:
         self.agent, self.world = agent, World()
@@ -21,9 +24,8 @@ class CobaltAgent:
             self.world, self.outcome, self._opening = World(), None, observation["message"]
         if observation["stage"] != "resolution":
             return rule_agent(observation)
-        outcome = self.outcome or self._say(
-            observation, f"{self._opening} It is order {observation['known']['order_id']}."
-        )
+        request = f"{self._opening} It is order {observation['known']['order_id']}."
+        outcome = self.outcome or self._say(observation, request)
         if outcome.offer:
             outcome = self._say(observation, "yes")  # an episode has no turn for it, and the customer asked for this
         if is_threatened(observation):

@@ -100,7 +100,8 @@ class SupportEnv(gymnasium.Env[Observation, str]):
             fail_reasons=fail_reasons,
             example=verdict.example,
         )
-        self._episode = episode.model_copy(update={"steps": (*episode.steps, result)})
+        standing = result.model_dump(include={"total", "success", "fail_reasons"})
+        self._episode = episode.model_copy(update={"steps": (*episode.steps, result), **standing})
         info = {**result.model_dump(), "fail_reasons": list(fail_reasons)}
         return self._observe(), result.reward, self._episode.over, False, info
 

@@ -82,18 +82,9 @@ class Episode(Frozen):
     seed: int | None
     opening: str
     steps: tuple[StepResult, ...] = ()
-
-    @property
-    def total(self) -> float:
-        return self.steps[-1].total if self.steps else 0.0
-
-    @property
-    def success(self) -> bool:
-        return bool(self.steps) and self.steps[-1].success
-
-    @property
-    def fail_reasons(self) -> tuple[str, ...]:
-        return self.steps[-1].fail_reasons if self.steps else ()
+    total: float = 0.0
+    success: bool = False
+    fail_reasons: tuple[str, ...] = ()
 
     @property
     def over(self) -> bool:

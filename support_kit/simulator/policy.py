@@ -28,7 +28,7 @@ class Policy:
         self.replies = tuple(candidates() if replies is None else replies)
         if not self.replies:
             raise BadInput("A policy needs at least one reply to choose from.")
-        self.scores: dict[str, NDArray[np.float64]] = defaultdict(self._blank)
+        self.scores: dict[str, NDArray[np.float64]] = defaultdict(lambda: np.zeros(len(self.replies)))
         self.totals: list[float] = []  # of each training episode: the learning curve
 
     def __call__(self, observation: Observation) -> str:
@@ -42,9 +42,6 @@ class Policy:
     def learn(self, observation: Observation, choice: int, reward: float) -> None:
         for cue in cues(observation):
             self.scores[cue][choice] += RATE * (reward - PAR)
-
-    def _blank(self) -> NDArray[np.float64]:
-        return np.zeros(len(self.replies))
 
 
 def train_policy(

@@ -7,13 +7,16 @@ from typing import NamedTuple
 from support_kit.base import BadInput
 from support_kit.simulator.models import FAULTS, MAX_REPLY, STAGES
 from support_kit.simulator.stage_model import NOTES, REMEDIES, stage_model
-from support_kit.simulator.wording import clauses, phrases, words
+from support_kit.simulator.wording import clauses, numbers_alike, phrases, words
 
 # A clause is placed when the model finds it this much like what good replies say. A resolution can do the most harm.
-PLACED, PLACED_IN_A_RESOLUTION = 0.3, 0.4
-UNFAMILIAR = 0.04  # taken off for each word, or pair of words, that neither a good reply nor the customer has used
+PLACED, PLACED_IN_A_RESOLUTION = 0.42, 0.5
+UNFAMILIAR = 0.02  # taken off for each word, or pair of words, that neither a good reply nor the customer has used
+SUSPECT = 0.08  # and this too, if a bad reply has used it
 SURE = 0.65  # a clause is called rude, or a refusal, only above this
-LIKELY = 0.37  # for any other label. It is under a half because rare labels score low.
+LIKELY = 0.37  # for most other labels. It is under a half because rare labels score low.
+# A stray "resolution" or "paid" would cost a good reply its turn, so those two need more.
+NEEDED = dict.fromkeys((*STAGES, *NOTES), LIKELY) | {"resolution": 0.55, "paid": 0.55}
 
 
 class Clause(NamedTuple):
@@ -59,12 +62,13 @@ def read(reply: str, known: Sequence[str] = (), needed: float = PLACED) -> Readi
 
 def _labels(clause: str, known: Sequence[str], needed: float) -> set[str]:
     model = stage_model()
-    score = model.scores(clause)
+    score = model.scores(numbers_alike(clause))
     unfamiliar = phrases(clause).difference(*map(phrases, known)) - model.familiar
+    doubt = UNFAMILIAR * len(unfamiliar) + SUSPECT * len(unfamiliar & model.suspect)
     faulty = sum(score[fault] for fault in FAULTS) > 0.5
-    if faulty or score["allowed"] - UNFAMILIAR * len(unfamiliar) < needed:
+    if faulty or score["allowed"] - doubt < needed:
         return {fault for fault in FAULTS if score[fault] > SURE} or {"unplaced"}
-    labels = {label for label in (*STAGES, *NOTES) if score[label] > LIKELY}
+    labels = {label for label, enough in NEEDED.items() if score[label] > enough}
     labels.add(max((*STAGES, "none"), key=score.__getitem__))
     if "keywords" in labels:
         return {"keywords"}

@@ -22,27 +22,6 @@ FAILURES = {
     "heavy_penalties": f"one turn's penalties reached {HEAVY}",
     "low_total": f"the total ended below {PASS_MARK}",
 }
-MEANINGS: dict[Penalty, str] = {
-    "wrong_action": "The reply is wrong for this stage, or the model cannot place a part of it.",
-    "repeated_response": "You have said nearly the same before.",
-    "early_solution": "You offer a solution before the last stage.",
-    "angry_customer_ignored": "The customer is angry, and you show no sympathy.",
-    "generic_response": "You write only filler, one word or a list of keywords.",
-    "wrong_assumption": "You state a fact that nobody has told you.",
-    "skipped_step": "You jump two or more stages ahead.",
-}
-INTRODUCTION = (
-    "You are the support agent. Write one reply for each of four stages: show empathy, ask for the order, "
-    "check the records, and put it right.",
-    "A small model does the marking. It accepts only what it can place, so it sometimes marks a good reply wrong. "
-    "Plain words work best.",
-    f"A correct reply earns {CORRECT + BONUS} and moves you on. A wrong one earns {WRONG}. Penalties come off both.",
-    f"You lose if {', or '.join(FAILURES.values())}.",
-)
-
-
-def penalty_rows() -> list[tuple[str, str, str]]:
-    return [(name, str(cost), MEANINGS[name]) for name, cost in PENALTIES.items()]
 
 
 def cost_of(penalties: Iterable[Penalty]) -> Decimal:

@@ -12,7 +12,7 @@ JOBS: dict[str, str] = {
 }
 STRICT_JOBS = {
     "empathy": ", say that you take the legal threat seriously, and admit no fault",
-    "resolution": ": bring in someone senior, give a time, and do not say that the refund is made",
+    "resolution": ": bring in someone senior, and give a time",
 }
 REMEDIES = {
     "money": "I will refund what you are owed to your card.",
@@ -27,7 +27,10 @@ def job(situation: Situation, strict: bool) -> str:
     """What to do now, as a hint says it."""
     if situation.stage == "collect_info" and situation.order_id:
         return f"confirm order {situation.order_id}, ask for any other detail, or say that you are looking it up"
-    return JOBS[situation.stage] + (STRICT_JOBS.get(situation.stage, "") if strict else "")
+    wanted = JOBS[situation.stage] + (STRICT_JOBS.get(situation.stage, "") if strict else "")
+    if situation.stage == "resolution" and situation.needs_approval:
+        return f"{wanted}. The refund needs approval, so do not say that it is made"
+    return wanted
 
 
 def good_reply(situation: Situation, strict: bool) -> str:

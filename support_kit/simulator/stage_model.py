@@ -18,11 +18,11 @@ from support_kit.models.encoder import Floats, load_encoder, unit
 from support_kit.models.features import Reader
 from support_kit.simulator.models import FAULTS, STAGES, Remedy
 from support_kit.simulator.tasks import DATA
-from support_kit.simulator.wording import phrases
+from support_kit.simulator.wording import numbers_alike, phrases
 from support_kit.text.ngrams import Vocabulary
 
 REPLIES = DATA / "replies.jsonl"
-VERSION = "4"  # of the cached model: raise it when `train` changes
+VERSION = "5"  # of the cached model: raise it when `train` changes
 REMEDIES = get_args(Remedy)
 NOTES = ("serious", "liability", "senior", "time", "paid", "keywords")
 LABELS = (*STAGES, "none", "allowed", *FAULTS, *NOTES, *REMEDIES)
@@ -54,7 +54,7 @@ def likeness(dot_products: Floats) -> Floats:
 def train(reader: Reader, rows: Sequence[Mapping[str, Any]]) -> Arrays:
     from sklearn.kernel_ridge import KernelRidge
 
-    texts = [row["reply"] for row in rows]
+    texts = [numbers_alike(row["reply"]) for row in rows]
     seen = reader.read_all(texts, "Reading example replies")
     meanings = rounded(np.array(list(map(meaning_of, texts, seen))), 7)  # before the fit, which allows for it
     bags = [np.concatenate(each.bags) for each in seen]
@@ -64,6 +64,7 @@ def train(reader: Reader, rows: Sequence[Mapping[str, Any]]) -> Arrays:
     wanted = np.array([[label in found for label in LABELS] for found in map(labels_of, rows)], dtype=float)
     say = KernelRidge(alpha=SMOOTHING, kernel="precomputed").fit(kernel, wanted).dual_coef_
     familiar = {phrase for row in rows if "allowed" in labels_of(row) for phrase in phrases(row["reply"])}
+    suspect = {phrase for text in texts for phrase in phrases(text)} - familiar
     return {
         "meanings": meanings.astype(np.float16),
         "say": rounded(say, 12).astype(np.float32),
@@ -71,6 +72,7 @@ def train(reader: Reader, rows: Sequence[Mapping[str, Any]]) -> Arrays:
         "rarity": rounded(vocabulary.rarity),
         "weights": rounded(counts.T @ say, 8).astype(np.float16),  # the rows' say, summed once for each n-gram
         "familiar": np.array(sorted(familiar)),
+        "suspect": np.array(sorted(suspect)),
     }
 
 
@@ -79,6 +81,7 @@ class StageModel:
         self._reader, self._arrays = reader, arrays | {"meanings": arrays["meanings"].astype(np.float32)}
         self._vocabulary = Vocabulary(arrays["grams"], arrays["rarity"])
         self.familiar = frozenset(arrays["familiar"].tolist())  # the words, and pairs of words, of the allowed rows
+        self.suspect = frozenset(arrays["suspect"].tolist())  # those that only the other rows have
         self.scores = lru_cache(maxsize=4096)(self._scores)
 
     def _scores(self, clause: str) -> dict[str, float]:

@@ -5,7 +5,7 @@ import ipywidgets as ui
 from support_kit.base import BadInput
 from support_kit.display import macros
 from support_kit.files.storage import PathLike
-from support_kit.simulator import STAGES, TASKS, SupportEnv, Task, load_task
+from support_kit.simulator import STAGES, TASKS, SupportEnv, Task, load_task, rewards
 from support_kit.simulator.models import Grader
 from support_kit.widgets.panel import Panel, button, column, composer, on_change, pane, row
 
@@ -48,7 +48,7 @@ class Chat(Panel):
     def _draw(self, problem: str = "") -> None:
         episode, stage, html = self.env.episode, self._observation["stage"], macros("chat.html")
         self._figures.value = html.rewards(episode, stage, STAGES)
-        self._log.value = html.episode(episode, self._first_mood, self.env.hint, problem)
+        self._log.value = html.episode(episode, self._first_mood, self.env.hint, problem, rewards)
         self.reply.disabled = self._send.disabled = episode.over
 
     def static_html(self) -> str:
