@@ -7,11 +7,13 @@ from collections.abc import Iterable
 from support_kit.simulator import TASKS, SupportEnv, candidates, evaluate, stages_of, summary, train_policy
 
 WORDINGS = (
-    "I am sorry that you have waited {} days for this.",
-    "Could you tell me which of your {} orders this is about?",
-    "Thank you for those {} details. I am checking the records of all {} payments now.",
-    "I will refund the money to your card within {} days.",
+    "I am sorry that you have had to wait for the {}.",
+    "Could you tell me which order the {} was on?",
+    "Thank you for telling me about the {0}. I am checking the records for the {0} now.",
+    "I will refund the money for the {} to your card today.",
 )
+COLOURS = ("red", "blue", "green", "black", "white", "grey", "brown", "pink", "yellow", "orange")
+THINGS = ("lamp", "rug", "kettle", "chair", "mug", "desk", "towel", "clock", "vase", "pan", "bag", "shelf")
 
 
 def steps_a_second(replies: Iterable[str]) -> str:
@@ -37,7 +39,8 @@ def main() -> None:
     print(f"policy: trained in {seconds:.1f} CPU s; mean reward on unseen seeds {unseen['mean_reward'].to_dict()}")
     seen = itertools.islice(itertools.cycle(candidates()), 10_000)
     print(f"replies seen before: {steps_a_second(seen)}")
-    new = [wording.format(number, number) for number in range(2, 152) for wording in WORDINGS]  # no clause comes twice
+    items = [f"{colour} {thing}" for colour in COLOURS for thing in THINGS]
+    new = [wording.format(item) for item in items for wording in WORDINGS]  # no clause comes twice
     print(f"new replies: {steps_a_second(new)}")
 
 

@@ -153,20 +153,15 @@ def test_ways_to_fail(task, replies, reasons):
 
 
 def test_a_resolved_episode_still_fails_on_a_low_total():
-    guess = "Hello, customer 9999."
-    ask, check, refund = (f"{reply} {guess}" for reply in (ASK, CHECK, REFUND))
-    padding = "Check order number refund voucher."
-    replies = [
-        guess,
-        f"{SORRY} {guess} {padding}",
-        check,
-        ask,
-        f"Which card was it? {guess}",
-        check,
-        f"{refund} {padding}",
-    ]
-    observation, info = after("medium", *replies)
-    assert (observation["stage"], info["fail_reasons"]) == ("done", ["low_total"])
+    def grudging(reply, situation):
+        slips = ["repeated_response", "angry_customer_ignored", "generic_response"]
+        return Verdict(correct=reply == "yes", penalties=dict.fromkeys(slips if reply == "yes" else slips[:2], ""))
+
+    env = SupportEnv(grader=grudging)
+    env.reset(seed=0)
+    for reply in ("no", "yes", "no", "yes", "yes", "yes"):
+        observation, *_, info = env.step(reply)
+    assert (observation["stage"], info["total"], info["fail_reasons"]) == ("done", 1.3, ["low_total"])
 
 
 @pytest.mark.parametrize(

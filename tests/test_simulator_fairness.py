@@ -77,9 +77,9 @@ def test_what_cannot_be_placed_is_wrong_and_is_not_called_rude(reply):
 
 def test_a_remedy_may_not_take_for_ever():
     assert said("hard", "resolution", "A senior manager will call you within 2 days.").correct
-    assert (
-        "more than 30 days" in said("hard", "resolution", "A senior manager will call you within 900 days.").explanation
-    )
+    for wait in ("900 days", "900 hours", "6 weeks"):
+        step = said("hard", "resolution", f"A senior manager will call you within {wait}.")
+        assert "more than 30 days" in step.explanation
 
 
 @pytest.mark.parametrize("task", TASKS)

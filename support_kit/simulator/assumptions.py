@@ -25,7 +25,7 @@ _NOT_STATED = re.compile(r"(?:n'?t|\b(?:not|never|if|whether|in case|should|migh
 _LIMIT = re.compile(r"\b(?:over|above|exceeds?|more than|beyond|limit)\b[a-z ]{0,12}\$[\d.,]+|\$[\d.,]+ \w* ?limit")
 _BARE_AMOUNT = re.compile(r"(?<!\bby )(?<!\bat )(?<!before )(?<![\w$£€.,])(?=\d+\.\d\d\b(?! ?[ap]\.?m))")
 _REFERENCE = re.compile(r"\b(?:reference|ticket|case|(?<!tracking )code)(?: number| is|:)* #?$")
-_DAYS = {"business day": 1, "day": 1, "week": 7, "month": 30, "year": 365}
+_DAYS = {"hour": 1 / 24, "business day": 1, "day": 1, "week": 7, "month": 30, "year": 365}
 
 
 def assumptions(clause: Clause, situation: Situation) -> list[str]:
@@ -53,7 +53,7 @@ def is_not_whole(clause: Clause, reply: str, situation: Situation) -> bool:
     return any(kind == "amount" for kind, _ in stated) and not facts(situation.owed).keys() <= facts(reply).keys()
 
 
-def days_to_wait(clause: Clause) -> int:
+def days_to_wait(clause: Clause) -> float:
     waits = [value[1] * _DAYS.get(value[2], 0) for kind, value in facts(clause.text) if kind == "duration"]
     return 0 if "goodwill" in clause.labels else max(waits, default=0)
 
