@@ -45,6 +45,7 @@ def test_a_lesson_opens_with_its_title_its_time_and_the_install_cell(path):
     install, in_lesson_0 = (of_type("code", LESSONS[each])[0] for each in (path, min(LESSONS)))
     assert re.match(rf"# {int(path.name[:2])}\. .+\n\n\*About \d+ minutes\.\*", LESSONS[path][0].source)
     assert "install" in install.metadata.get("tags", ()) and install.source == in_lesson_0.source
+    assert re.search(r"^ +%pip install", install.source, re.MULTILINE)
 
 
 @every_lesson

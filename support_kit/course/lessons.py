@@ -59,7 +59,10 @@ def charged_twice(text: str) -> str | None:
 
 
 def keyword_intent(text: str) -> str | None:
-    return next((intent for intent, words in KEYWORDS.items() if re.search(words, text, re.IGNORECASE)), None)
+    for intent, pattern in KEYWORDS.items():
+        if re.search(pattern, text, re.IGNORECASE):
+            return intent
+    return None
 
 
 def careful_intent(text: str) -> str | None:
