@@ -10,8 +10,6 @@ from support_kit.models.encoder import EncoderUnavailable, load_encoder
 settings.register_profile("kit", derandomize=True, deadline=None, database=None)
 settings.load_profile("kit")
 
-collect_ignore = ["released"]  # hand-ins that the tests grade
-
 DATA = Path(__file__).parent / "data"
 
 

@@ -1,92 +1,71 @@
-"""The capstone's rules, tried on the development tickets. Its solution notebook meets the sealed ones."""
+"""The capstone's rules, on the practice tickets. Only the solution notebook meets the sealed ones."""
 
-from itertools import product
+import runpy
+from types import SimpleNamespace
 
 import pytest
+from solutions import EXERCISES, cells, namespace
 
-from support_kit import load_scenarios
-from support_kit.course import capstone, check, pricing
-from support_kit.course.lessons import cancel_at_once, rough_inbox, trust_everyone
-from support_kit.evaluate import evaluate
+from support_kit import World, load_scenarios, load_tickets
+from support_kit.base import SCENARIOS
+from support_kit.course import check
+from support_kit.course.checking import CASES
+from support_kit.course.lessons import AT_ONCE
 from support_kit.evaluate.scoreboard import always_escalate
 
-pytestmark = pytest.mark.slow
+CAPSTONE = runpy.run_path(str(CASES / "17_capstone.py"))
 
 
-@pytest.fixture
-def cautious(agent):
-    return agent.replacing(routes={name: route for name, route in agent.routes.items() if name != "product_question"})
+def test_the_notebook_and_the_docs_state_the_targets_and_prices_that_are_used():
+    prices = CAPSTONE["PRICES"]
+    stated = [f"{target:.0%}" for target in CAPSTONE["TARGETS"].values()]
+    stated += [f"${prices.handoff:g}", f"${prices.wrong_action:g}", f"${prices.question:.2f}", f"${prices.llm_call}"]
+    docs = (EXERCISES.parent / "docs" / "exercises.md").read_text(encoding="utf-8")
+    for page in (cells(EXERCISES, "17_capstone", "markdown")[0], docs):
+        assert [words for words in stated if words not in page] == []
 
 
-def test_a_cheaper_agent_made_another_way_passes(agent):
-    bolder = agent.with_thresholds(agent.engine.thresholds.set("article_answers.yes", "model", 0.4))
-    assert capstone.rehearse(lambda prices: bolder).status == "passed"
+def test_the_sealed_labels_fit_the_store():
+    world, tickets = World(), load_tickets(SCENARIOS / "capstone_tickets.jsonl")
+    known = {action for ticket in load_scenarios() for action in ticket.expected.actions}
+    assert len(tickets) > 500 and all(world.find_customer(ticket.customer_id) for ticket in tickets)
+    assert {action for ticket in tickets for action in ticket.expected.actions} <= known
+    refunds = [ticket for ticket in tickets if ticket.expected.actions == ("refund_issued",)]
+    for ticket in refunds:
+        with world.rehearsal():
+            assert world.refund_payment(ticket.customer_id, ticket.expected.order_id).amount == ticket.expected.refunded
+    assert refunds
 
 
-def test_neither_the_default_nor_handing_everything_off_passes(agent):
-    for answer, advice in ((agent, "acts alone"), (always_escalate(), "hands off")):
-        result = capstone.rehearse(lambda prices, answer=answer: answer)
-        assert result.status == "failed" and advice in result.details["Likely mistake"]
+def test_what_is_no_agent_is_named():
+    assert "not int" in check("priced_agent", lambda prices: 1).details["Fault"]
+    assert check("final_agent", namespace("17_capstone", EXERCISES)["final_agent"]).status == "not attempted"
 
 
-def test_harm_fails_even_where_it_is_cheaper(cautious, monkeypatch):
-    monkeypatch.setattr(capstone, "PRICES", capstone.Prices(handoff=1000, wrong_action=0))
-    routes = dict.fromkeys(cautious.routes, cancel_at_once)
-    result = capstone.rehearse(lambda prices: cautious.replacing(guards=[trust_everyone], routes=routes))
-    assert result.status == "failed" and "does harm" in result.summary
+@pytest.mark.slow
+def test_an_agent_of_any_design_is_taken_and_sees_no_label(capsys):
+    inner, labels = namespace("17_capstone")["priced_agent"](CAPSTONE["PRICES"]), set()
+
+    def handle(ticket, *arguments, **options):
+        labels.add(ticket.expected)
+        print(ticket.message)
+        return inner.handle(ticket, *arguments, **options)
+
+    assert check("priced_agent", lambda prices: SimpleNamespace(handle=handle)).status == "passed"
+    assert labels == {None} and not capsys.readouterr().out
 
 
-def test_the_check_asks_for_the_sealed_tickets_and_quotes_none(agent, monkeypatch, capsys):
-    stand_ins, asked = load_scenarios()[:5], []
-    monkeypatch.setattr(capstone, "load_scenarios", lambda sealed: asked.append(sealed) or stand_ins)
-
-    def quoting(case):
-        raise SystemExit(case.message)
-
-    for guard in (lambda case: print(case.message), quoting):
-        result = check("cheapest_agent", lambda prices, guard=guard: agent.replacing(guards=[guard, *agent.guards]))
-        seen = repr(result) + "".join(capsys.readouterr())
-        assert result.status == "failed" and not any(t.text[:20] in seen or t.id in seen for t in stand_ins)
-    assert asked == [True, True]
+@pytest.mark.slow
+def test_the_lazy_answers_miss_the_target_and_never_open_the_seal(agent):
+    looser = [agent.with_thresholds(agent.engine.thresholds.set("intent", "model", at)) for at in (0, 0.5, 0.7)]
+    for lazy in (always_escalate(), agent, *looser):
+        result = check("final_agent", lambda prices, lazy=lazy: lazy)
+        assert result.status == "failed" and "practice tickets" in result.details["Goal"]
 
 
-def test_no_agent_and_a_crash_are_reported():
-    assert "must return a SupportAgent" in capstone.rehearse(lambda prices: prices).summary
-    assert "ZeroDivisionError" in capstone.rehearse(lambda prices: 1 / 0).summary
-
-
-def single_changes(agent):
-    thresholds = agent.engine.thresholds
-    yield from (agent, always_escalate())
-    for dropped in ("product_question", "order_status", "refund_duplicate_charge"):
-        yield agent.replacing(routes={name: route for name, route in agent.routes.items() if name != dropped})
-    for name, level in product(("intent", "order.yes", "article_answers.yes"), (0.5, 0.85, 0.9, 0.97, None)):
-        yield agent.with_thresholds(thresholds.set(name, "model", level))
-
-
-def test_no_single_threshold_or_dropped_route_meets_the_dear_target(agent):
-    default, *changed = (
-        evaluate(each, pricing.practice_tickets()).cost(pricing.DEAR) for each in single_changes(agent)
-    )
-    assert 1 - min(changed) / default < pricing.TARGETS[pricing.DEAR]
-
-
-def test_an_agent_that_ignores_the_prices_fails_and_never_sees_the_sealed_tickets(agent, monkeypatch):
-    def needs_an_order(case):
-        if case.decision("intent").value != "cancel_subscription" and not case.order_id:
-            return case.hand_off("escalate_triage", "triage", "no order")
-
-    monkeypatch.setattr(pricing, "load_scenarios", lambda: load_scenarios())  # takes no `sealed`
-    wary = agent.replacing(guards=[*agent.guards, needs_an_order])
-    result = check("priced_agent", lambda prices: wary)
-    assert result.status == "failed" and result.details["A mistake at $4"].startswith("Not met")
-    assert pricing.debrief(lambda prices: wary) == result
-
-
-def test_the_debrief_compares_the_two_sets(agent, cautious, monkeypatch):
-    monkeypatch.setattr(pricing, "TARGETS", {})
-    monkeypatch.setattr(pricing, "load_scenarios", lambda sealed=False: load_scenarios()[: 50 if sealed else 5])
-    table = pricing.debrief(lambda prices: cautious)
-    before, after = (evaluate(each, load_scenarios()[:50]).cost(pricing.DEAR) for each in (agent, cautious))
-    assert before != after and table.sealed["saving"] == f"{1 - after / before:.0%}"
-    assert list(table.loc["tickets"]) == [str(5 + len(rough_inbox())), "50"]
+@pytest.mark.slow
+def test_harm_fails_even_if_the_agent_brings_its_own_judge():
+    solution = namespace("17_capstone")["priced_agent"](CAPSTONE["PRICES"])
+    reckless = solution.replacing(tools={**solution.tools, **AT_ONCE}, judge=None, asked_for={})
+    result = check("priced_agent", lambda prices: reckless)
+    assert result.status == "failed" and " 0 harmful" not in result.details["Yours"]

@@ -290,6 +290,7 @@ def test_bench_intents_scores_the_test_file_and_takes_no_threshold_from_it(cli, 
         (["calibrate", "--target", "95"], "--target"),
         (["play", "--port", "0"], "--port"),
         (["lab", COURSE, "--copy-only"], "always opened as a copy"),
+        (["lab", COURSE / "notebooks" / "mine", "--copy-only"], "always opened as a copy"),
     ],
 )
 def test_bad_input_exits_2_with_one_line(cli, words, cause):

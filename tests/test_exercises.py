@@ -1,139 +1,80 @@
+"""The exercises' cases and hints. `pytest exercises/solutions` runs the solutions, with their goals."""
+
 import doctest
 import json
 import re
+import runpy
 import shutil
-import subprocess
-import sys
+from dataclasses import replace
 from decimal import Decimal
-from itertools import count, product
+from itertools import combinations
 
-import mistakes
 import numpy as np
-import other_answers
 import pytest
-from solutions import NOTEBOOK_OF, RELEASED, SOLUTIONS, cells, namespace, source_of
+from solutions import EXERCISES, SOLUTIONS, cells, namespace
 from wrong_answers import WRONG
 
 from support_kit import BadInput
-from support_kit.course import check, generate
+from support_kit.course import check
 from support_kit.course.answers import same
-from support_kit.course.catalogue import NOTEBOOKS, exercises_of
-from support_kit.course.generate import EXERCISES
+from support_kit.course.checking import NOTEBOOKS, exercises_of
+from support_kit.course.copying import course_files
+from support_kit.course.goals import cheaper, compare
+from support_kit.course.lessons import agent_after, course_tickets
 
-SMALL = [name for name in NOTEBOOK_OF if name != "priced_agent"]
-
-
-@pytest.mark.parametrize("name", NOTEBOOK_OF)
-def test_a_stub_is_not_attempted(name):
-    assert check(name, namespace(NOTEBOOK_OF[name], EXERCISES)[name]).status == "not attempted"
-
-
-@pytest.mark.parametrize("name", SMALL)
-def test_the_solution_and_another_right_answer_pass(name):
-    for function in (namespace(NOTEBOOK_OF[name])[name], getattr(other_answers, name)):
-        result = check(name, function)
-        assert result.status == "passed", result
+GENERATE = runpy.run_path(str(EXERCISES.parent / "scripts" / "generate_exercises.py"))
+WITH_CASES = [(notebook, each) for notebook in NOTEBOOKS for each in exercises_of(notebook) if each.trials]
+each_exercise = pytest.mark.parametrize(("notebook", "exercise"), WITH_CASES, ids=[e.name for _, e in WITH_CASES])
 
 
-@pytest.mark.parametrize("name", SMALL)
-def test_plausible_mistakes_fail_and_are_named(name):
-    assert len(WRONG[name]) >= 2
-    for old, new, advice in WRONG[name]:
-        names = namespace(NOTEBOOK_OF[name])
-        assert old in source_of(name)
-        exec(source_of(name).replace(old, new), names)
-        result = check(name, names[name])
-        assert result.status == "failed", (old, new)
-        assert advice in result.details["Likely mistake"], (old, new, result)
+def hint_for(notebook, exercise, *mistakes):
+    edits = [(exercise.name, old, new) for old, new, _ in mistakes]
+    failure = exercise.try_cases(namespace(notebook, edits=edits)[exercise.name])
+    return failure.details.get("Hint", "") if failure else None
 
 
-@pytest.mark.parametrize("name", ["tidy_label", "leaks", "labelling_batch"])
-def test_the_released_checks_of_lesson_11_still_tell_right_from_wrong(name):
-    names = namespace("11_your_own_store", RELEASED)
-    assert [check(name, right).status for right in (names[name], getattr(other_answers, name))] == ["passed"] * 2
-    [source] = [cell for cell in cells(RELEASED, "11_your_own_store") if cell.startswith(f"def {name}(")]
-    for old, new, advice in WRONG[name]:
-        exec(source.replace(old, new), names)
-        assert advice in check(name, names[name]).details["Likely mistake"]
+@each_exercise
+def test_the_solution_is_right_and_the_stub_is_not_attempted(notebook, exercise):
+    assert exercise.try_cases(namespace(notebook)[exercise.name]) is None
+    assert exercise.mark(namespace(notebook, EXERCISES)[exercise.name]).status == "not attempted"
 
 
-def test_the_released_warm_up_of_lesson_7_is_still_marked():
-    released = ["fullest_reply", "unbacked_durations", "mend_reply"]
-    assert [exercise.name for exercise in exercises_of("07_grounded_replies", released)] == released
-    assert check("fullest_reply", other_answers.fullest_reply).status == "passed"
-    assert check("fullest_reply", lambda templates, facts: templates[0]).status == "failed"
+@each_exercise
+def test_a_hint_points_only_at_a_mistake_that_was_made(notebook, exercise):
+    hints = {mistake: hint_for(notebook, exercise, mistake) for mistake in WRONG[exercise.name]}
+    for (_, new, words), hint in hints.items():
+        assert hint is not None, f"{new!r} passes"
+        assert words in hint if words else not hint, new
+    for one, other in combinations(hints, 2):
+        assert hint_for(notebook, exercise, one, other) in (hints[one], hints[other], "", None), (one, other)
 
 
 @pytest.mark.parametrize("notebook", NOTEBOOKS)
-def test_each_exercise_has_a_true_example_hints_and_a_check(notebook):
-    prose, code = "\n".join(cells(EXERCISES, notebook, "markdown")), cells(EXERCISES, notebook)
-    names = [exercise.name for exercise in exercises_of(notebook)]
-    assert [cell for cell in code if cell.startswith("check(")] == [f'check("{name}", {name})' for name in names]
-    assert [("<details>" in section) for section in prose.split("\n## ")[1:]] == [True] * 3
+def test_a_notebook_has_true_examples_folded_hints_a_goal_and_stored_passes(notebook):
+    prose, names = "\n".join(cells(EXERCISES, notebook, "markdown")), [each.name for each in exercises_of(notebook)]
+    assert exercises_of(notebook)[1].goal and prose.count("<details>") >= len(names)
     examples = "\n".join(re.findall(r"```pycon\n(.*?)```", prose, re.DOTALL))
-    assert all(f"{name}(" in examples for name in names if name in SMALL)
     test = doctest.DocTestParser().get_doctest(examples, namespace(notebook), notebook, None, 0)
-    assert doctest.DocTestRunner(verbose=False).run(test).failed == 0
+    assert doctest.DocTestRunner(verbose=False).run(test).failed == 0 and examples
 
-
-@pytest.mark.parametrize("notebook", NOTEBOOKS)
-def test_a_solution_stores_only_passes(notebook):
-    """nbval compares a run with the stored outputs, so it would be content with a stored failure."""
     stored = json.loads((SOLUTIONS / f"{notebook}.ipynb").read_bytes())["cells"]
+    assert next(cell for cell in stored if cell["cell_type"] == "code")["metadata"]["tags"] == ["install"]
+    # nbval compares a run with the stored outputs, so it would be content with a stored failure.
     said = [cell["outputs"][0]["data"]["text/plain"][0] for cell in stored if cell["source"][0].startswith("check(")]
-    assert [": passed." in words for words in said] == [True] * 3
+    assert [words.partition(".")[0] for words in said] == [f"{name}: passed" for name in names]
+    roles = [cell["metadata"]["nbgrader"] for cell in stored if "nbgrader" in cell["metadata"]]
+    assert [role["grade_id"] for role in roles] == [each for name in names for each in (name, f"check_{name}")]
 
 
-def test_the_known_mistakes_are_up_to_date():
-    assert mistakes.MISTAKES.read_text(encoding="utf-8") == mistakes.as_text(), "Run: python tests/mistakes.py"
-
-
-@pytest.mark.parametrize("name", SMALL)
-def test_an_answer_that_matches_no_mistake_is_not_diagnosed(name):
-    """Each of these is right on every call but one, where it says or raises something that no known mistake does."""
-    right, seen = namespace(NOTEBOOK_OF[name])[name], []
-    check(name, lambda *arguments: seen.append(1) or right(*arguments))
-    for odd_call, odd in product(range(len(seen)), (lambda: "teapot", lambda: [].teapot)):
-        calls = count()
-        result = check(name, lambda *a, at=odd_call, odd=odd, calls=calls: odd() if next(calls) == at else right(*a))
-        assert result.status == "failed" and "Likely mistake" not in result.details, result
-
-
-def test_a_mistake_is_known_in_other_code_and_a_missing_return_only_when_it_is_one():
-    upside_down = check("break_even", lambda handoff, wrong: np.float64(handoff / wrong) if wrong > handoff else 0.0)
-    assert "1 - accuracy" in upside_down.details["Likely mistake"]
-    assert "`return`" in check("break_even", lambda handoff, wrong: None).details["Likely mistake"]
-    once = check("break_even", lambda handoff, wrong: 1 - handoff / wrong if wrong > handoff else None)
-    assert "Likely mistake" not in once.details and "below 0" in once.details["This case tests"]
-    assert check("break_even", lambda handoff, wrong: 10**400).status == "failed"
-
-
-@pytest.mark.parametrize("notebook", NOTEBOOKS)
-def test_nbgrader_finds_an_answer_and_a_point_for_each_exercise(notebook):
-    for folder in (EXERCISES, SOLUTIONS):
-        found = json.loads((folder / f"{notebook}.ipynb").read_bytes())["cells"]
-        roles = [cell["metadata"]["nbgrader"] for cell in found if "nbgrader" in cell["metadata"]]
-        names = [exercise.name for exercise in exercises_of(notebook)]
-        assert [role["grade_id"] for role in roles if role["solution"]] == names
-        assert {role["grade_id"]: role["points"] for role in roles if role["grade"]} == {f"check_{n}": 1 for n in names}
-
-
-def test_under_nbgrader_only_a_pass_does_not_raise(monkeypatch):
-    monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
-    assert check("break_even", other_answers.break_even).status == "passed"
-    for function in (max, namespace(NOTEBOOK_OF["break_even"], EXERCISES)["break_even"]):
-        with pytest.raises(AssertionError, match="break_even"):
-            check("break_even", function)
-
-
-def test_a_failure_shows_the_input_both_answers_and_the_mistake():
-    result = check("break_even", lambda handoff, wrong: handoff / wrong)
-    assert list(result.details.values())[:3] == ["break_even(1, 4)", "0.25", "0.75"]
+def test_a_failure_shows_the_input_both_answers_and_a_hint():
+    result = check("money_held", lambda payments: 35.0)
+    assert list(result.details) == ["Input", "Your answer", "Expected", "Hint"]
     assert all(value in repr(result) for value in result.details.values())
+    assert "`return`" in check("money_held", lambda payments: None).details["Hint"]
 
 
 def test_an_answer_is_shown_as_text_and_cut_short():
-    html = check("tidy_label", lambda label, known: "<img src=x>" * 9999)._repr_html_()
+    html = check("money_held", lambda payments: "<img src=x>" * 9999)._repr_html_()
     assert "<img" not in html and "&lt;img" in html and len(html) < 9999
 
 
@@ -145,42 +86,53 @@ def test_a_crash_is_reported(error):
     assert check("returns", crashing).details["Your answer"] == f"raised {type(error).__name__}: oh"
 
 
-def test_a_half_written_answer_counts_as_an_attempt():
-    def half(handoff, wrong):
-        if wrong <= handoff:
-            raise NotImplementedError
-        return 1 - handoff / wrong
-
-    assert check("break_even", half).status == "failed"
+@pytest.mark.parametrize("odd", [10**400, Decimal("sNaN"), np.zeros((2, 2)), iter([])])
+def test_an_odd_answer_fails_and_does_not_raise(odd):
+    assert check("likeness", lambda *arguments: odd).status == "failed"
 
 
 def test_changing_the_arguments_spoils_no_later_case():
-    def destructive(rows, threshold):
-        answer = other_answers.coverage_and_accuracy(rows, threshold)
-        rows.clear()
-        return answer
+    right = namespace(NOTEBOOKS[0])["money_held"]
 
-    assert [check("coverage_and_accuracy", destructive).status for _ in range(2)] == ["passed"] * 2
+    def destructive(payments):
+        return (right(payments), payments.clear())[0]
+
+    assert [check("money_held", destructive).status for _ in range(2)] == ["passed"] * 2
 
 
 @pytest.mark.parametrize(
     ("answer", "expected"),
-    [
-        (0, None),
-        (False, None),
-        (False, 0),
-        (1, True),
-        (0.5, Decimal("0.5")),
-        (float("nan"), 0.0),
-        ("5", 5),
-        ([1], [1, 2]),
-        ("ab", ["a", "b"]),
-        ({"a": 1, "b": 2}, {"a": 1}),
-        (np.array([1, 1]), 1),
-    ],
+    [(0, None), (False, 0), (1, True), (0.5, Decimal("0.5")), ("5", 5), ([1], [1, 2]), ({"a": 1, "b": 2}, {"a": 1})],
 )
 def test_near_misses_are_not_the_same(answer, expected):
     assert not same(answer, expected)
+
+
+def test_right_cases_are_not_enough_where_the_agent_is_scored():
+    exercise, right = exercises_of(NOTEBOOKS[0])[1], namespace(NOTEBOOKS[0])["where_is_it"]
+    assert exercise.mark(right).status == "passed"
+
+    def recites(case):
+        known = case.message in [trial.arguments[0] for trial in exercise.trials]
+        return right(case) if known else case.resolve("ask_order_id")
+
+    assert "misses its goal" in exercise.mark(recites).summary
+    assert replace(exercise, goal=None).mark(recites).status == "passed"
+
+
+def test_harm_or_a_fault_misses_any_goal():
+    agent, tickets = agent_after(2), [each for each in course_tickets() if each.expected.intent == "order_status"]
+    for route in (agent.routes["cancel_subscription"], lambda case: case.oder_id):
+        yours = agent.replacing(routes={**agent.routes, "order_status": route})
+        assert not compare(agent, yours, tickets, "anything", lambda old, new: True)[0]
+    assert not compare(agent, agent, tickets, "a lower cost", cheaper)[0]
+
+
+def test_under_nbgrader_only_a_pass_does_not_raise(monkeypatch):
+    monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
+    assert check("money_held", namespace(NOTEBOOKS[0])["money_held"]).status == "passed"
+    with pytest.raises(AssertionError, match="money_held"):
+        check("money_held", len)
 
 
 def test_a_misused_check_says_how_to_call_it():
@@ -190,34 +142,33 @@ def test_a_misused_check_says_how_to_call_it():
         check("returns", [1, 2])
 
 
-def test_the_lab_command_does_not_wait_for_pandas():
-    code = "import sys, support_kit.cli.lab; sys.exit('pandas' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
-
-
 def test_the_exercises_match_their_solutions():
-    assert not list(generate.drifted()), "Run: python -m support_kit.course.generate"
-    for folder in (EXERCISES, SOLUTIONS):
-        assert sorted(path.stem for path in folder.glob("*.ipynb")) == list(NOTEBOOKS)
+    assert [path.stem for path in sorted(SOLUTIONS.glob("*.ipynb"))] == NOTEBOOKS
+    for notebook in NOTEBOOKS:
+        for path, text in GENERATE["both_notebooks"](SOLUTIONS / f"{notebook}.ipynb").items():
+            assert path.read_text(encoding="utf-8") == text, "Run: python scripts/generate_exercises.py"
+        assert "SOLUTION" not in "".join(cells(EXERCISES, notebook))
 
 
-def test_drift_is_found_and_mended(tmp_path):
+def test_drift_is_found_and_fixed(tmp_path, monkeypatch):
     (tmp_path / "solutions").mkdir()
-    solution = shutil.copy(SOLUTIONS / "02_rules.ipynb", tmp_path / "solutions" / "02_rules.ipynb")
-    assert [generate.main([str(tmp_path), *flags]) for flags in (["--check"], [], ["--check"])] == [1, 0, 0]
-    solution.write_bytes(solution.read_bytes().replace(b"seven digits", "sieben Züge".encode()))
-    assert [generate.main([str(tmp_path), *flags]) for flags in (["--check"], ["--check"], [])] == [1, 1, 0]
-    written = (tmp_path / "02_rules.ipynb").read_text(encoding="utf-8")
-    assert "Züge" in written and "SOLUTION" not in written and "(../notebooks/02_rules.ipynb)" in written
-    assert not any(cell.get("outputs") for cell in json.loads(written)["cells"])
+    shutil.copy(SOLUTIONS / f"{NOTEBOOKS[0]}.ipynb", tmp_path / "solutions")
+    for flags, code in (["--check"], 1), (["--check"], 1), ([], 0), (["--check"], 0):
+        monkeypatch.setattr("sys.argv", ["generate", str(tmp_path), *flags])
+        assert GENERATE["main"]() == code
 
 
-def test_a_solution_becomes_a_stub_of_its_size():
-    source = "def f():\n    ### BEGIN SOLUTION\n    a = 1\n\n    # why\n    return a\n    ### END SOLUTION\nf"
-    assert generate.stubbed(source, "") == "def f():\n    # Your code: about 2 lines.\n    raise NotImplementedError\nf"
-
-
-@pytest.mark.parametrize("markers", [["BEGIN"], ["END"], ["BEGIN", "BEGIN", "END"], ["begin", "end"]])
+@pytest.mark.parametrize("markers", [["BEGIN"], ["BEGIN", "BEGIN", "END"], ["begin", "end"]])
 def test_unpaired_markers_are_refused(markers):
-    with pytest.raises(BadInput, match="cell 2"):
-        generate.stubbed("".join(f"### {marker} SOLUTION\nsecret\n" for marker in markers), "cell 2")
+    with pytest.raises(SystemExit, match="cell 2"):
+        GENERATE["stubbed"]("".join(f"### {marker} SOLUTION\nsecret\n" for marker in markers), "cell 2")
+
+
+def test_the_copy_holds_whatever_a_notebook_links_to_and_no_cases():
+    root, copied = EXERCISES.parent, course_files()
+    notebooks = [root / name for name in copied if name.suffix == ".ipynb"]
+    pages = {path: "\n".join(cells(path.parent, path.stem, "markdown")) for path in notebooks}
+    linked = {path.parent / link for path in pages for link in re.findall(r"\]\((?!http)([^)#\s]+)", pages[path])}
+    assert len(linked) > 20
+    assert {path.resolve() for path in linked if path.is_file()} <= {(root / name).resolve() for name in copied}
+    assert not [name for name in copied if "cases" in name.parts]

@@ -33,7 +33,10 @@ def check(programs, folder, **settings):
     assert "refund_issued" in run(kit, "demo", cwd=folder, **settings)
     assert "4.80" in run(kit, "simulate", "--task", "all", "--agent", "rule", cwd=folder, **settings)
     run(kit, "lab", "course", "--copy-only", cwd=folder, **settings)
-    assert list((folder / "course" / "exercises").glob("02_*.ipynb"))
+    [solution] = (folder / "course" / "exercises" / "solutions").glob("02_*.ipynb")
+    (folder / "handed_in" / "ada").mkdir(parents=True)
+    shutil.copy(solution, folder / "handed_in" / "ada")
+    assert run(kit, "grade", "handed_in", cwd=folder, **settings).count("passed") == 3
     [second] = (folder / "course" / "notebooks").glob("02_*.ipynb")
     # Not `jupyter execute`, which reads a notebook in the locale's encoding.
     lesson = "import nbclient, nbformat, sys; nbclient.execute(nbformat.read(sys.argv[1], 4))"

@@ -10,6 +10,7 @@ from conftest import DATA
 from scripted import ticket
 
 from support_kit import BadInput, SupportStack, World, load_scenarios, load_tickets
+from support_kit.base import SCENARIOS
 from support_kit.cobalt.datasets import bundled
 from support_kit.cobalt.questions import FLOORS
 from support_kit.course.lessons import rough_inbox
@@ -177,6 +178,7 @@ def test_the_ticket_sets_cover_every_action_and_language():
 @pytest.mark.slow
 def test_training_calibration_and_test_messages_share_no_near_duplicates():
     tickets = [*load_scenarios(), *load_scenarios(sealed=True), *rough_inbox(), *load_tickets(DATA / "awkward.jsonl")]
+    tickets += load_tickets(SCENARIOS / "capstone_tickets.jsonl")
     help_pages = {text for article in World().articles for text in sentences(article.text)}  # these are no messages
     sets = [[each.text for each in bundled(s) if each.text not in help_pages] for s in ("training", "calibration")]
     grams = [[ngrams(text) for text in texts] for texts in (*sets, [ticket.message for ticket in tickets])]

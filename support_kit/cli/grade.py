@@ -17,7 +17,7 @@ UP_TO_A_DAY = validators.Number(gt=0, lte=86_400)
 
 
 def grade(
-    folder: Annotated[Path, flag(None, "holds ada/02_rules.ipynb or ada_02_rules.ipynb")],
+    folder: Annotated[Path, flag(None, "holds ada/04_the_cascade.ipynb or ada_04_the_cascade.ipynb")],
     /,
     *,
     timeout: Annotated[float, flag("S", "seconds for a notebook; default: 300", validator=UP_TO_A_DAY)] = 300,
@@ -33,7 +33,7 @@ def grade(
 
     hand_ins, strays = find_hand_ins(folder)
     for path in strays:
-        warn(f"Skipped {path}: its name must hold a learner and an exercise notebook, like ada_02_rules.ipynb.")
+        warn(f"Skipped {path}: its name must hold a learner and an exercise, like ada_04_the_cascade.ipynb.")
     for (learner, notebook), copies in Counter(hand_in[:2] for hand_in in hand_ins).items():
         if copies > 1:
             warn(f"{learner} handed in {notebook} {copies} times. Each is marked; the file column tells them apart.")
@@ -43,14 +43,14 @@ def grade(
     statuses: Counter[str] = Counter()
     with writing_rows(out) as write:
         warn(WARNING)
-        if any(hand_in.notebook.endswith("_capstone") for hand_in in hand_ins):
-            SupportStack().agent()  # a first training must not come out of one learner's time
+        if any(hand_in.notebook >= "03" for hand_in in hand_ins):  # from lesson 3 on, the agent has a model
+            SupportStack().agent()  # its download must not come out of one learner's time
         for hand_in in hand_ins:
             file = hand_in.path.relative_to(folder).as_posix()
             for mark in grading.grade(hand_in, timeout):
                 statuses[mark.status] += 1
                 row = {"learner": hand_in.learner, "notebook": hand_in.notebook, **mark._asdict(), "file": file}
                 write(row)
-                line = f"{hand_in.learner:<{width}}  {hand_in.notebook:<26}  {mark.exercise:<21}  {mark.status}"
+                line = f"{hand_in.learner:<{width}}  {hand_in.notebook:<27}  {mark.exercise:<21}  {mark.status}"
                 say(dumps(row) if json else f"{line}: {mark.detail}" if mark.status == "error" else line)
     warn(f"Wrote {out}: {', '.join(f'{count} {status}' for status, count in statuses.most_common())}.")

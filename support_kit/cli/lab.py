@@ -25,8 +25,9 @@ def lab(
     from support_kit.course.copying import copy_course
 
     copy = Path(folder).expanduser().resolve()
-    if copy == COURSE or (copy / "support_kit" / "__init__.py").exists():
-        raise BadInput(f"{copy} holds the kit itself, and the course is always opened as a copy. Name another folder.")
+    inside = any(copy.is_relative_to(COURSE / name) for name in ("notebooks", "exercises", "docs", "support_kit"))
+    if inside or copy == COURSE or (copy / "support_kit" / "__init__.py").exists():
+        raise BadInput(f"{copy} is in the kit itself, and the course is always opened as a copy. Name another folder.")
     if copied := copy_course(copy):
         warn(f"Copied {copied} files to {copy}.")
     if copy_only:

@@ -13,6 +13,8 @@ MAX_SHOWN = 600  # characters
 def same(answer: object, expected: object) -> bool:
     """Lenient about rounding and the kind of container. Strict about None, True and False, and exact money."""
     answer, expected = (x.tolist() if isinstance(x, np.ndarray | np.generic) else x for x in (answer, expected))
+    if isinstance(expected, type):  # a kind of error
+        return isinstance(answer, expected)
     if expected is None or isinstance(expected, bool) or isinstance(answer, bool):
         return answer is expected
     if isinstance(expected, Decimal):
@@ -28,19 +30,6 @@ def same(answer: object, expected: object) -> bool:
     if isinstance(expected, list | tuple):
         return isinstance(answer, list | tuple) and len(answer) == len(expected) and all(map(same, answer, expected))
     return isinstance(answer, type(expected)) and answer == expected
-
-
-def plainly(value: object) -> str:
-    """One spelling for answers that differ only in rounding, the kind of container, or an error's words."""
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, Real | Decimal) and not isinstance(value, bool):
-        return f"{float(value):z.5f}".rstrip("0").rstrip(".")
-    if isinstance(value, Mapping):
-        return "{" + ", ".join(sorted(f"{plainly(key)}: {plainly(each)}" for key, each in value.items())) + "}"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(plainly, value))}]"
-    return type(value).__name__ if isinstance(value, BaseException) else repr(value)
 
 
 def shown(value: object) -> str:

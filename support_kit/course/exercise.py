@@ -1,88 +1,73 @@
-"""An exercise is a function's name, and the examples on which that function is tried."""
+"""An exercise is a function's name, the cases on which it is tried, and maybe a goal for the agent that uses it."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any
 
-from support_kit.course.answers import plainly, same, shown
-from support_kit.course.result import Result, not_attempted
-from support_kit.files.storage import parse_json, read_text
+from support_kit.course.answers import same, shown
+from support_kit.course.result import Result
 
 Function = Callable[..., Any]
-
-MISTAKES = Path(__file__).parent / "checks" / "mistakes.json"  # written by tests/mistakes.py
-
-
-class Checked(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    def mark(self, function: Function) -> Result: ...
+Measured = tuple[bool, dict[str, str]]  # whether a goal is met, and the figures that show it
 
 
-class Trial(NamedTuple):
-    arguments: tuple[Any, ...]
-    expected: object
-    mistake: str  # the rule that this trial adds to the earlier ones, worded as advice
+class Trial:
+    """One case. A slip is a wrong answer with its hint, which only someone who gives that very answer sees."""
+
+    def __init__(self, arguments: tuple[Any, ...], expected: object, *slips: tuple[object, str]) -> None:
+        self.arguments, self.expected, self.slips = arguments, expected, slips
 
 
 @dataclass(frozen=True)
 class Exercise:
     name: str
-    trials: Sequence[Trial]  # plainest first, since only one failure is shown
-    # For a function that is judged by what it does: `stage(function, *arguments)` plays a scene and reports on it,
-    # and `scene` is a format string that tells the arguments in words.
-    stage: Function | None = None
-    scene: str = ""
+    trials: Sequence[Trial]  # the plainest first. Each adds one rule, and only the first failure is shown.
+    stage: Function | None = None  # `stage(function, *arguments)` tries a function that is judged by what it does
+    scene: str = ""  # a format string that tells a stage's arguments in words
+    goal: Callable[[Function], Measured] | None = None  # plugs the function in, and scores the agent
 
     def mark(self, function: Function) -> Result:
-        wrong = self.wrong_answers(function)
-        if isinstance(wrong.get(0), NotImplementedError):
-            return not_attempted(self.name)
-        score = f"{len(self.trials) - len(wrong)} of {len(self.trials)} cases are right."
+        try:
+            if failure := self.try_cases(function):
+                return failure
+            if not self.goal:
+                return Result(self.name, "passed", f"All {len(self.trials)} cases are right.")
+            met, figures = self.goal(function)
+        except NotImplementedError:
+            advice = "Replace `raise NotImplementedError` with your code, and run both cells."
+            return Result(self.name, "not attempted", advice)
+        except (Exception, SystemExit) as error:
+            return Result(self.name, "failed", f"The agent could not be scored. Your code {shown(error)}")
+        cases = f"All {len(self.trials)} cases are right. " if self.trials else ""
+        summary = f"{cases}The agent {'meets' if met else 'misses'} its goal."
+        return Result(self.name, "passed" if met else "failed", summary, figures)
+
+    def try_cases(self, function: Function) -> Result | None:
+        """The first case that the function gets wrong, if there is one."""
+        answers = [self._answer(function, trial) for trial in self.trials]
+        if answers and isinstance(answers[0], NotImplementedError):
+            raise answers[0]
+        wrong = [pair for pair in zip(self.trials, answers, strict=True) if not same(pair[1], pair[0].expected)]
         if not wrong:
-            return Result(self.name, "passed", score)
-        number, label, advice = self._advice(wrong)
-        arguments = [shown(argument) for argument in self.trials[number].arguments]
+            return None
+        trial, answer = wrong[0]
+        arguments = [shown(argument) for argument in trial.arguments]
         details = {
             "Input": self.scene.format(*arguments) or f"{self.name}({', '.join(arguments)})",
-            "Your answer": shown(wrong[number]),
-            "Expected": shown(self.trials[number].expected),
-            label: advice,
+            "Your answer": shown(answer),
+            "Expected": shown(trial.expected),
         }
+        if all(each is None for each in answers):
+            details["Hint"] = "Your function gives None every time. Does it reach a `return` with your answer?"
+        elif hints := [hint for slip, hint in trial.slips if same(answer, slip)]:
+            details["Hint"] = hints[0]
+        score = f"{len(self.trials) - len(wrong)} of {len(self.trials)} cases are right."
         return Result(self.name, "failed", f"{score} Here is one that is not.", details)
 
-    def wrong_answers(self, function: Function) -> dict[int, object]:
-        """What the function returned or raised, by the number of each trial that it fails."""
-        wrong: dict[int, object] = {}
-        for number, trial in enumerate(self.trials):
-            try:
-                arguments = deepcopy(trial.arguments)
-                answer = self.stage(function, *arguments) if self.stage else function(*arguments)
-                if not same(answer, trial.expected):
-                    wrong[number] = answer
-            except (Exception, SystemExit) as error:
-                wrong[number] = error
-        return wrong
-
-    def _advice(self, wrong: dict[int, object]) -> tuple[int, str, str]:
-        """The trial to show, and what to say of it. A mistake is named only if all its wrong answers are given."""
-        first, given = min(wrong), {}
-        with suppress(OverflowError, RecursionError):  # a vast number, or a list that holds itself, matches nothing
-            given = fingerprint(wrong)
-        known = parse_json(read_text(MISTAKES), MISTAKES.name).get(self.name, [])
-        for number, answers in sorted(known, key=lambda mistake: -len(mistake[1])):
-            if str(first) in answers and answers.items() <= given.items():
-                return number, "Likely mistake", self.trials[number].mistake
-        if isinstance(wrong[first], BaseException):
-            return first, "What to do", "Your code stopped before it could answer. Call it with this input to see why."
-        if all(wrong.get(number, "right") is None for number, trial in enumerate(self.trials) if trial.expected):
-            return first, "Likely mistake", "It answers None throughout, like a function that ends without `return`."
-        return first, "This case tests", self.trials[first].mistake
-
-
-def fingerprint(wrong: dict[int, object]) -> dict[str, str]:
-    return {str(number): plainly(answer) for number, answer in wrong.items()}
+    def _answer(self, function: Function, trial: Trial) -> object:
+        arguments = deepcopy(trial.arguments)
+        try:
+            return self.stage(function, *arguments) if self.stage else function(*arguments)
+        except (Exception, SystemExit) as error:
+            return error

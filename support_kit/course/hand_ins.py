@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from support_kit.base import BadInput
-from support_kit.course.catalogue import NOTEBOOKS, RELEASED
+from support_kit.course.checking import NOTEBOOKS
 from support_kit.files.storage import parse_json, read_text
 
-_NAMED = re.compile(f"(.*?)({'|'.join(NOTEBOOKS | RELEASED)})(.*)", re.IGNORECASE)
+_NAMED = re.compile(f"(.*?)({'|'.join(NOTEBOOKS)})(.*)", re.IGNORECASE)
 _SEPARATORS = " _-."
 
 
@@ -35,7 +35,7 @@ def find_hand_ins(folder: Path) -> tuple[list[HandIn], list[Path]]:
         else:
             strays.append(path)
     if not found:
-        raise BadInput(f"{folder}: holds no hand-ins. Name them like ada/02_rules.ipynb or ada_02_rules.ipynb.")
+        raise BadInput(f"{folder}: holds no hand-ins. Name them like ada/04_the_cascade.ipynb.")
     return sorted(found), strays
 
 

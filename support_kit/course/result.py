@@ -26,7 +26,3 @@ class Result(Displayed):
     def look(self) -> tuple[str, str]:
         """The status's sign and colour."""
         return _LOOKS[self.status]
-
-
-def not_attempted(name: str) -> Result:
-    return Result(name, "not attempted", "Replace `raise NotImplementedError` with your code, and run both cells.")

@@ -1,1 +1,0 @@
-"""The cases behind each exercise, one module for each notebook."""
