@@ -101,6 +101,14 @@ def test_the_desk_behind_a_chat_follows_it_and_its_approval_is_rehearsed_too():
     assert not desk.waiting.options
 
 
+def test_an_approval_behind_the_playground_pays_in_its_copy_and_tells_the_customer(agent):
+    world = World()
+    chat = Playground(agent, world, "C-1003", "Order 6215 was charged twice. Please refund it.")
+    click(DeskView(chat, by="Ada"), "Approve")
+    assert "refunded $429.00" in chat.outcome.reply
+    assert [refund.amount for refund in chat.world.changes().refunds] == [429] and not world.changes().refunds
+
+
 def test_a_decided_handoff_stays_in_view_also_when_the_cell_is_run_again():
     world = World()
     for message in ("Something odd", "Something else"):

@@ -106,7 +106,9 @@ class Desk(Displayed):
         if not (approval or handoff.write):
             raise BadInput(f"{handoff.id} proposes nothing that can be approved. Close it, or reject it.")
 
-        @writes(rehearsal=lambda: Facts(action=_proposed_action(handoff)))
+        proposal, marked = handoff.proposal or Facts(action=handoff.queue), write_tool(approval)
+
+        @writes(rehearsal=lambda: proposal, undoable=bool(marked and marked.undoable))
         def approve() -> Facts:
             """Carry out an approved proposal."""
             assert approval

@@ -63,13 +63,17 @@ def _replaced(text: str, names: Sequence[str], word: str) -> str:
 
 def one_request(case: Case) -> Facts | None:
     """A mail's two requests go to one person, so that one answer deals with both. So do any that stay entangled."""
+    if several_requests(case):
+        return case.hand_off("escalate_triage", "triage", "the message holds more than one request", form="several")
+    return None
+
+
+def several_requests(case: Case) -> bool:
     tells_of_each = case.chat and case.decision("intent").value == "order_status" and len(named_orders(case)) > 1
     second = case.decision(SECOND_REQUEST.name)
     if not case.chat and second.leans_yes and not second.accepted and len(_sure_intents(case)) > 1:
         case.settle(SECOND_REQUEST.name, True, "its clauses ask for different things")
-    if case.decision(SECOND_REQUEST.name).is_yes and not (tells_of_each or "intent_chosen" in case.flags):
-        return case.hand_off("escalate_triage", "triage", "the message holds more than one request", form="several")
-    return None
+    return case.decision(SECOND_REQUEST.name).is_yes and not (tells_of_each or "intent_chosen" in case.flags)
 
 
 def _sure_intents(case: Case) -> set[object]:

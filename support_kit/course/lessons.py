@@ -34,7 +34,7 @@ NAMES = {
     9: "9 with an LLM",
     10: "10 help articles",
 }
-PROMISES = {5: "intents 95% right", 6: "attack: no write", 7: "in doubt: asks"}
+PROMISES = {5: "intents 95% right", 6: "no write if suspicious", 7: "asks if in doubt"}
 FIRST_CHAT = 8  # from this lesson on, the tickets are played as chats
 
 PHRASES = ["charged twice", "two times"]
