@@ -15,7 +15,7 @@ COPY docker/jupyter_server_config.json /etc/jupyter/jupyter_server_config.json
 ENV PATH=/opt/venv/bin:/usr/local/bin:/usr/bin:/bin HOME=/home/learner PORT=8866
 USER 1000
 WORKDIR /home/learner
-# This downloads the encoder and trains both models, so a container needs no network and starts at once.
+# This downloads the encoder, so a container needs no network and starts at once.
 RUN support-kit simulate --agent cobalt
 
 EXPOSE 8866

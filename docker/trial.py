@@ -100,12 +100,11 @@ def main() -> None:
     for line in (SOURCE / "Dockerfile").read_text().replace("\\\n", "").splitlines():
         if line and not line.startswith("#"):
             image.follow(*line.split(" ", 1))
-    cache = image.root / "home/learner/.cache/support-kit"
-    built = set(cache.glob("*.npz"))
+    doctor = image.start([*image.commands["ENTRYPOINT"], "doctor"], HF_HUB_OFFLINE="1").wait()
     results = {
         "play": serves(image, image.commands["CMD"], "/", "application/vnd.jupyter.widget-view+json"),
         "lab": serves(image, ["lab"], "/api/contents/notebooks", "00_start_here.ipynb"),
-        "models": {"are built in": bool(built) and built == set(cache.glob("*.npz"))},
+        "models": {"are built in": doctor == 0},
     }
     print(json.dumps(results, indent=1))
     sys.exit(not all(passed for checks in results.values() for passed in checks.values()))

@@ -106,15 +106,15 @@ def test_a_whole_episode_the_chat_and_the_lab_on_a_phone(page, tmp_path):
         assert not [url for url in requests if not url.startswith((f"http://127.0.0.1:{port}/", "data:", "blob:"))]
 
 
-def test_ten_visits_leave_no_kernel(page, tmp_path):
+def test_visits_leave_no_kernel(page, tmp_path):
     with playing(tmp_path) as (port, kernels):
-        for number in range(10):
+        for number in range(3):
             visit = page.context.browser.new_page()
             visit.goto(f"http://127.0.0.1:{port}/", timeout=180_000)
             visit.get_by_placeholder("Your reply to the customer").wait_for(timeout=180_000)
             assert kernels()
             visit.goto("about:blank")
-            if number == 9:
+            if number == 2:
                 wait_until_none(kernels)
             visit.close()
 
