@@ -1,6 +1,7 @@
 """Grading one handed-in notebook. Whatever goes wrong in it becomes its marks."""
 
 import json
+import math
 import os
 import time
 from collections.abc import Mapping
@@ -57,7 +58,7 @@ def grade(hand_in: HandIn, seconds: float) -> list[Mark]:
 
 def _run(sources: list[str], folder: str, seconds: float) -> list[str]:
     """Run cells in a new kernel, against one deadline. For each, the name of the error that it raised, or ""."""
-    notebook = v4.new_notebook(cells=[v4.new_code_cell(source) for source in sources])
+    notebook = v4.new_notebook(cells=[v4.new_code_cell(source) for source in sources])  # type: ignore[no-untyped-call]
     errors = [""] * len(sources)
 
     def note(cell: object, cell_index: int, execute_reply: Mapping[str, Any]) -> None:
@@ -70,7 +71,7 @@ def _run(sources: list[str], folder: str, seconds: float) -> list[str]:
     environment = {**os.environ, "IPYTHONDIR": str(Path(folder, ".ipython"))}  # none of your history or start-up files
     with client.setup_kernel(cleanup_kc=True, cwd=folder, env=environment, stdout=DEVNULL, stderr=DEVNULL):
         deadline = time.monotonic() + seconds
-        client.timeout_func = lambda cell: max(deadline - time.monotonic(), 0.001)
+        client.timeout_func = lambda cell: max(math.ceil(deadline - time.monotonic()), 1)
         for index, cell in enumerate(notebook.cells):
             client.execute_cell(cell, index)
     return errors
