@@ -42,7 +42,7 @@ def lab(
     # Kernels and `!support-kit` must find this environment, even though it was never activated.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
-    # Long lines of code wrap, so that a projector shows all of them.
+    # Long lines of code wrap, so that a projector shows all of them. No question about news covers the page.
     settings = [os.environ.get("JUPYTER_CONFIG_PATH"), str(Path(__file__).with_name("jupyter"))]
     os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, settings))
     from jupyterlab.labapp import LabApp
