@@ -70,8 +70,8 @@ class ThresholdLab(Panel):
             row(self._heading, self._next),
             self.changed,
             self._trace,
-            row(button("Save these thresholds", self._save_anew)),
             self._saved,
+            row(button("Save these thresholds", self._save_anew)),
         ).add_class("sk-lab")
         self._open()
 
