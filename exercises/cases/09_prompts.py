@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from support_kit.course.exercise import Exercise, Trial
-from support_kit.course.goals import cheaper, compare
+from support_kit.course.goals import compare
 from support_kit.course.lessons import agent_after, course_stack, course_tickets
 from support_kit.decide import Answer, Provider
 
@@ -32,7 +32,14 @@ def agent_with(second_opinion):
 
 def on_tickets(second_opinion):
     trusting = agent_with(lambda likeliest, sure, threshold, ask_llm: likeliest[0] if sure >= threshold else ask_llm())
-    return compare(trusting, agent_with(second_opinion), course_tickets(), "a lower cost", cheaper)
+    wrong = []
+
+    def fewer(*reports):
+        wrong.extend(report.counts["wrong_intents"] for report in reports)
+        return wrong[1] < wrong[0]
+
+    met, figures = compare(trusting, agent_with(second_opinion), course_tickets(), "fewer wrong intents", fewer)
+    return met, figures | {"Wrong intents": "{} before, and {} with yours".format(*wrong)}
 
 
 def consulting(function, confidence, says):
