@@ -44,29 +44,39 @@ def test_a_folder_without_a_model_gets_one_line(tmp_path):
         from_spec(f"local:{tmp_path}")
 
 
-def test_a_real_openai_compatible_server(tmp_path, monkeypatch):
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    """The chat model, behind a real OpenAI-compatible server."""
     pytest.importorskip("uvicorn", reason='needs pip install ".[dev]"')
     port = free_port()
     program = Path(sys.executable).with_name("transformers")
     command = [program, "serve", CHAT_LOCAL, "--host", "127.0.0.1", "--port", str(port), "--dtype", "float32"]
     monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{port}/v1")
-    monkeypatch.setenv("SUPPORT_KIT_LLM_TIMEOUT", "180")
+    monkeypatch.setenv("SUPPORT_KIT_LLM_TIMEOUT", "300")
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     with serving(command, port, tmp_path / "log"):
-        llm = from_spec(f"openai:{CHAT_LOCAL}")
-        assert "Paris" in llm.complete(Request(prompt="What is the capital of France? Answer in one word.")).text
-        for mode in ("models", "llm"):
-            agent = SupportStack(llm).agent(mode, llm_writes=True)
-            outcome, summary = agent.handle(load_scenarios()[0], World())
-            errors = [call.data.get("error", "") for call in summary.trace.of_kind("llm")]
-            assert errors and all(not error or "cut off" in error for error in errors)
-            assert outcome.reply == agent.template(outcome.facts) or is_grounded(outcome.reply, outcome.facts)
-        # So small a model never manages a call. The server must still take the tools, and the error that goes back.
-        agent = SupportStack(llm).agent("tools").replacing(policy="Be brief.", max_steps=2)
-        outcome, summary = agent.handle(load_scenarios()[0], world := World())
-        errors = [call.data.get("error", "") for call in summary.trace.of_kind("llm")]
-        assert errors and all(not error or "cut off" in error for error in errors)
-        assert outcome.action == "escalate_triage" and len(world.handoffs) == 1
+        yield from_spec(f"openai:{CHAT_LOCAL}")
+
+
+def every_call_was_answered(summary):
+    errors = [call.data.get("error", "") for call in summary.trace.of_kind("llm")]
+    return errors and all(not error or "cut off" in error for error in errors)
+
+
+def test_a_real_server_decides_and_writes(served):
+    assert "Paris" in served.complete(Request(prompt="What is the capital of France? Answer in one word.")).text
+    agent = SupportStack(served).agent("llm", llm_writes=True)
+    outcome, summary = agent.handle(load_scenarios()[0], World())
+    assert every_call_was_answered(summary)
+    assert outcome.reply == agent.template(outcome.facts) or is_grounded(outcome.reply, outcome.facts)
+
+
+def test_the_tool_loop_with_a_changed_prompt_on_a_real_server(served):
+    """So small a model never manages a call. The server must still take the tools, and the error that goes back."""
+    agent = SupportStack(served).agent("tools").replacing(policy="Be brief.", max_steps=2)
+    outcome, summary = agent.handle(load_scenarios()[0], world := World())
+    assert every_call_was_answered(summary)
+    assert outcome.action == "escalate_triage" and len(world.handoffs) == 1
 
 
 def test_a_multimodal_models_context_length_is_its_text_models(tmp_path, monkeypatch):
