@@ -59,8 +59,8 @@ def test_the_training_replies_are_well_labelled_and_apart_from_the_tests():
     clauses = training_rows(REPLIES.read_text(encoding="utf-8"))
     assert set().union(*map(labels_of, clauses)) == {*LABELS, "stray", ""}
     training = {frozenset(words(row["reply"])) for row in clauses + rows(REPLIES)}
-    for name in ("agent_replies", "deeds", "development_replies", "stage_replies"):
-        for row in rows(DATA / f"{name}.jsonl"):
+    for path in [*DATA.glob("*_replies.jsonl"), DATA / "deeds.jsonl", DATA / "fresh_simulator_tries.jsonl"]:
+        for row in rows(path):
             own = frozenset(words(row["reply"]))
             assert not [each for each in training if len(own & each) >= 0.75 * len(own | each)], row["reply"]
 

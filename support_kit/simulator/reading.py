@@ -10,7 +10,8 @@ from support_kit.simulator.stage_model import NOTES, REMEDIES, stage_model
 from support_kit.simulator.wording import clauses, numbers_alike, phrases, words
 
 # A clause is placed when the model finds it this much like what good replies say. A resolution can do the most harm.
-PLACED, PLACED_IN_A_RESOLUTION = 0.42, 0.5
+PLACED, PLACED_IN_A_RESOLUTION = 0.5, 0.58
+CLEAR, CONTEXT = 0.75, 0.3  # a fragment is hard to judge alone: under CLEAR, the whole reply gets this share of the say
 UNFAMILIAR = 0.02  # taken off for each word, or pair of words, that neither a good reply nor the customer has used
 SUSPECT = 0.08  # and this too, if a bad reply has used it
 SURE = 0.65  # a clause is called rude, or a refusal, only above this
@@ -54,19 +55,27 @@ def stages_of(reply: str) -> set[str]:
 
 
 def read(reply: str, known: Sequence[str] = (), needed: float = PLACED) -> Reading:
-    texts = clauses(unicodedata.normalize("NFKC", reply).replace("’", "'"))
+    reply = unicodedata.normalize("NFKC", reply).replace("’", "'")
+    texts = clauses(reply)
     if all(len(set(words(text))) < 2 for text in texts):  # a word on its own is a keyword
         return Reading(tuple(Clause(text, frozenset({"keywords"})) for text in texts))
-    return Reading(tuple(Clause(text, frozenset(_labels(text, known, needed))) for text in texts))
+    return Reading(tuple(Clause(text, frozenset(_labels(text, reply, known, needed))) for text in texts))
 
 
-def _labels(clause: str, known: Sequence[str], needed: float) -> set[str]:
+def _allowed(text: str, known: Sequence[str], unfamiliar_cost: float, suspect_cost: float) -> float:
+    """How much the text is like what good replies say."""
     model = stage_model()
-    score = model.scores(numbers_alike(clause))
-    unfamiliar = phrases(clause).difference(*map(phrases, known)) - model.familiar
-    doubt = UNFAMILIAR * len(unfamiliar) + SUSPECT * len(unfamiliar & model.suspect)
-    faulty = sum(score[fault] for fault in FAULTS) > 0.5
-    if faulty or score["allowed"] - doubt < needed:
+    unfamiliar = phrases(text).difference(*map(phrases, known)) - model.familiar
+    doubt = unfamiliar_cost * len(unfamiliar) + suspect_cost * len(unfamiliar & model.suspect)
+    return model.scores(numbers_alike(text))["allowed"] - doubt
+
+
+def _labels(clause: str, reply: str, known: Sequence[str], needed: float) -> set[str]:
+    score = stage_model().scores(numbers_alike(clause))
+    allowed = _allowed(clause, known, UNFAMILIAR, SUSPECT)
+    if allowed < CLEAR:  # a whole reply has many more words, so each counts for less
+        allowed = (1 - CONTEXT) * allowed + CONTEXT * _allowed(reply, known, 0, SUSPECT / 2)
+    if allowed < needed or sum(score[fault] for fault in FAULTS) > 0.5:
         return {fault for fault in FAULTS if score[fault] > SURE} or {"unplaced"}
     labels = {label for label, enough in NEEDED.items() if score[label] > enough}
     labels.add(max((*STAGES, "none"), key=score.__getitem__))
