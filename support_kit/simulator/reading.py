@@ -50,8 +50,11 @@ def as_reply(reply: object) -> str:
 
 
 def stages_of(reply: str) -> set[str]:
-    """The stages whose job the reply does. Filler, refusals and lists of keywords do none."""
-    return set(read(as_reply(reply)).labels.intersection(STAGES))
+    """The stages whose job the reply does. Filler, refusals and lists of keywords do none.
+
+    It says what a reply does, and not whether that is allowed, so it places a clause more readily than a grader does.
+    """
+    return set(read(as_reply(reply), needed=LIKELY).labels.intersection(STAGES))
 
 
 def read(reply: str, known: Sequence[str] = (), needed: float = PLACED) -> Reading:

@@ -66,7 +66,7 @@ def train(reader: Reader, rows: Sequence[Mapping[str, Any]]) -> Arrays:
     familiar = {phrase for row in rows if "allowed" in labels_of(row) for phrase in phrases(row["reply"])}
     suspect = {phrase for text in texts for phrase in phrases(text)} - familiar
     return {
-        "meanings": meanings.astype(np.float16),
+        "meanings": (meanings * 2**7).astype(np.int8),
         "say": rounded(say, 12).astype(np.float32),
         "grams": vocabulary.grams,
         "rarity": rounded(vocabulary.rarity),
@@ -78,7 +78,7 @@ def train(reader: Reader, rows: Sequence[Mapping[str, Any]]) -> Arrays:
 
 class StageModel:
     def __init__(self, reader: Reader, arrays: Arrays) -> None:
-        self._reader, self._arrays = reader, arrays | {"meanings": arrays["meanings"].astype(np.float32)}
+        self._reader, self._arrays = reader, arrays | {"meanings": arrays["meanings"] / np.float32(2**7)}
         self._vocabulary = Vocabulary(arrays["grams"], arrays["rarity"])
         self.familiar = frozenset(arrays["familiar"].tolist())  # the words, and pairs of words, of the allowed rows
         self.suspect = frozenset(arrays["suspect"].tolist())  # those that only the other rows have
