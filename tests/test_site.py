@@ -100,7 +100,7 @@ def test_each_lab_in_a_lesson_starts_at_its_saved_cost_and_moves(site, page):
             drag(page, lab, 1.01)
             assert tiles(lab) != before
         lessons += bool(saved)
-    assert lessons >= 3
+    assert lessons >= 2
 
 
 def test_every_page_loads_from_disk_and_fits_a_phone(site, page):

@@ -60,7 +60,7 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def page(agent, folder):
     with course_in_browser(folder) as page:
-        page.locator(".sk-still svg").first.wait_for()  # a lesson that has not been run keeps its charts
+        page.locator(".sk style").first.wait_for(state="attached")  # a lesson that has not been run keeps its styles
         close(page)
         write_notebook(folder / "course/all.ipynb", [SETUP, *WIDGETS.values()])
         open_notebook(page, "all.ipynb")
