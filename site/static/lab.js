@@ -26,7 +26,7 @@ function drawCosts(lab, reel, now, cost) {
 
   const [bottom, step] = axis(least, Math.max(...costs)), grid = [...chart.querySelectorAll("path")];
   grid.forEach((line, place) => (line.nextElementSibling.textContent = whole(bottom + place * step)));
-  const floor = grid[0].getBBox(), rise = grid[1].getBBox().y - floor.y;
+  const floor = grid[0].getBBox(), rise = (grid[5].getBBox().y - floor.y) / 5;
   const place = (frame) => [floor.x + Math.min(frame.at, 1) * floor.width, floor.y + (rise * (cost(frame) - bottom)) / step];
   chart.querySelector("polyline").setAttribute("points", frames.map(place).join(" "));
   chart.querySelectorAll("circle").forEach((circle, which) => {
