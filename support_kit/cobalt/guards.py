@@ -9,6 +9,7 @@ from support_kit.agent.reading import NO_INTENT, SURE, separate_requests, withou
 from support_kit.cobalt.own_order import named_orders
 from support_kit.cobalt.questions import INTENT, SECOND_REQUEST
 from support_kit.cobalt.which_order import which_orders
+from support_kit.decide.questions import Value
 from support_kit.records.facts import Facts
 from support_kit.text.language import UNKNOWN, language_of
 from support_kit.text.sentences import clauses
@@ -76,7 +77,7 @@ def several_requests(case: Case) -> bool:
     return case.decision(SECOND_REQUEST.name).is_yes and not (tells_of_each or "intent_chosen" in case.flags)
 
 
-def _sure_intents(case: Case) -> set[object]:
+def _sure_intents(case: Case) -> set[Value]:
     """Those of single clauses. "I want my money back" goes with any complaint, so it is no second request."""
     intents = [without_llm(case.engine).decide(each, [INTENT])["intent"] for each in clauses(case.text)]
     return {each.value for each in intents if each.confidence >= SURE} - {NO_INTENT, "refund_other"}
