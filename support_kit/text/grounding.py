@@ -119,7 +119,9 @@ class _Known:
             return True
         match claim.kind:
             case "amount":
-                return value[1] in ("", facts.currency) and value[0] in self._amounts(claim, reply)
+                # A tool's result gives a fee as 4.50, with no currency.
+                bare = [number(s.value) for s in self.stated if s.kind == "number" and "." in s.value]
+                return value[1] in ("", facts.currency) and value[0] in self._amounts(claim, reply) + bare
             case "number":  # a count ("2 payments"), or an amount without its currency
                 return value in ("1", "2", "3") or number(value) in self._amounts(claim, reply)
             case "date":
