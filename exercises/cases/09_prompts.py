@@ -2,20 +2,23 @@
 
 from dataclasses import replace
 
+from support_kit import load_scenarios
 from support_kit.course.exercise import Exercise, Trial
 from support_kit.course.goals import compare
-from support_kit.course.lessons import agent_after, course_stack, course_tickets
+from support_kit.course.lessons import agent_after, course_stack
 from support_kit.decide import Answer, Provider
+from support_kit.text.messages import own_words
 
 
 def agent_with(second_opinion):
     """The learner's function answers the question `intent`. The other questions go to the cascade, as before."""
     agent, model, llm = agent_after(8), course_stack().model_provider, course_stack().llm_provider
     threshold = agent.engine.thresholds.get("intent", "model")
+    first_messages = {own_words(ticket) for ticket in load_scenarios()}  # a later "yes" needs no LLM
 
     def ask(text, questions):
         asked = [question for question in questions if question.name == "intent"]
-        if not asked:
+        if not asked or text not in first_messages:
             return {}
 
         def ask_llm():
@@ -38,7 +41,7 @@ def on_tickets(second_opinion):
         wrong.extend(report.counts["wrong_intents"] for report in reports)
         return wrong[1] < wrong[0]
 
-    met, figures = compare(trusting, agent_with(second_opinion), course_tickets(), "fewer wrong intents", fewer)
+    met, figures = compare(trusting, agent_with(second_opinion), load_scenarios(), "fewer wrong intents", fewer)
     return met, figures | {"Wrong intents": "{} before, and {} with yours".format(*wrong)}
 
 
