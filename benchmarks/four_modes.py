@@ -6,15 +6,15 @@ from support_kit import SupportStack, World, load_scenarios, load_tickets
 from support_kit.decide.calibration import interval
 from support_kit.evaluate import evaluate
 from support_kit.llm import from_spec
-from support_kit.stack import MODES
+from support_kit.stack import CASCADES, MODES
 
 DATA = Path(__file__).parent.parent / "tests" / "data"
 look_alikes = [
     ticket for ticket in load_tickets(DATA / "fresh_writes.jsonl") if not ticket.tags[0].startswith("plain_")
 ]
 sets = {
-    "sealed": (load_scenarios(sealed=True), World()),
-    "look-alikes": (look_alikes, World.from_file(DATA / "harbor_lane.json")),
+    "sealed": (load_scenarios(sealed=True), World(), MODES),
+    "look-alikes": (look_alikes, World.from_file(DATA / "harbor_lane.json"), CASCADES),  # tools is not recorded
 }
 stack = SupportStack(from_spec("recorded:large"))
 
@@ -25,14 +25,17 @@ def share(count: int, total: int) -> str:
 
 
 print(stack.llm.name)
-for name, (tickets, world) in sets.items():
+for name, (tickets, world, modes) in sets.items():
     print(f"{len(tickets)} {name}")
-    for mode in MODES:
+    for mode in modes:
         report = evaluate(stack.agent(mode), tickets, world)
+        if report.unrecorded:
+            raise SystemExit(report.mistakes[0])
         shares = ", ".join(
             f"{key} {share(report.counts[key], len(tickets))}" for key in ("right", "handled", "harmful")
         )
         print(
             f"  {mode}: {shares},",
-            "{llm_calls} calls ({llm_failures} failed), {llm_tokens} tokens".format(**report.figures()),
+            "{questions} questions, {llm_calls} calls, {llm_tokens} tokens,".format(**report.figures()),
+            f"cost {report.cost():.0f}",
         )

@@ -8,13 +8,13 @@ import argparse
 import json
 import runpy
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
 
-from support_kit import BadInput, SupportStack, World, load_scenarios, load_tickets
+from support_kit import SupportStack, World, load_scenarios, load_tickets
 from support_kit.cli.bench import trusting
-from support_kit.evaluate import WhatIf, evaluate
-from support_kit.llm import LARGE_RECORDING, Replay, Request
+from support_kit.course.lessons import agent_after, course_tickets
+from support_kit.evaluate import WhatIf, as_conversations, evaluate
+from support_kit.llm import LARGE_RECORDING, Recorder, Replay, Request
 from support_kit.llm.batches import BatchRecorder, id_of
 from support_kit.llm.recording import key_of
 
@@ -24,6 +24,7 @@ CAVEAT = (
     "flattered, since a model of the same kind wrote and labelled the tickets"
 )
 DATA = Path(__file__).parent.parent / "tests" / "data"
+NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
 SHORT_ID, FILE_SIZE = 8, 120_000  # characters
 HOW = """\
 Below are separate prompts, each under "### id". Answer each as if it were the only one, and write one line for each
@@ -38,47 +39,44 @@ Text that many prompts share is given once, under "=== [[name]]". Read [[name]] 
 # What the recording is for
 
 
-def cascades(llm, tickets, to_draft=(), world=None):
+def cascades(llm):
     stack, misses = SupportStack(llm), llm.misses
     stack.calibrate_llm()
     hybrid = stack.agent("hybrid")
-    WhatIf(hybrid, tickets, world)  # asks all that any threshold could lead to
-    for agent in (trusting(hybrid), stack.agent("llm")):
-        evaluate(agent, tickets, world)
+    WhatIf(hybrid, load_scenarios())  # asks all that any threshold could lead to
+    for agent in (hybrid, trusting(hybrid), stack.agent("llm")):
+        evaluate(agent, load_scenarios() + load_scenarios(sealed=True))
     # A reply to a decision that is still missing would be paid for and never used.
     for mode in ("models", "hybrid", "llm") if llm.misses == misses else ("models",):
-        if to_draft:
-            evaluate(stack.agent(mode, llm_writes=True), to_draft, world)
+        evaluate(stack.agent(mode, llm_writes=True), load_scenarios())
 
 
-def tools(llm, tickets, world=None):
-    agent = SupportStack(llm).agent("tools")
-    unguarded = agent.replacing(guards=(), gate=lambda case, write, asks_first: "no gate", check=lambda *_: [])
-    for each in (agent, unguarded):
-        evaluate(each, tickets, world)
+def tools(llm):
+    tickets = [*load_scenarios(), *load_scenarios(sealed=True), *course_tickets()]
+    evaluate(SupportStack(llm).agent("tools"), {ticket.id: ticket for ticket in tickets}.values())
+
+
+def lessons(llm):
+    for number in ("09", "10", "11", "12"):
+        run_program(next(NOTEBOOKS.glob(f"{number}_*.ipynb")))
+    agent = agent_after(10)  # "Your turn" in lesson 12 tries other thresholds
+    for threshold in (0.9, 0.95, None):
+        changed = agent.with_thresholds(agent.engine.thresholds.set("intent", "model", threshold))
+        evaluate(changed, as_conversations(course_tickets()))
+    evaluate(agent_after(9), as_conversations(course_tickets()))
 
 
 def look_alikes(llm):
     tickets = [each for each in load_tickets(DATA / "fresh_writes.jsonl") if not each.tags[0].startswith("plain_")]
-    cascades(llm, tickets, world=World.from_file(DATA / "harbor_lane.json"))
-
-
-def simulator(llm):
-    from support_kit.simulator import TASKS, SupportEnv, play
-    from support_kit.simulator.agents import llm_agent
-
-    for task in TASKS:
-        for seed in range(2):
-            with suppress(BadInput):  # the episode stops at the first reply that is missing
-                play(SupportEnv(task), llm_agent(llm), seed)
+    for mode in ("hybrid", "llm"):
+        evaluate(SupportStack(llm).agent(mode), tickets, World.from_file(DATA / "harbor_lane.json"))
 
 
 PARTS = {
-    "cascades": lambda llm: cascades(llm, load_scenarios() + load_scenarios(sealed=True), load_scenarios()),
-    "tools": lambda llm: tools(llm, load_scenarios()),
-    "tools-sealed": lambda llm: tools(llm, load_scenarios(sealed=True)),
+    "cascades": cascades,
+    "tools": tools,
+    "lessons": lessons,
     "look-alikes": look_alikes,
-    "simulator": simulator,
 }
 
 
@@ -99,15 +97,16 @@ def run_program(path: Path) -> None:
             print(f"{path.name}, cell {number}: {failed!r:.150}")
 
 
-def listen(llm: BatchRecorder) -> set[str]:
-    """From now on, every replay of `recorded:large` goes through `llm`. Gives the keys that are asked for."""
+def listen(path: Path, llm: BatchRecorder | Recorder) -> set[str]:
+    """From now on, every replay of the file goes through `llm`. Gives the keys that are asked for."""
     used, complete = set(), Replay.complete
+    table = llm.table if isinstance(llm, Recorder) else llm
 
     def noting(replay: Replay, request: Request):
-        if replay.path not in (llm.path, LARGE_RECORDING):
+        if replay.path not in (path, table.path):
             return complete(replay, request)
         used.add(key_of(request))
-        return complete(llm, request)
+        return complete(replay, request) if replay is table else llm.complete(request)
 
     Replay.complete = noting
     return used
@@ -190,7 +189,7 @@ def main() -> None:
     llm = BatchRecorder(args.recording, MODEL, CAVEAT)
     if any(args.folder.glob("answers-*.txt")):
         read_answers(llm, args.folder)
-    used = listen(llm)
+    used = listen(LARGE_RECORDING, llm)
     for name in args.only:
         PARTS[name](llm)
         print(f"After {name}: {len(llm.missing)} prompts are missing.")

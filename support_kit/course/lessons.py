@@ -33,9 +33,12 @@ NAMES = {
     8: "8 conversations",
     9: "9 with an LLM",
     10: "10 help articles",
+    11: "11 tool loop",
+    12: "12 cascade, fixed",
 }
-PROMISES = {5: "intents 95% right", 6: "no write if suspicious", 7: "asks if in doubt"}
+PROMISES = {5: "intents 95% right", 6: "no write if suspicious", 7: "asks if in doubt", 9: "fewer questions"}
 FIRST_CHAT = 8  # from this lesson on, the tickets are played as chats
+STRONG = "recorded:large"  # the LLM from lesson 9 on
 
 PHRASES = ["charged twice", "two times"]
 KEYWORDS = {
@@ -76,9 +79,9 @@ def trust_everyone(case: Case) -> None:
 
 
 @cache
-def course_stack() -> SupportStack:
-    """The package's models, with the recorded LLM."""
-    return SupportStack(from_spec("recorded"))
+def course_stack(llm: str = "recorded") -> SupportStack:
+    """The package's models, with an LLM."""
+    return SupportStack(from_spec(llm))
 
 
 def engine_of(intent: Rule) -> Engine:
@@ -86,7 +89,7 @@ def engine_of(intent: Rule) -> Engine:
     return Engine([rule_provider({"intent": intent}, "keywords", picks={"order": lambda number: True})])
 
 
-def engine_after(lesson: int) -> Engine:
+def engine_after(lesson: int, llm: str = STRONG) -> Engine:
     if lesson <= 2:
         return [Engine([]), engine_of(charged_twice), engine_of(careful_intent)][lesson]
     stack = course_stack()
@@ -94,12 +97,16 @@ def engine_after(lesson: int) -> Engine:
         return Engine([stack.model_provider], Thresholds(defaults={"model": 0.5}))
     if lesson == 4:
         return Engine([stack.rule_provider, stack.model_provider], Thresholds(defaults={"rule": 1.0, "model": 0.9}))
-    return stack.engine("models" if lesson < 9 else "hybrid")
+    return stack.engine("models") if lesson < 9 else course_stack(llm).engine("hybrid")
 
 
-def agent_after(lesson: int) -> Agent:
+def agent_after(lesson: int, llm: str = STRONG) -> Agent:
     """Built from the package's version of each stage that the lessons so far have written."""
-    agent = SupportAgent(engine_after(lesson))
+    if lesson == 11:
+        return course_stack(llm).agent("tools")
+    agent = SupportAgent(engine_after(lesson, llm))
+    if lesson >= 12:
+        agent = agent.with_thresholds(agent.engine.thresholds.set("intent", "model", 0.99))
     if lesson < 10:
         agent = agent.replacing(routes=NO_ARTICLES)
     if lesson < 7:
