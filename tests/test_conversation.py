@@ -278,3 +278,8 @@ def test_a_mail_that_may_hold_two_requests_drops_neither(agent):
     message = "Couple of things\nOrder 7730 was billed twice, so refund the extra. Separately, cancel my membership."
     outcome, _ = agent.handle({"customer_id": "C-1002", "message": message}, World())
     assert outcome.action == "escalate_triage" and "more than one thing" in outcome.reply
+
+
+def test_a_number_that_is_corrected_within_the_message(agent):
+    [outcome] = turns(agent, World(), "where is 7730, oh no i meant 7802")
+    assert (outcome.action, outcome.order_id) == ("order_status", "7802")

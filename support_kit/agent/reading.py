@@ -1,6 +1,7 @@
 """Reading a message: which words are the customer's, what kind of turn it is, and how many requests it holds."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple, Self
 
@@ -126,15 +127,18 @@ def without_llm(engine: Engine) -> Engine:
     return replace(engine, providers=[each for each in engine.providers if each.plane != "llm"])
 
 
-def separate_requests(case: Case) -> dict[str, str]:
-    """The words of each request in a message, by intent. A clause that asks for another thing starts a new one."""
+def separate_requests(case: Case, reword: Callable[[str], str] = str) -> dict[str, str]:
+    """The words of each request in a message, by intent. A clause that asks for another thing starts a new one.
+
+    `reword` may put a clause in words that the model knows better.
+    """
     pieces = clauses(case.text)
     if not 2 <= len(pieces) <= MOST_CLAUSES:
         return {}
     requests: dict[str, list[str]] = {}
     current: list[str] = []
     for piece in pieces:
-        intent, kind = without_llm(case.engine).decide(piece, [case.agent.questions[0], TURN]).values()
+        intent, kind = without_llm(case.engine).decide(reword(piece), [case.agent.questions[0], TURN]).values()
         if _asks(intent, kind):
             name = str(intent.value)
             if name in requests and kind.value == "question" and kind.confidence >= SURE and not leans_back(piece):
@@ -148,6 +152,8 @@ def _asks(intent: Decision, kind: Decision) -> bool:
     """Is this clause a request? An unsure one counts too, and gets its menu: none is dropped in silence."""
     if intent.value == NO_INTENT:
         return intent.accepted and kind.value == "request" and kind.confidence >= SURE
-    if kind.value in (*ASKS_NOTHING, "correction") or (kind.value == "answer" and kind.confidence >= SURE):
-        return False  # "It is number 7730" belongs to the request before it
+    if kind.value in ("answer", "no"):  # "It is number 7730" belongs to the request before it. "End my plan" is no no.
+        return kind.confidence < SURE <= intent.confidence
+    if kind.value in (*ASKS_NOTHING, "correction"):
+        return False
     return intent.accepted or intent.confidence >= LIKELY

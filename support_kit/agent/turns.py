@@ -25,7 +25,7 @@ def take_turn(case: Case, state: State, kind: str, message: Message) -> None:
     is_help = case.agent.routes.get(str(case.decision("intent").value)) is answer_from_articles
     if kind == "follow_up" and is_help and state.question:
         kind = "question"
-    if is_help and state.request and leans_back(case.text) and not article_for(case):
+    if is_help and state.request and _leans_on(case, state, state.request) and not article_for(case):
         case.rule("leans on an earlier turn", True, state.request.text)  # "is there a fee for that?"
         case.request.text = f"{state.request.text}\n{case.text}"
     if kind in (*SUPPLIES_A_DETAIL, *SMALL_TALK, "no", "unclear", "wait") and _surely_new(case, state):
@@ -59,7 +59,7 @@ def _while_open(case: Case, state: State, request: Request, question: Facts, kin
         _ask_again(case, state, "wait")
     elif is_menu and kind not in (*SMALL_TALK, "unclear", "question"):
         _instead_of_menu(case, state, request, question)
-    elif is_guarded(case) or (kind == "request" and other_intent):
+    elif is_guarded(case) or (kind == "request" and other_intent) or _corrects_the_request(case, state, kind):
         case.parts.append(case.resolve("aside", form="dropped"))
         _start(case, state)
     elif kind == "question" or (kind == "follow_up" and other_intent):
@@ -84,7 +84,7 @@ def _while_idle(case: Case, state: State, kind: str, message: Message) -> None:
     last = state.request
     just_wrote = bool(last and last.wrote and state.done)
     is_short = len(case.text.split()) <= FEW_WORDS
-    if kind in ASKS_NOTHING and not just_wrote and _may_be_a_request(case):
+    if kind in ASKS_NOTHING and not just_wrote and _may_be_a_request(case, state):
         kind = "request"
     if (kind == "undo" and state.done) or (kind == "no" and just_wrote and not is_no(message.answer)):
         reason = f"the customer wants this undone: {state.done}"
@@ -275,10 +275,22 @@ def _to_a_person(case: Case, state: State, request: Request, reason: str) -> Non
     _serve_all(case, state, [])
 
 
-def _may_be_a_request(case: Case) -> bool:
+def _corrects_the_request(case: Case, state: State, kind: str) -> bool:
+    """An offer with no detail has nothing else to correct: "sorry, I meant my order"."""
+    return kind == "correction" and bool(state.offer and state.request and not state.request.details)
+
+
+def _leans_on(case: Case, state: State, last: Request) -> bool:
+    """A help question with "that" in it, about the open request or the last help question."""
+    same_intent = getattr(last.decisions.get("intent"), "value", None) == case.decision("intent").value
+    return leans_back(case.text) and bool(state.question or same_intent)
+
+
+def _may_be_a_request(case: Case, state: State) -> bool:
     """Small talk would drop a request in silence, so a doubtful reading gives way to any sign of one."""
     has_sign = case.decision("intent").value != NO_INTENT or len(case.text.split()) > FEW_WORDS
-    return has_sign and case.decision("turn").confidence < LEANS
+    refuses_nothing = case.decision("turn").value == "no" and not state.request
+    return has_sign and (refuses_nothing or case.decision("turn").confidence < LEANS)
 
 
 def _surely_new(case: Case, state: State) -> bool:

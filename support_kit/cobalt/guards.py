@@ -1,11 +1,11 @@
 """Cobalt Market's guards: the two that any business has, and its own for second requests, languages and its goods."""
 
-import re
-from collections.abc import Sequence
+from functools import partial
 
 from support_kit.agent.case import Case, Guard
 from support_kit.agent.guards import security, wants_a_person
 from support_kit.agent.reading import NO_INTENT, SURE, separate_requests, without_llm
+from support_kit.cobalt.general_words import general
 from support_kit.cobalt.own_order import named_orders
 from support_kit.cobalt.questions import INTENT, SECOND_REQUEST
 from support_kit.cobalt.which_order import which_orders
@@ -13,11 +13,8 @@ from support_kit.decide.questions import Value
 from support_kit.records.facts import Facts
 from support_kit.text.language import UNKNOWN, language_of
 from support_kit.text.sentences import clauses
-from support_kit.text.tags import tags_in, values
 
 SUSPICION = 0.1  # from this chance of a second request on, a chat's clauses are read one by one
-MOST_WORDS = 60  # of a message, in which goods are looked for
-GENERAL_WORDS = {"en": ("order", "membership"), "es": ("pedido", "membresía"), "de": ("Bestellung", "Mitgliedschaft")}
 
 
 def separate(case: Case) -> dict[str, str]:
@@ -27,7 +24,7 @@ def separate(case: Case) -> dict[str, str]:
     suspected = dict(case.decide(SECOND_REQUEST).ranked).get(True, 0.0) >= SUSPICION
     if not (case.chat and (suspected or case.decision("intent").value == "product_question")):
         return {}
-    requests = separate_requests(case)
+    requests = separate_requests(case, partial(general, case))
     if {"refund_duplicate_charge", "refund_other"} <= requests.keys():
         orders, today = case.call("list_orders"), case.world.settings.today
         words = requests["refund_other"]
@@ -40,26 +37,11 @@ def separate(case: Case) -> dict[str, str]:
 
 
 def in_general_words(case: Case) -> None:
-    """The model knows no store's goods or plans. So an unsure chat is read again, with "order" for "mic stand"."""
-    if not case.chat or case.decision("intent").accepted:
-        return
-    order, membership = GENERAL_WORDS[case.language]
-    orders, plan, today = case.call("list_orders"), case.call("get_subscription"), case.world.settings.today
-    goods = [word for each in orders for item in each.items for word in re.findall(r"\w{3,}", item)]
-    for word in re.findall(r"\w{3,}", case.text)[:MOST_WORDS]:
-        if values(tags_in(word), "goods") and which_orders(word, orders, today):  # another name for one of them
-            goods.append(word)
-    text = _replaced(_replaced(case.text, [plan.plan] if plan else [], membership), goods, order)
-    if text != case.text:
+    """An unsure chat is read once more, in words that the model knows."""
+    if case.chat and not case.decision("intent").accepted and (text := general(case, case.text)) != case.text:
         intent = without_llm(case.engine).decide(text, case.agent.questions[:1])["intent"]
         if case.rule("it is clear in general words", intent.accepted and intent.value != NO_INTENT, text):
             case.decisions["intent"] = intent
-
-
-def _replaced(text: str, names: Sequence[str], word: str) -> str:
-    """Each run of these names becomes the one word."""
-    name = f"(?:{'|'.join(map(re.escape, names))})s?"
-    return re.sub(rf"(?i)\b{name}(?:[ -]{name})*\b", word, text) if names else text
 
 
 def one_request(case: Case) -> Facts | None:

@@ -61,10 +61,11 @@ def _number(case: Case) -> tuple[str | None, set[str]]:
         return chosen if case.call("lookup_order", order_id=chosen or "") else case.details.get("order"), set()
     meant, denied = _meant(_candidates(case))
     guess = case.decision("order")
-    if "follow_up" not in case.flags and case.rule("order is named", guess.accepted and guess.value):
+    corrected = case.chat and len({candidate.value for candidate in _candidates(case)}) > len(meant)
+    is_named = guess.accepted and guess.value and (guess.value in meant or not corrected)
+    if "follow_up" not in case.flags and case.rule("order is named", is_named):
         return str(guess.value), denied
     own = [number for number in meant if case.call("lookup_order", order_id=number)]
-    corrected = len({candidate.value for candidate in _candidates(case)}) > len(meant)
     if len(own) == 1 and ("follow_up" in case.flags or guess.value == own[0] or corrected):
         case.settle("order", own[0], "the customer gives this number, and the records know it")
         case.plain = case.plain and not corrected
@@ -86,7 +87,8 @@ def _meant(candidates: Sequence[Candidate]) -> tuple[list[str], set[str]]:
         if listed("correction") & set(words(re.split(r"\d", candidate.before)[-1])):
             meant = []
         before = _CLAUSE_END.split(_NUMBER_SIGN.sub("", candidate.before))[-1]
-        if listed("negation") & set(words(before)[-3:]):
+        last_words = words(before)[-3:]
+        if listed("negation") & set(last_words) and last_words[-1] not in listed("correction"):  # "no I mean 7731"
             denied.add(candidate.value)
         elif candidate.value not in meant:
             meant.append(candidate.value)
