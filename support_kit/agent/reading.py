@@ -70,7 +70,7 @@ def state_after(previous: Outcome | None, customer_id: str) -> State:
     state = previous.state.model_copy(deep=True)
     if not state.turn and previous.intent and previous.action.startswith("ask_"):  # as an earlier release stored it
         words = {"message": previous.message, "text": previous.message, "said": previous.message}
-        state.request = Request(id=previous.message, decisions=previous.decisions, **words)  # type: ignore[arg-type]
+        state.request = Request(id=previous.message, decisions=previous.decisions, **words)
         state.question = previous.facts.model_copy(update={"asked": previous.action.removeprefix("ask_")})
         state.offer = Offer(facts=previous.facts) if previous.facts.proposed else None
         state.language = previous.language
