@@ -20,6 +20,7 @@ def weak_llm(llm: Recorder) -> None:
     stack.calibrate_llm()
     hybrid = stack.agent("hybrid")
     WhatIf(hybrid, tickets + load_scenarios(sealed=True))  # asks all that any threshold could lead to
+    evaluate(stack.agent("llm"), load_scenarios(sealed=True))
     for agent in progress([stack.agent("models"), hybrid, trusting(hybrid), stack.agent("llm")], "Replies"):
         evaluate(agent.replacing(writer=llm_writer(llm)), tickets)
 

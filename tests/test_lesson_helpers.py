@@ -34,11 +34,12 @@ def test_the_course_has_each_ticket_once_and_no_sealed_one():
 
 @pytest.mark.slow
 def test_each_lesson_gains_a_share_of_the_gap_or_buys_a_promise():
-    board = scoreboard_after(10)
+    board = scoreboard_after(12)
     rows = board.frame
-    assert board.mistakes == [] and list(rows.index[1:-1]) == [NAMES[lesson] for lesson in range(1, 11)]
-    for lesson, (before, after) in enumerate(pairwise(rows.gap_closed[:-1]), start=1):
+    assert board.mistakes == [] and list(rows.index[1:-1]) == [NAMES[lesson] for lesson in range(1, 13)]
+    for lesson, (before, after) in enumerate(pairwise(rows.gap_closed[:12]), start=1):
         assert after > before or lesson in PROMISES, NAMES[lesson]
+    assert rows.gap_closed[NAMES[12]] > rows.gap_closed[NAMES[10]]  # lesson 12 goes back to the cascade
     assert rows.harmful[NAMES[6]] > 0 and not rows.harmful[NAMES[7] :].any()
 
 

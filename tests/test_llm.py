@@ -12,15 +12,16 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from scripted import ticket, told
 
-from support_kit import BadInput, Thresholds, World, load_scenarios
+from support_kit import BadInput, SupportStack, Thresholds, World, load_scenarios
 from support_kit.agent.guards import INJECTION, WANTS_HUMAN
+from support_kit.base import SCENARIOS
 from support_kit.cobalt.questions import INTENT, TRIAGE
 from support_kit.decide import Answer
 from support_kit.decide.llm_provider import llm_provider, prompt_for, request_for
 from support_kit.decide.trace import Trace, tracing
 from support_kit.evaluate import evaluate
 from support_kit.files.cache import digest
-from support_kit.llm import CutOff, LLMError, Recorder, Request, from_spec
+from support_kit.llm import CHAT_RECORDING, CutOff, LLMError, Recorder, Request, from_spec
 from support_kit.llm.recording import key_of
 from support_kit.llm.schemas import arguments_for
 from support_kit.text.writer import llm_writer
@@ -402,3 +403,12 @@ def test_a_bad_recording_is_refused_by_name(tmp_path, content, cause):
     (tmp_path / "r").write_bytes(content)
     with pytest.raises(BadInput, match=cause):
         from_spec(f"recorded:{tmp_path / 'r'}")
+
+
+def test_each_recorded_draft_of_the_small_chat_model_has_a_label():
+    labelled = {json.loads(line)["draft"] for line in (SCENARIOS / "labelled_drafts.jsonl").read_bytes().splitlines()}
+    tickets = [ticket for ticket in load_scenarios() if ticket.language == "en"][:60]
+    agent = SupportStack(from_spec(f"recorded:{CHAT_RECORDING}")).agent("models", llm_writes=True)
+    report = evaluate(agent, tickets)
+    checks = [event for scored in report.scored for event in scored.summary.trace.events if "draft" in event.data]
+    assert report.mistakes == [] and {event.data["draft"] for event in checks} == labelled
