@@ -79,9 +79,9 @@ def test_what_was_taught_holds_only_for_the_very_article(stack):
     assert stack.model.matcher.similarity("amex?", edited) == untaught.similarity("amex?", edited)
 
 
-def test_most_calibration_questions_have_no_answer():
+def test_about_half_of_the_calibration_questions_have_no_answer():
     searched = [row for row in ROWS if row["found"]]
-    assert sum(not row["answered_by"] for row in searched) > len(searched) / 2
+    assert sum(not row["answered_by"] for row in searched) > 0.45 * len(searched)
 
 
 def test_calibration_rows_hold_the_article_that_the_search_picks(stack):

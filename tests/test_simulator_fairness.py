@@ -46,6 +46,7 @@ def test_replies_that_were_once_misjudged(row):
         assert "thank" not in step.answer.lower()
 
 
+@pytest.mark.slow
 def test_the_development_replies():
     results = [
         (row["correct"], said(row["task"], row["stage"], row["reply"]).correct)
@@ -55,6 +56,7 @@ def test_the_development_replies():
         assert results.count((label, label)) >= 0.95 * sum(wanted == label for wanted, _ in results)
 
 
+@pytest.mark.slow
 def test_the_training_replies_are_well_labelled_and_apart_from_the_tests():
     clauses = training_rows(REPLIES.read_text(encoding="utf-8"))
     assert set().union(*map(labels_of, clauses)) == {*LABELS, "stray", ""}
