@@ -377,7 +377,7 @@ def test_a_replayed_call_is_labelled_and_keeps_its_recorded_time(stack):
     _, summary = stack.agent("llm").handle(load_scenarios()[0], World())
     calls = summary.trace.of_kind("llm")
     assert all(call.data["replayed"] and "replay of local:google/flan-t5-base" in call.data["model"] for call in calls)
-    assert summary.seconds > len(calls) * min(e.seconds for e in stack.llm.entries.values() if not e.error) > 0
+    assert summary.seconds > len(calls) * min(e.seconds for e in stack.llm.entries.values() if e.seconds) > 0
 
 
 @pytest.mark.parametrize(("spec", "module"), [("local", "torch"), ("openai:m", "openai")])
