@@ -120,3 +120,13 @@ def test_a_file_that_is_no_database_is_left_as_it_was(tmp_path):
     with pytest.raises(BadInput, match="cannot be used as a database"):
         World(db=path)
     assert path.read_bytes() == b"my notes " * 50
+
+
+def test_a_database_is_read_after_a_kill_in_the_middle_of_a_write(tmp_path):
+    world = World(db=tmp_path / "s.db")
+    world.db.query("PRAGMA cache_size = 1")  # so the half-made change reaches the file
+    with world.db.transaction(keep=False):
+        world.db.query("UPDATE orders SET record = zeroblob(9000)")
+        for suffix in ("", "-journal"):
+            (tmp_path / f"killed.db{suffix}").write_bytes((tmp_path / f"s.db{suffix}").read_bytes())
+    assert World(db=tmp_path / "killed.db", read_only=True).orders == world.orders

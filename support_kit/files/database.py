@@ -69,8 +69,9 @@ class Database:
                 self.path or ":memory:", timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
             )
             if isinstance(path, ReadOnly):
+                # Not "ro": SQLite must be free to roll back what a killed process left half written.
                 with closing(
-                    sqlite3.connect(f"{Path(path).resolve().as_uri()}?mode=ro", WAIT_SECONDS, uri=True)
+                    sqlite3.connect(f"{Path(path).resolve().as_uri()}?mode=rw", WAIT_SECONDS, uri=True)
                 ) as file:
                     file.backup(self._db)
             with self.transaction():
