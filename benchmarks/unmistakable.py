@@ -5,12 +5,13 @@ import math
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from support_kit.cobalt.unmistakable import CALIBRATION, WEIGHTS, chance, familiar, rows_about
+from support_kit.cobalt.unmistakable import CALIBRATION, WEIGHTS, chance, familiar
+from support_kit.models.bundled import rows_in
 
 # The head start is set so that a threshold of 0.5 (a chance of 0.75) passes this share of look-alikes.
 LET_THROUGH = 0.04
 
-rows = rows_about(CALIBRATION)
+rows = rows_in(CALIBRATION)
 plain = np.array([row["kind"] == "plain" for row in rows])
 measures = np.array([familiar().measures(row["text"]) for row in rows])
 costs = -LogisticRegression().fit(measures, plain).coef_[0].round(2)

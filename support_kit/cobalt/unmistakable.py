@@ -12,7 +12,6 @@ Together they give the chance that the request is plain. The threshold `unmistak
 One short word can turn a request round, so a negation that no plain request has held in those words ends the test.
 """
 
-import json
 import math
 import re
 from collections import Counter
@@ -20,7 +19,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
-from pathlib import Path
 from typing import Any, cast
 
 from support_kit.agent.case import Case
@@ -30,7 +28,7 @@ from support_kit.cobalt.questions import UNMISTAKABLE
 from support_kit.decide import Answer, Provider, Question
 from support_kit.decide.engine import Answers
 from support_kit.files.cache import cached, digest
-from support_kit.models.bundled import GLOSSARY, glossary, rows_of
+from support_kit.models.bundled import GLOSSARY, glossary, rows_in, rows_of
 from support_kit.models.classifier import Classifier
 from support_kit.models.features import Reader
 from support_kit.models.trained import VERSION
@@ -132,13 +130,9 @@ class Familiar:
         return math.log1p(len(self.strange(text))), math.log1p(telling), math.log(odds[True] / odds[False])
 
 
-def rows_about(path: Path = TRAINING) -> list[dict[str, str]]:
-    return [row for row in map(json.loads, path.read_bytes().splitlines()) if row["write"] == "refund"]
-
-
 @cache
 def familiar() -> Familiar:
-    rows = rows_about()
+    rows = rows_in(TRAINING)
     plain = [row["text"] for row in rows if row["kind"] == "plain"]
     look_alikes = [row["text"] for row in rows if row["kind"] != "plain"]
     for number, row in enumerate(rows_of("training")):  # the messages that teach the intents hold many more of both
