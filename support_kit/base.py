@@ -4,6 +4,9 @@ import logging
 import os
 import sysconfig
 import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -58,3 +61,16 @@ def explain(error: ValidationError) -> str:
     if first["type"] != "value_error" and isinstance(first["input"], str | int | float):
         cause += f" (found {str(first['input'])[:60]!r})"
     return f"{where}: {cause}" if where else cause
+
+
+@contextmanager
+def naming(where: object) -> Iterator[None]:
+    """A value that is refused in this block becomes one error, which begins with where it was."""
+    try:
+        yield
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"{where}: {explain(error) if isinstance(error, ValidationError) else error}") from None
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    return "".join(f" Did you mean {match!r}?" for match in get_close_matches(name, sorted(known), 1))
