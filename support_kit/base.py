@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any, Self
 
 from platformdirs import user_cache_path
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -28,6 +29,9 @@ class BadInput(ValueError):
 
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+    def replacing(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
 
 
 class Displayed:
