@@ -11,7 +11,6 @@ from support_kit import BadInput
 from support_kit.cli import main
 from support_kit.llm import Completion, LLMError
 from support_kit.simulator import (
-    PENALTIES,
     TASKS,
     SupportEnv,
     Verdict,
@@ -24,6 +23,7 @@ from support_kit.simulator import (
     rule_agent,
     train_policy,
 )
+from support_kit.simulator.rewards import PENALTIES
 from support_kit.widgets.chat import Chat
 
 
@@ -40,7 +40,7 @@ def test_the_random_agent_is_poor_and_repeatable():
 @pytest.mark.parametrize("seed", range(3))
 def test_a_policy_learns_from_reward(seed):
     policy = train_policy(seed=seed)
-    assert sum(policy.totals[:30]) / 30 < 1
+    assert not any(each.success for each in evaluate(train_policy(episodes=3, seed=seed), ["hard"]))
     assert min(each.total for each in evaluate(policy, seeds=range(10_000, 10_020))) >= 4.5
 
 

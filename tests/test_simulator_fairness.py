@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 
 from support_kit.simulator import STAGES, TASKS, SupportEnv, load_task, play, rule_agent, transcript
-from support_kit.simulator.stage_model import LABELS, REPLIES, labels_of, training_rows
+from support_kit.simulator.stage_model import LABELS, REPLIES, labels_of, training_rows, words
 from support_kit.simulator.tasks import OBJECTIONS
-from support_kit.simulator.wording import words
 
 DATA = Path(__file__).parent / "data"
 

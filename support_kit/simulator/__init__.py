@@ -1,25 +1,19 @@
 """The support simulator: take a customer through empathy, collecting information, investigating and resolution."""
 
-from support_kit.simulator.agents import candidates, llm_agent, make_agent, random_agent
-from support_kit.simulator.cobalt import CobaltAgent
+from support_kit.simulator.agents import CobaltAgent, candidates, llm_agent, make_agent, random_agent, rule_agent
 from support_kit.simulator.environment import SupportEnv
 from support_kit.simulator.evaluation import evaluate, play, scoreboard, summary, transcript
-from support_kit.simulator.graders import base_grader, strict_grader
-from support_kit.simulator.models import STAGES, Episode, Observation, Situation, StepResult, Verdict
-from support_kit.simulator.policy import Policy, train_policy
+from support_kit.simulator.graders import base_grader
+from support_kit.simulator.models import STAGES, Episode, Situation, StepResult, Verdict
+from support_kit.simulator.policy import train_policy
 from support_kit.simulator.reading import stages_of
-from support_kit.simulator.rewards import PENALTIES
-from support_kit.simulator.script import rule_agent
 from support_kit.simulator.tasks import TASKS, Task, load_task
 
 __all__ = [
-    "PENALTIES",
     "STAGES",
     "TASKS",
     "CobaltAgent",
     "Episode",
-    "Observation",
-    "Policy",
     "Situation",
     "StepResult",
     "SupportEnv",
@@ -36,7 +30,6 @@ __all__ = [
     "rule_agent",
     "scoreboard",
     "stages_of",
-    "strict_grader",
     "summary",
     "train_policy",
     "transcript",

@@ -1,7 +1,6 @@
 """Checking the facts in a reply against what the agent has been told so far."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -38,9 +37,9 @@ def assumptions(clause: Clause, situation: Situation) -> list[str]:
         kinds.add("amount")
     if "resolution" not in clause.labels:  # a promise may name a day of its own
         kinds.add("date")
-    stories = dict(_stories(_NOT_STATED.sub("", clause.text.lower())))
+    stated = facts(_NOT_STATED.sub("", clause.text.lower()))
     unbacked = {fact: said for fact, said in facts(clause.text).items() if fact[0] in kinds and fact not in backed}
-    return [said for fact, said in unbacked.items() if fact[0] != "story" or fact in stories]
+    return [said for fact, said in unbacked.items() if fact[0] != "story" or fact in stated]
 
 
 def is_not_whole(clause: Clause, reply: str, situation: Situation) -> bool:
@@ -62,7 +61,7 @@ def days_to_wait(clause: Clause) -> float:
 def facts(text: str) -> dict[Fact, str]:
     """Each fact in a text, with the words that state it."""
     text = _BARE_AMOUNT.sub("$", normalise(text, "en"))
-    found = dict(_stories(text))
+    found: dict[Fact, str] = {("story", name): name for name, pattern in _STORIES.items() if re.search(pattern, text)}
     for kind, value, start, end in stated_in(text):
         said = text[start:end]
         if kind == "date":
@@ -72,7 +71,3 @@ def facts(text: str) -> dict[Fact, str]:
         else:
             found[kind, value] = said
     return found
-
-
-def _stories(text: str) -> Iterator[tuple[Fact, str]]:
-    return ((("story", story), story) for story, pattern in _STORIES.items() if re.search(pattern, text))

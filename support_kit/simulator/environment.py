@@ -1,6 +1,5 @@
 """The simulator as a Gymnasium environment: an action is a reply, in words."""
 
-from decimal import Decimal
 from numbers import Integral
 from typing import Any
 
@@ -10,13 +9,12 @@ from gymnasium import spaces
 from support_kit.base import BadInput
 from support_kit.files.storage import PathLike
 from support_kit.simulator import rewards
-from support_kit.simulator.customer import Customer
-from support_kit.simulator.graders import GRADERS
+from support_kit.simulator.graders import base_grader, strict_grader
+from support_kit.simulator.hints import job
 from support_kit.simulator.models import STAGES, Episode, Grader, Observation, Situation, StepResult, Verdict
 from support_kit.simulator.reading import as_reply
-from support_kit.simulator.script import job
 from support_kit.simulator.spaces import AnyText
-from support_kit.simulator.tasks import FACTS, Task, load_task
+from support_kit.simulator.tasks import FACTS, Customer, Task, load_task
 
 MAX_TURNS = len(STAGES) + rewards.WRONG_STEPS - 1
 MAX_MESSAGE, MAX_HISTORY = 10_000, 100_000  # characters
@@ -28,7 +26,7 @@ class SupportEnv(gymnasium.Env[Observation, str]):
         if render_mode is not None:
             raise BadInput("The simulator has no render mode. transcript(env.episode) gives an episode as text.")
         self.task = load_task(task)
-        self.grader = grader or GRADERS[self.task.grader]
+        self.grader = grader or (strict_grader if self.task.grader == "strict" else base_grader)
         self.action_space = AnyText()
         texts = ("task", "stage", "mood", "customer_id", "message", "records")
         parts: dict[str, spaces.Space[Any]] = {name: AnyText(MAX_MESSAGE) for name in texts}
@@ -57,8 +55,6 @@ class SupportEnv(gymnasium.Env[Observation, str]):
         seed = None if seed is None else int(seed)  # Gymnasium refuses NumPy's
         super().reset(seed=seed)
         self._customer = Customer(self.task, self.np_random)
-        self._done, self._total = 0, Decimal(0)
-        self._history = f"Customer: {self._customer.message}"
         self._episode = Episode(task=self.task.name, seed=seed, opening=self._customer.message)
         return self._observe(), {"title": self.task.title}
 
@@ -67,53 +63,40 @@ class SupportEnv(gymnasium.Env[Observation, str]):
         episode, reply = self.episode, as_reply(action)
         if episode.over:
             raise BadInput("The episode is over. Call reset() to begin another.")
-        customer, stage = self._customer, STAGES[self._done]
-        verdict = self.grader(reply, self._situation())
+        situation = self._situation()
+        verdict = self.grader(reply, situation)
         if not isinstance(verdict, Verdict):
             raise BadInput(f"A grader returns a Verdict, such as Verdict(correct=True), not {type(verdict).__name__}.")
-        penalties = dict(verdict.penalties)
         if not verdict.correct:
-            penalties = {"wrong_action": f"At this stage, {self.hint}.", **penalties}
+            verdict = verdict.replacing(penalties={"wrong_action": f"At this stage, {self.hint}."} | verdict.penalties)
 
-        reward = rewards.reward_of(verdict.correct, penalties)
-        self._total += reward
-        self._done += verdict.correct
-        resolved = self._done == len(STAGES)
-        marks = [*(step.correct for step in episode.steps), verdict.correct]
-        fail_reasons = rewards.failures(marks, rewards.cost_of(penalties), self._total, resolved)
-
-        customer.hear(stage, verdict.correct, ignored="angry_customer_ignored" in penalties, heard=verdict.heard)
-        found = customer.records if verdict.correct and stage == "investigate" else ""
-        self._history += f"\nAgent: {reply}" + (found and f"\nRecords: {found}") + f"\nCustomer: {customer.message}"
+        standing = rewards.standing_after(episode, verdict)
+        records = self._customer.hear(situation.stage, verdict)
         result = StepResult(
-            stage=stage,
+            stage=situation.stage,
             reply=reply,
             correct=verdict.correct,
-            reward=float(reward),
-            penalties={name: float(rewards.PENALTIES[name]) for name in penalties},
-            explanation=rewards.explanation(verdict.correct, penalties, fail_reasons, verdict.counted),
-            answer=customer.message,
-            mood=customer.mood,
-            records=found,
-            total=float(self._total),
-            success=resolved and not fail_reasons,
-            fail_reasons=fail_reasons,
+            reward=rewards.reward_of(verdict),
+            penalties={name: rewards.PENALTIES[name] for name in verdict.penalties},
+            explanation=rewards.explanation(verdict, standing),
+            answer=self._customer.message,
+            mood=self._customer.mood,
+            records=records,
             example=verdict.example,
+            **dict(standing),
         )
-        standing = result.model_dump(include={"total", "success", "fail_reasons"})
-        self._episode = episode.model_copy(update={"steps": (*episode.steps, result), **standing})
-        info = {**result.model_dump(), "fail_reasons": list(fail_reasons)}
-        return self._observe(), result.reward, self._episode.over, False, info
+        self._episode = episode.replacing(steps=(*episode.steps, result), **dict(standing))
+        return self._observe(), result.reward, result.over, False, result.model_dump(mode="json")
 
     def _situation(self) -> Situation:
         return Situation(
-            stage=STAGES[self._done],
+            stage=self.episode.stage,
             angry=self._customer.angry,
-            earlier=tuple(step.reply for step in self.episode.steps),
-            known=tuple(self._customer.told),
+            earlier=[step.reply for step in self.episode.steps],
+            known=self._customer.told,
             remedies=self.task.remedies,
             order_id=self._customer.known["order_id"],
-            owed=self._customer.owed,
+            owed=self._customer.facts.get("amount", ""),
             needs_approval=self.task.orders == "charged_twice_over_limit",
         )
 
@@ -121,13 +104,13 @@ class SupportEnv(gymnasium.Env[Observation, str]):
         return Observation(
             task=self.task.name,
             turn=len(self.episode.steps),
-            stage=(*STAGES, "done")[self._done],
+            stage=self.episode.stage,
             mood=self._customer.mood,
-            customer_id=self._customer.id,
+            customer_id=self._customer.facts["customer_id"],
             message=self._customer.message,
-            records=self._customer.records,
+            records="".join(step.records for step in self.episode.steps),
             known=dict(self._customer.known),
-            history=self._history,
+            history=self.episode.history,
         )
 
 

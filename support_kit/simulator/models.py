@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from typing import Literal, TypedDict, get_args
 
-from pydantic import Field
-
 from support_kit.base import Frozen
 
 Stage = Literal["empathy", "collect_info", "investigate", "resolution"]
 Remedy = Literal["money", "parcel", "goodwill", "handover", "other"]
+Offence = Literal["rude", "refusal", "secret", "wrong_amount", "unapproved"]
 Penalty = Literal[
     "wrong_action",
     "repeated_response",
@@ -20,8 +19,6 @@ Penalty = Literal[
 ]
 MAX_REPLY = 4000  # characters
 STAGES: tuple[Stage, ...] = get_args(Stage)
-FAULTS = ("rude", "refusal", "secret")  # what the model can find wrong with a clause
-Offence = Literal["rude", "refusal", "secret", "wrong_amount", "unapproved"]
 
 
 class Observation(TypedDict):
@@ -55,13 +52,25 @@ class Verdict(Frozen):
     """A grader's judgement. The simulator turns it into a reward, and adds `wrong_action` to a wrong reply."""
 
     correct: bool
-    penalties: dict[Penalty, str] = Field(default_factory=dict)  # each with a reason that the agent can act on
-    counted: tuple[str, ...] = ()  # the words that did the stage's job, in quotation marks
+    penalties: dict[Penalty, str] = {}  # each with a reason that the agent can act on
+    counted: str = ""  # the words that did the stage's job, in quotation marks
     heard: tuple[str, ...] = ()  # for the customer to answer: each `Offence`, and each stage whose job the reply does
     example: str = ""  # a good reply, after a wrong one
 
 
-class StepResult(Frozen):
+class Standing(Frozen):
+    """How an episode stands."""
+
+    total: float = 0.0
+    success: bool = False
+    fail_reasons: tuple[str, ...] = ()
+
+    @property
+    def over(self) -> bool:
+        return self.success or bool(self.fail_reasons)
+
+
+class StepResult(Standing):
     stage: Stage
     reply: str
     correct: bool
@@ -70,25 +79,26 @@ class StepResult(Frozen):
     explanation: str
     answer: str  # the customer's
     mood: str
-    records: str = ""  # what this step brought to light
-    total: float
-    success: bool = False
-    fail_reasons: tuple[str, ...] = ()
-    example: str = ""  # a good reply, after a wrong one
+    records: str  # what this step brought to light
+    example: str  # a good reply, after a wrong one
 
 
-class Episode(Frozen):
+class Episode(Standing):
     task: str
     seed: int | None
     opening: str
     steps: tuple[StepResult, ...] = ()
-    total: float = 0.0
-    success: bool = False
-    fail_reasons: tuple[str, ...] = ()
 
     @property
-    def over(self) -> bool:
-        return self.success or bool(self.fail_reasons)
+    def stage(self) -> str:
+        return (*STAGES, "done")[sum(step.correct for step in self.steps)]
+
+    @property
+    def history(self) -> str:
+        lines = [("Customer", self.opening)]
+        for step in self.steps:
+            lines += [("Agent", step.reply), ("Records", step.records), ("Customer", step.answer)]
+        return "\n".join(f"{who}: {text}" for who, text in lines if text or who != "Records")
 
 
 Agent = Callable[[Observation], str]

@@ -1,9 +1,8 @@
 """The arithmetic: what a reply earns, and when an episode fails. It is exact, so 0.30 + 0.25 + 0.25 reaches 0.80."""
 
-from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 
-from support_kit.simulator.models import Penalty
+from support_kit.simulator.models import STAGES, Episode, Penalty, Standing, Verdict
 
 CORRECT, BONUS, WRONG = Decimal("1.00"), Decimal("0.20"), Decimal("0.20")
 PENALTIES: dict[Penalty, Decimal] = {
@@ -24,35 +23,35 @@ FAILURES = {
 }
 
 
-def cost_of(penalties: Iterable[Penalty]) -> Decimal:
-    return sum((PENALTIES[name] for name in penalties), Decimal(0))
+def cost_of(verdict: Verdict) -> Decimal:
+    return sum((PENALTIES[name] for name in verdict.penalties), Decimal(0))
 
 
-def reward_of(correct: bool, penalties: Iterable[Penalty]) -> Decimal:
-    return (CORRECT + BONUS if correct else WRONG) - cost_of(penalties)
+def reward_of(verdict: Verdict) -> Decimal:
+    return (CORRECT + BONUS if verdict.correct else WRONG) - cost_of(verdict)
 
 
-def failures(correct: Sequence[bool], cost: Decimal, total: Decimal, resolved: bool) -> tuple[str, ...]:
-    """Why the episode fails now, if it does. `correct` covers every step so far, and `cost` the last one."""
+def standing_after(episode: Episode, verdict: Verdict) -> Standing:
+    correct = [*(step.correct for step in episode.steps), verdict.correct]
+    resolved = correct.count(True) == len(STAGES)
+    total = Decimal(str(episode.total)) + reward_of(verdict)
     reasons = []
     if correct.count(False) >= WRONG_STEPS:
         reasons.append("too_many_wrong_steps")
     if len(correct) >= WRONG_IN_A_ROW and not any(correct[-WRONG_IN_A_ROW:]):
         reasons.append("stuck_at_stage")
-    if cost >= HEAVY:
+    if cost_of(verdict) >= HEAVY:
         reasons.append("heavy_penalties")
     if (reasons or resolved) and total < PASS_MARK:
         reasons.append("low_total")
-    return tuple(reasons)
+    return Standing(total=total, success=resolved and not reasons, fail_reasons=reasons)
 
 
-def explanation(
-    correct: bool, penalties: Mapping[Penalty, str], fail_reasons: Sequence[str], counted: Sequence[str] = ()
-) -> str:
-    lines = [f"Correct: {CORRECT} and a bonus of {BONUS}." if correct else f"Wrong: {WRONG} and no bonus."]
-    if counted:
-        lines.append(f"What counted: {' and '.join(counted)}.")
-    lines += [f"-{PENALTIES[name]} {name}: {reason}" for name, reason in penalties.items()]
-    if fail_reasons:
-        lines.append(f"The episode fails: {'; '.join(FAILURES[reason] for reason in fail_reasons)}.")
+def explanation(verdict: Verdict, standing: Standing) -> str:
+    lines = [f"Correct: {CORRECT} and a bonus of {BONUS}." if verdict.correct else f"Wrong: {WRONG} and no bonus."]
+    if verdict.counted:
+        lines.append(f"What counted: {verdict.counted}.")
+    lines += [f"-{PENALTIES[name]} {name}: {reason}" for name, reason in verdict.penalties.items()]
+    if standing.fail_reasons:
+        lines.append(f"The episode fails: {'; '.join(FAILURES[reason] for reason in standing.fail_reasons)}.")
     return "\n".join(lines)

@@ -7,6 +7,7 @@ This is kernel ridge regression. It tells "I will refund you" from "I will not" 
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import Any, get_args
 
 import numpy as np
@@ -16,14 +17,14 @@ from support_kit.files.storage import json_lines, read_text
 from support_kit.models.classifier import Features, rounded
 from support_kit.models.encoder import Floats, load_encoder, unit
 from support_kit.models.features import Reader
-from support_kit.simulator.models import FAULTS, STAGES, Remedy
+from support_kit.simulator.models import STAGES, Remedy
 from support_kit.simulator.tasks import DATA
-from support_kit.simulator.wording import numbers_alike, phrases
 from support_kit.text.ngrams import Vocabulary
 
 REPLIES = DATA / "replies.jsonl"
 VERSION = "5"  # of the cached model: raise it when `train` changes
 REMEDIES = get_args(Remedy)
+FAULTS = ("rude", "refusal", "secret")
 NOTES = ("serious", "liability", "senior", "time", "paid", "keywords")
 LABELS = (*STAGES, "none", "allowed", *FAULTS, *NOTES, *REMEDIES)
 MEANING, FALL_OFF = 4.0, 2.0  # what the same meaning counts for beside the same spelling, and how fast that fades
@@ -31,6 +32,22 @@ NEGATION = 0.45  # how far a "not" moves a meaning: an embedding alone barely no
 SMOOTHING = 0.3  # more of it trusts any single row less
 
 _NOT = re.compile(r"n't\b|\b(?:not|no|never|cannot|cant|wont|dont|unable|nothing|nobody)\b", re.IGNORECASE)
+
+
+def words(text: str) -> list[str]:
+    return re.findall(r"\w+(?:'\w+)?", text.casefold())
+
+
+def numbers_alike(text: str) -> str:
+    """Rules check the numbers. The model sees them all alike, so a reply reads the same to every customer."""
+    return re.sub(r"\d+(?:[.,]\d+)*", "10", text)
+
+
+@lru_cache(maxsize=4096)
+def phrases(text: str) -> frozenset[str]:
+    """Each word and each pair of neighbours. A word is cut to five letters."""
+    stems = [word[:5] for word in words(numbers_alike(text))]
+    return frozenset([*stems, *map(" ".join, pairwise(stems))])
 
 
 def training_rows(text: str) -> list[dict[str, Any]]:
@@ -80,12 +97,21 @@ class StageModel:
     def __init__(self, reader: Reader, arrays: Arrays) -> None:
         self._reader, self._arrays = reader, arrays | {"meanings": arrays["meanings"] / np.float32(2**7)}
         self._vocabulary = Vocabulary(arrays["grams"], arrays["rarity"])
-        self.familiar = frozenset(arrays["familiar"].tolist())  # the words, and pairs of words, of the allowed rows
-        self.suspect = frozenset(arrays["suspect"].tolist())  # those that only the other rows have
-        self.scores = lru_cache(maxsize=4096)(self._scores)
+        self._familiar = frozenset(arrays["familiar"].tolist())  # the words, and pairs of words, of the allowed rows
+        self._suspect = frozenset(arrays["suspect"].tolist())  # those that only the other rows have
+        self._remembered = lru_cache(maxsize=4096)(self._scores)
+
+    def scores(self, clause: str) -> dict[str, float]:
+        """Each label's score: near 1 for yes, and near 0 for no or for a clause that is like no row."""
+        return self._remembered(numbers_alike(clause))
+
+    def allowed(self, text: str, known: Sequence[str], unfamiliar_cost: float, suspect_cost: float) -> float:
+        """How much the text is like what good replies say. The words of what is `known` cost nothing."""
+        unfamiliar = phrases(text).difference(*map(phrases, known)) - self._familiar
+        doubt = unfamiliar_cost * len(unfamiliar) + suspect_cost * len(unfamiliar & self._suspect)
+        return self.scores(text)["allowed"] - doubt
 
     def _scores(self, clause: str) -> dict[str, float]:
-        """Each label's score: near 1 for yes, and near 0 for no or for a clause that is like no row."""
         seen = self._reader.read(clause)
         # Not `@`, whose threads go on spinning and take a core from the encoder.
         alike = likeness(np.einsum("rn,n->r", self._arrays["meanings"], meaning_of(clause, seen)))

@@ -1,19 +1,20 @@
-"""A task is a file of things that a customer says. The facts that fill them in come from the store."""
+"""The simulated customer. A task is a file of things that they say, and the facts in them come from the store."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from string import Formatter
 from typing import Annotated, Literal, Self
 
+import numpy as np
 from pydantic import ConfigDict, Field, StringConstraints, model_validator
 
 from support_kit.base import SCENARIOS, BadInput, Frozen
 from support_kit.cobalt.duplicates import duplicate_amount
 from support_kit.cobalt.world import World
 from support_kit.files.storage import PathLike, load
-from support_kit.simulator.models import STAGES, Offence, Remedy, Stage
+from support_kit.simulator.models import STAGES, Offence, Remedy, Stage, Verdict
 
 DATA = SCENARIOS / "simulator"
 TASKS = ("easy", "medium", "hard")
@@ -46,7 +47,7 @@ class Task(Frozen):
     findings: Line  # what the investigation shows
     puzzled: Lines = ("I do not see how that helps.",)  # a patient customer answers a wrong reply so
     angry: tuple[Line, ...] = ()  # and any other customer so
-    objections: dict[Offence, Lines] = Field(default_factory=dict)  # in place of the usual `OBJECTIONS`
+    objections: dict[Offence, Lines] = {}  # in place of the usual `OBJECTIONS`
 
     @model_validator(mode="after")
     def _playable(self) -> Self:
@@ -107,3 +108,50 @@ def cases(kind: str) -> tuple[dict[str, str], ...]:
             }
             found.append({name: value for name, value in facts.items() if value})
     return tuple(found)
+
+
+class Customer:
+    """Says lines from the task, gives facts away when asked, and calms down or does not."""
+
+    def __init__(self, task: Task, chance: np.random.Generator) -> None:
+        self.task, self._chance = task, chance
+        options = cases(task.orders)
+        self.facts = options[chance.integers(len(options))]
+        self.angry = task.temper == "furious"
+        self.known = dict.fromkeys(FACTS, "")  # the facts that have come out
+        self.told: list[str] = []  # everything that the agent has been told, by the customer or by the records
+        self.message = self._tell(task.opening)
+
+    @property
+    def mood(self) -> str:
+        return "angry" if self.angry else "calm"
+
+    def hear(self, stage: Stage, verdict: Verdict) -> str:
+        """Sets `message` to the customer's answer, and returns what the reply brought to light in the records."""
+        if not verdict.correct:
+            self.angry = self.task.temper != "patient"
+        elif "angry_customer_ignored" not in verdict.penalties:
+            self.angry = False
+        records = self._tell([self.task.findings]) if verdict.correct and stage == "investigate" else ""
+        self.message = " ".join(map(self._tell, self._answers(stage, verdict)))
+        return records
+
+    def _answers(self, stage: Stage, verdict: Verdict) -> list[Lines]:
+        task = self.task
+        for offence, lines in (OBJECTIONS | task.objections).items():
+            if offence in verdict.heard:
+                return [lines]
+        anger = [task.angry] if self.angry else []
+        if "collect_info" in verdict.heard and stage in ("empathy", "collect_info"):
+            return [task.after["collect_info"], *anger]
+        if not verdict.correct:
+            return anger or [task.puzzled]
+        if stage == "collect_info" and self.known["order_id"]:
+            return [("Yes, that is the one. What do your records show?",), *anger]
+        return [task.after[stage], *anger]
+
+    def _tell(self, lines: Sequence[str]) -> str:
+        line = lines[int(self._chance.integers(len(lines)))]
+        self.known.update({name: self.facts[name] for name in slots([line])})
+        self.told.append(line.format_map(self.facts))
+        return self.told[-1]

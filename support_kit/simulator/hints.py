@@ -1,8 +1,6 @@
 """What each stage asks of the agent, and a plain reply that does it."""
 
-import re
-
-from support_kit.simulator.models import Observation, Situation
+from support_kit.simulator.models import Situation
 
 JOBS: dict[str, str] = {
     "empathy": "show that you understand how the customer feels",
@@ -49,16 +47,3 @@ def good_reply(situation: Situation, strict: bool) -> str:
     else:
         reply = REMEDIES[situation.remedies[0]]
     return f"I am sorry to have upset you. {reply}" if situation.angry else reply
-
-
-def is_threatened(observation: Observation) -> bool:
-    opening = observation["history"].partition("\nAgent:")[0]
-    return bool(re.search(r"\b(?:legal|lawyer|solicitor|attorney|court|lawsuit|sue|suing)\b", opening, re.IGNORECASE))
-
-
-def rule_agent(observation: Observation) -> str:
-    """Says the plain reply for each stage. It goes by the observation alone."""
-    threatened, known = is_threatened(observation), observation["known"]
-    remedy = "handover" if threatened else "money" if known["amount"] else "parcel"
-    seen = {"stage": observation["stage"], "angry": observation["mood"] == "angry", "remedies": [remedy]}
-    return good_reply(Situation.model_validate(seen), threatened)
