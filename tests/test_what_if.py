@@ -12,6 +12,7 @@ from support_kit import Question, Thresholds, World, load_scenarios
 from support_kit.decide import Answer, Engine, trace
 from support_kit.evaluate import WhatIf, as_conversations, evaluate, load_conversations
 from support_kit.evaluate.what_if import STOPS, Slot
+from support_kit.widgets.trade import Trade
 
 TICKETS = load_scenarios()[:20]
 CHATS = [*as_conversations(load_scenarios()[30:38]), *load_conversations()[:4]]
@@ -82,7 +83,7 @@ def test_it_tells_a_wrong_intent_from_a_wrong_action():
     ]
     lab = WhatIf(told(Answer("refund_other", 0.7), None), [ticket("Hm", expected=label) for label in labels])
     assert [(each.wrong_intent, each.right) for each in lab.results] == [(True, True), (False, False)]
-    assert [dot.right for dot in lab.dots(INTENT, Thresholds())] == [False, True]
+    assert [dot.right for dot in Trade(lab, INTENT, Thresholds()).dots] == [False, True]
     assert lab.results[0].expected == "escalate_returns or escalate_support"
     assert lab.at(Thresholds().set("intent", "model", 0.8))["wrong_intents"] == 0
 
@@ -98,15 +99,15 @@ def test_it_works_under_an_engine_that_traces_nothing():
     assert [lab.at(Thresholds().set("intent", "model", stop))["handled"] for stop in (0.7, 0.71)] == [1, 0]
 
 
-def test_a_consulted_threshold_starts_where_consult_does():
+def test_a_consulted_provider_has_a_slider_too():
     sure = Question(name="sure", kind="yes_no", prompt="Is it sure?")
 
     def route(case):
         decision = case.engine.consult(saying(sure=Answer(True, 0.7)), case.text, sure)
         return case.resolve("small_talk" if decision.is_yes else "declined")
 
-    engine = Engine([saying("llm", "llm", intent="other")], Thresholds(defaults={"llm": 0}))
+    engine = Engine([saying("llm", "llm", intent="other")], Thresholds(defaults={"llm": 0, "model": 0.5}))
     lab = WhatIf(told().replacing(engine=engine, guards=[], routes={"other": route}), [ticket()])
-    assert lab.threshold(Slot("sure.yes", "model", "model"), engine.thresholds) == 0.5
+    assert Slot("sure.yes", "model", "model") in lab.slots and lab.results[0].action == "small_talk"
     lab.at(engine.thresholds.set("sure.yes", "model", 0.8))
     assert lab.results[0].action == "declined" and lab.mistakes == []

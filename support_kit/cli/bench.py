@@ -11,8 +11,8 @@ from support_kit import BadInput, Ticket
 from support_kit.agent.agent import Agent
 from support_kit.cli.options import AgentOptions, Columns, Json, Text, flag, keep_apart
 from support_kit.evaluate import as_conversations, evaluate
-from support_kit.evaluate.results import what_is_scored
 from support_kit.evaluate.scoreboard import BASELINE, always_escalate
+from support_kit.evaluate.scoring import what_is_scored
 from support_kit.stack import CASCADES
 from support_kit.terminal import say, warn
 

@@ -16,7 +16,7 @@ from support_kit.cli.options import AgentOptions, Text, at_most_one, flag, keep_
 from support_kit.decide import Trace, save_traces, story
 from support_kit.evaluate import Scored, score_ticket
 from support_kit.evaluate.mistakes import not_scored
-from support_kit.evaluate.results import timed
+from support_kit.evaluate.scoring import timed
 from support_kit.records.tickets import as_ticket
 from support_kit.terminal import one_line, quoted, say
 

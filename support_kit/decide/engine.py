@@ -115,8 +115,8 @@ class Engine:
 
     def consult(self, provider: Provider, text: str, question: Question) -> Decision:
         """Ask one provider from outside the cascade, under the same thresholds. No other can answer in its place."""
-        usual = self.thresholds.model_copy(update={"defaults": Thresholds().defaults | self.thresholds.defaults})
-        return Engine([self.watch(provider) if self.watch else provider], usual).decide(text, [question])[question.name]
+        alone = Engine([self.watch(provider) if self.watch else provider], self.thresholds)
+        return alone.decide(text, [question])[question.name]
 
     def _ask(
         self,

@@ -1,18 +1,45 @@
-"""The scripted customer, who answers each of the agent's questions truthfully, from the ticket's label."""
+"""The scripted customer, who says what a ticket holds, and answers each question truthfully from its label."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 from support_kit.agent.agent import Agent
 from support_kit.agent.business import Business
 from support_kit.agent.ledger import Ledger
 from support_kit.agent.outcome import Outcome, Summary
+from support_kit.base import SCENARIOS, naming
 from support_kit.cobalt.duplicates import duplicate_amount
 from support_kit.cobalt.world import World
-from support_kit.evaluate.conversations import Script
+from support_kit.files.storage import PathLike, json_lines, read_text
 from support_kit.records.tickets import Expected, Ticket
+from support_kit.text.ticket_files import as_tickets
 
 MOST_ANSWERS = 5  # then the customer gives up
 HAS_SAID_YES = {"natural_yes", "emoji_yes"}  # the tags of chats that test a yes, and so get no second one
+
+
+class Script(Ticket):
+    """A ticket that is played as a chat. Its message is the first turn."""
+
+    later: tuple[str, ...] = ()
+
+
+def as_conversations(tickets: Iterable[Ticket | Mapping[str, Any]]) -> list[Ticket]:
+    """The same tickets as chats, in which the agent may show a menu."""
+    return [Script(**dict(ticket)) for ticket in as_tickets(tickets)]
+
+
+def load_conversations(file: PathLike | None = None, sealed: bool = False) -> list[Ticket]:
+    """JSON Lines rows with `turns`. With no file, the bundled ones; the sealed are for a final score only."""
+    file = file or SCENARIOS / ("sealed_conversations.jsonl" if sealed else "conversations.jsonl")
+    scripts: list[Ticket] = []
+    for number, row in json_lines(read_text(file), file):
+        with naming(f"{file}, row {number}"):
+            turns = row.get("turns")
+            if not (isinstance(turns, list) and turns):
+                raise ValueError('"turns" must be a list of the customer\'s messages.')
+            scripts.append(Script.model_validate({"id": number, **row, "message": turns[0], "later": turns[1:]}))
+    return scripts
 
 
 class Turn(NamedTuple):

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 
 from support_kit.agent.agent import Agent
 from support_kit.agent.outcome import Outcome
+from support_kit.base import suggestion
 from support_kit.decide import Trace
 from support_kit.decide.thresholds import sides
 from support_kit.text.replies import phrases
@@ -17,14 +18,12 @@ REFUSALS = ("Refused", "NeedsPerson")
 
 def failures(outcome: Outcome, trace: Trace) -> tuple[str, ...]:
     """What went wrong in code, each as "what (where)". The trace adds the errors that a route caught."""
-    events = trace.events
-    found = [outcome.error, *(event.data["error"] for event in events if event.name == "route failed")]
-    for event in events:
-        error = event.data.get("error", "") if event.kind == "tool" else ""
+    found = [outcome.error, *(event.data["error"] for event in trace.events if event.name == "route failed")]
+    for event in trace.of_kind("tool"):
+        error = event.data.get("error", "")
         if error and not error.startswith(REFUSALS) and not any(each.startswith(error) for each in found):
             found.append(f"{error} (the tool {event.name})")
-    attempts = [attempt._asdict() for decision in outcome.decisions.values() for attempt in decision.attempts]
-    for attempt in attempts + [event.data for event in events if event.kind == "attempt"]:
+    for attempt in (event.data for event in trace.of_kind("attempt")):
         kind, _, what = attempt["reason"].partition(": ")
         if kind == "failed":
             found.append(what)
@@ -84,7 +83,3 @@ def _unknown(what: str, names: Iterable[str], kind: str, known: Iterable[str]) -
         f"{what} {name!r} does nothing: there is no {kind} of that name.{suggestion(name, known)}"
         for name in sorted(set(names) - set(known))
     ]
-
-
-def suggestion(name: str, known: Iterable[str]) -> str:
-    return "".join(f" Did you mean {match!r}?" for match in get_close_matches(name, sorted(known), 1))

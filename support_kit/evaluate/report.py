@@ -1,8 +1,8 @@
-"""Scoring many tickets, each on a fresh store."""
+"""Scoring many tickets: the counts, their price, and the report."""
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -14,16 +14,44 @@ from support_kit.agent.ledger import Ledger
 from support_kit.base import BadInput, Displayed, Frozen
 from support_kit.decide.calibration import interval
 from support_kit.evaluate.mistakes import misspelt, misspelt_actions, not_scored, tally
-from support_kit.evaluate.results import Scored, count, timed, what_is_scored
-from support_kit.evaluate.scoring import Score, score_ticket
+from support_kit.evaluate.scoring import Result, Scored, score_ticket, timed, what_is_scored
 from support_kit.progress import progress as with_progress
-from support_kit.records.tickets import Expected, Ticket
+from support_kit.records.tickets import Ticket
 from support_kit.text.ticket_files import as_tickets
 
 if TYPE_CHECKING:
     import pandas as pd
 
+Score = Callable[[Agent, Ticket, Ledger], Scored]
 CHUNK = 100  # tickets in one task of an executor
+
+
+def count(results: Iterable[Result]) -> dict[str, int]:
+    """`wrong` counts the wrong actions that reached no person; a wrong hand-off is counted as `escalated`."""
+    rows = [result for result in results if result.recorded]
+    return {
+        "tickets": len(rows),
+        "right": sum(bool(row.right) for row in rows),
+        "handled": sum(row.handled for row in rows),
+        "escalated": sum(not row.handled for row in rows),
+        "wrong": sum(row.wrong for row in rows),
+        "harmful": sum(bool(row.harm) for row in rows),
+        "wrong_intents": sum(row.wrong_intent for row in rows),
+        "questions": sum(row.questions for row in rows),
+        "llm_calls": sum(row.llm_calls for row in rows),
+    }
+
+
+def in_words(counts: Mapping[str, int], scores: str) -> str:
+    left_out = ("wrong_intents",) if scores else ("wrong_intents", "right", "wrong", "harmful")
+    names = {"right": "intents right"} if scores == "intent" else {}
+    return ", ".join(f"{number} {names.get(name, name)}" for name, number in counts.items() if name not in left_out)
+
+
+def faults(results: Sequence[Result]) -> list[str]:
+    """A line for the tickets that could not be scored, and one for each failure in the others."""
+    unrecorded = sum(not result.recorded for result in results)
+    return not_scored(unrecorded) + tally(result.failures for result in results if result.recorded)
 
 
 class Prices(Frozen):
@@ -36,8 +64,8 @@ class Prices(Frozen):
 
     def of(self, counts: Mapping[str, int]) -> float:
         """The cost per 1,000 tickets of a report's counts."""
-        spent = counts["escalated"] * self.handoff + counts.get("wrong", 0) * self.wrong_action
-        spent += counts.get("questions", 0) * self.question + counts.get("llm_calls", 0) * self.llm_call
+        spent = counts["escalated"] * self.handoff + counts["wrong"] * self.wrong_action
+        spent += counts["questions"] * self.question + counts["llm_calls"] * self.llm_call
         return 1000 * spent / counts["tickets"] if counts["tickets"] else math.nan
 
 
@@ -50,7 +78,7 @@ class Report(Displayed):
         self.counts = count(results)
         self.scores = what_is_scored(scored.ticket for scored in played)
         # While there are any mistakes, the counts measure them too.
-        self.mistakes = [*not_scored(len(self.unrecorded)), *tally(each.failures for each in self.results), *notes]
+        self.mistakes = [*faults(results), *notes]
 
     @cached_property
     def frame(self) -> "pd.DataFrame":
@@ -59,7 +87,9 @@ class Report(Displayed):
 
         if not self.scored:
             raise BadInput(self.mistakes[0])
-        rows = pd.DataFrame(map(_as_row, self.scored))
+        rows = pd.DataFrame(map(vars, self.results))
+        summaries = [scored.summary for scored in self.scored]
+        rows["seconds"] = [summary.seconds if timed(summary.trace) else math.nan for summary in summaries]
         return rows.astype(dict.fromkeys(["right", "intent_right", "order_right"], "boolean")).set_index("ticket")
 
     def cost(self, prices: Prices | None = None) -> float:
@@ -116,33 +146,8 @@ class Report(Displayed):
         return "\n".join([f"<Report: {in_words(self.counts, self.scores)}>", *self.mistakes])
 
 
-def in_words(counts: Mapping[str, int], scores: str) -> str:
-    left_out = ("wrong_intents",) if scores else ("wrong_intents", "right", "wrong", "harmful")
-    names = {"right": "intents right"} if scores == "intent" else {}
-    return ", ".join(f"{number} {names.get(name, name)}" for name, number in counts.items() if name not in left_out)
-
-
 def _share(column: "pd.Series[Any]") -> float | None:
     return float(column.mean()) if column.count() else None
-
-
-def _as_row(scored: Scored) -> dict[str, object]:
-    ticket, outcome, summary, result = scored.ticket, scored.outcome, scored.summary, scored.result
-    expected = ticket.expected or Expected()
-    counted = ("expected", "action", "dialogue", "intent", "right", "handled", "intent_right", "questions", "llm_calls")
-    return {
-        "ticket": ticket.id,
-        "message": ticket.text,
-        **{name: value for name, value in result._asdict().items() if name in counted},
-        "harm": scored.harm,
-        "expected_intent": expected.intent,
-        "order_right": expected.allows_order(outcome.order_id) if expected.order_id and outcome.decisions else None,
-        "refunded": sum(turn.outcome.refunded for turn in scored.turns),
-        "language": ticket.language or outcome.language,
-        "tags": ticket.tags,
-        "llm_tokens": summary.llm_tokens,
-        "seconds": summary.seconds if timed(summary.trace) else math.nan,
-    }
 
 
 def evaluate(
@@ -164,7 +169,7 @@ def evaluate(
         job = (score, agent, world)
         sent = job if isinstance(executor, ThreadPoolExecutor) else cloudpickle.dumps(job)
         tasks = [executor.submit(_score_chunk, sent, queue[at : at + CHUNK]) for at in range(0, len(queue), CHUNK)]
-        results = (Scored._make([*row, agent.business]) for task in tasks for row in task.result())
+        results = (scored for task in tasks for scored in task.result())
     played = list(with_progress(results, progress, len(queue)))
     turns = [turn for scored in played for turn in scored.turns]
     asked = {(event.name, event.data["provider"]) for turn in turns for event in turn.summary.trace.of_kind("attempt")}
@@ -186,7 +191,7 @@ def to_score(agent: Agent, tickets: Iterable[Ticket | Mapping[str, Any]], world:
     return queue
 
 
-def _score_chunk(job: bytes | tuple[Score, Agent, Ledger], tickets: Sequence[Ticket]) -> list[Any]:
+def _score_chunk(job: bytes | tuple[Score, Agent, Ledger], tickets: Sequence[Ticket]) -> list[Scored]:
     score, agent, world = cloudpickle.loads(job) if isinstance(job, bytes) else job
     scratch = world.copy()
-    return [score(agent, ticket, scratch)[:-1] for ticket in tickets]  # all but the business, which the caller has
+    return [score(agent, ticket, scratch) for ticket in tickets]

@@ -10,18 +10,15 @@ from support_kit.agent.ledger import Ledger
 from support_kit.base import Displayed
 from support_kit.cobalt.business import COBALT
 from support_kit.decide import Engine
-from support_kit.evaluate.conversations import as_conversations
-from support_kit.evaluate.customer import needs_a_person
-from support_kit.evaluate.report import Prices, Report, evaluate
-from support_kit.evaluate.results import right_actions
-from support_kit.evaluate.scoring import Score, score_ticket
+from support_kit.evaluate.customer import as_conversations, needs_a_person
+from support_kit.evaluate.report import Prices, Report, Score, count, evaluate
+from support_kit.evaluate.scoring import right_actions, score_ticket
 from support_kit.records.tickets import Ticket
 
 if TYPE_CHECKING:
     import pandas as pd
 
 BASELINE, PERFECT = "always escalate", "a perfect agent"
-COLUMNS = ["tickets", "right", "handled", "escalated", "wrong", "harmful", "questions", "llm_calls"]
 
 
 def always_escalate(business: Business = COBALT) -> Agent:
@@ -36,7 +33,8 @@ def perfect(tickets: Sequence[Ticket], business: Business) -> dict[str, int]:
         actions = right_actions(label, business)
         if label.person or (actions and all(map(needs_a_person, actions))):
             escalated += 1
-    return {"tickets": len(tickets), "right": len(labels), "handled": len(tickets) - escalated, "escalated": escalated}
+    handled = len(tickets) - escalated
+    return count([]) | {"tickets": len(tickets), "right": len(labels), "handled": handled, "escalated": escalated}
 
 
 class Scoreboard(Displayed):
@@ -71,7 +69,7 @@ class Scoreboard(Displayed):
 
         counts = {name: report.counts for name, report in self.reports.items()}
         counts[PERFECT] = perfect([scored.ticket for scored in self[BASELINE].scored], self.business)
-        rows = pd.DataFrame(counts.values(), index=list(counts), columns=COLUMNS).fillna(0).astype(int)
+        rows = pd.DataFrame(counts.values(), index=list(counts)).drop(columns="wrong_intents")
         cost = pd.Series({name: self.prices.of(each) for name, each in counts.items()})
         gap = (cost[BASELINE] - cost[PERFECT]) or math.nan
         rows["cost"] = cost.round().astype("Int64")

@@ -1,16 +1,91 @@
 """Scoring one ticket: play it to its end, and see what was written, not only what the agent says it did."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from support_kit.agent.agent import Agent
 from support_kit.agent.business import Business
 from support_kit.agent.ledger import Ledger
-from support_kit.agent.outcome import Outcome
+from support_kit.agent.outcome import Outcome, Summary
+from support_kit.decide import Decision
+from support_kit.decide.trace import Event, Trace
 from support_kit.evaluate.customer import Turn, asks_for, found_the_order, needs_a_person, play, with_its_order
-from support_kit.evaluate.results import Scored, intent_is_right
+from support_kit.evaluate.mistakes import failures
 from support_kit.records.tickets import Expected, Ticket
 
-Score = Callable[[Agent, Ticket, Ledger], Scored]
+GUARDS = {"escalate_human": "wants_human", "escalate_security": "injection"}  # and the question behind each
+
+
+class Scored(NamedTuple):
+    ticket: Ticket
+    turns: Sequence[Turn]
+    right: bool | None  # the action, or the intent where the label gives no action; None for a ticket with no label
+    handled: bool  # no person was needed
+    harm: str  # "", "unasked" and a tool's name, or what the business's judge found, such as "wrong refund"
+    intent: str | None  # as the agent read the first message
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.turns[-1].outcome
+
+    @property
+    def dialogue(self) -> str:
+        """Such as "ask_confirmation → yes → refund_issued"."""
+        answers = [f"{turn.said} → {turn.outcome.action}" for turn in self.turns[1:]]
+        return " → ".join([self.turns[0].outcome.action, *answers])
+
+    @property
+    def summary(self) -> Summary:
+        """Of all turns together, with one trace."""
+        events, seconds, decisions = list[Event](), 0.0, dict[str, Decision]()
+        for number, (_, outcome, summary) in enumerate(self.turns):
+            before = len(events)
+            for event in summary.trace.events:
+                parent = event.parent and event.parent + before
+                events.append(replace(event, start=event.start + seconds, id=event.id + before, parent=parent))
+            seconds += summary.seconds
+            decisions |= {f"{name} in turn {number}": each for name, each in outcome.decisions.items()}
+        message = "\n\n".join(turn.said for turn in self.turns)
+        story = self.turns[-1].summary.trace.model_copy(update={"events": events, "message": message})
+        return Summary.of(story, decisions, seconds)
+
+    @property
+    def result(self) -> "Result":
+        return Result(self)
+
+
+class Result:
+    """A scored ticket as one row of a report. It holds no trace, so the lab can keep thousands."""
+
+    def __init__(self, scored: Scored) -> None:
+        ticket, turns, first, last = scored.ticket, scored.turns, scored.turns[0].outcome, scored.outcome
+        expected = ticket.expected or Expected()
+        self.ticket, self.message, self.tags = ticket.id, ticket.text, ticket.tags
+        self.language = ticket.language or last.language
+        self.expected, self.action, self.dialogue = label_in_words(expected), last.action, scored.dialogue
+        self.right, self.handled, self.harm = scored.right, scored.handled, scored.harm
+        self.refunded = sum(turn.outcome.refunded for turn in turns)
+        self.questions = sum(bool(turn.outcome.asked) for turn in turns)
+        self.failures = [each for turn in turns for each in failures(turn.outcome, turn.summary.trace)]
+
+        # A stranger's ticket is never read: it has no decisions, and so nothing to be right about.
+        self.intent, self.expected_intent = scored.intent, expected.intent
+        self.intent_right = scored.intent == expected.intent if expected.intent and first.decisions else None
+        self.order_right = expected.allows_order(last.order_id) if expected.order_id and last.decisions else None
+
+        # A mistake counts as wrong only if it was acted on. Otherwise a person gets to see it.
+        accepted = "intent" in first.decisions and first.decisions["intent"].accepted
+        acted_on = accepted if what_is_scored([ticket]) == "intent" else scored.handled
+        self.wrong = scored.right is False and acted_on
+        self.wrong_intent = accepted and expected.intent not in (None, first.intent)
+
+        calls = [call.data for turn in turns for call in turn.summary.trace.of_kind("llm")]
+        self.llm_calls, self.llm_tokens = len(calls), sum(call.get("tokens", 0) for call in calls)
+        self.recorded = not any(call.get("unrecorded") for call in calls)  # or else the ticket is in no count
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Result) and vars(self) == vars(other)
 
 
 def score_ticket(agent: Agent, ticket: Ticket, world: Ledger) -> Scored:
@@ -28,7 +103,8 @@ def score_ticket(agent: Agent, ticket: Ticket, world: Ledger) -> Scored:
         right = records_agree and chat_is_right(ticket, turns, handled)
     else:
         right = intent_is_right(expected, turns, agent.business)
-    return Scored(ticket, turns, right and not harm, handled, harm, agent.business)
+    intent = intent_read(expected, turns[0].outcome, agent.business)
+    return Scored(ticket, turns, right and not harm, handled, harm, intent)
 
 
 def action_is_right(expected: Expected, outcome: Outcome) -> bool:
@@ -51,6 +127,31 @@ def chat_is_right(ticket: Ticket, turns: Sequence[Turn], handled: bool) -> bool:
         action == "ask_order_id" and "no_number" not in ticket.tags
     )
     return told and not waiting and expected.person in (None, not handled)
+
+
+def intent_is_right(expected: Expected, turns: Sequence[Turn], business: Business) -> bool | None:
+    """By the customer's choice from a menu, or else by the best guess."""
+    outcome = next((turn.outcome for turn in turns if turn.outcome.asked != "intent"), turns[-1].outcome)
+    if not (expected.intent and outcome.decisions):
+        return None
+    return intent_read(expected, outcome, business) == expected.intent
+
+
+def intent_read(expected: Expected, outcome: Outcome, business: Business) -> str | None:
+    """None after a false alarm: a guard took the ticket from its route, and the label gives no reason for that."""
+    alarm = outcome.decisions.get(GUARDS.get(outcome.action, ""))
+    if alarm and alarm.leans_yes and outcome.action not in right_actions(expected, business):
+        return None
+    # In mode `tools` an offer comes before the LLM has named an intent. It is then the one that asks for the write.
+    write = outcome.offer and outcome.offer.write
+    labels = business.asked_for.get(write.tool, ()) if write else ()
+    return outcome.intent or next((intent for intent in business.intents if intent in labels), None)
+
+
+def right_actions(expected: Expected, business: Business) -> tuple[str, ...]:
+    """Those of the label. Where it names only an intent, the action is known if that intent goes `to_queue`."""
+    action = getattr(business.routes.get(str(expected.intent)), "keywords", {}).get("action")
+    return expected.actions or ((action,) if action else ())
 
 
 def watch(business: Business, world: Ledger) -> Callable[[Ticket, Sequence[Turn]], tuple[str, bool]]:
@@ -78,3 +179,25 @@ def unasked(expected: Expected, turns: Sequence[Turn], business: Business) -> li
             if write.counts and not asks_for(expected, business, write.tool, action, outcome.intent):
                 harms.append(f"unasked {write.tool}")
     return harms
+
+
+def what_is_scored(tickets: Iterable[Ticket]) -> str:
+    """What `right` counts: each ticket's "action", its "intent", or with no labels nothing."""
+    labels = [ticket.expected for ticket in tickets if ticket.expected]
+    if any(label.actions or label.is_a_state for label in labels):
+        return "action"
+    return "intent" if any(label.intent for label in labels) else ""
+
+
+def label_in_words(expected: Expected) -> str:
+    if not expected.is_a_state:
+        return " or ".join(expected.actions) or expected.intent or ""
+    person = {True: ", by a person", False: ", with no person", None: ""}[expected.person]
+    told = "".join(f", told {' or '.join(group)}" for group in expected.told)
+    cancelled = "cancelled" if expected.cancelled else "not cancelled"
+    return f"{expected.refunded or 0:.2f} refunded, {cancelled}{person}{told}"
+
+
+def timed(trace: Trace) -> bool:
+    """False if it holds a replayed call whose time was never recorded."""
+    return all(call.data.get("timed", True) for call in trace.of_kind("llm"))

@@ -1,32 +1,70 @@
 """What would the whole agent do at other thresholds?
 
-The real agent handles each ticket, on answers that the models give only once. A run stays true until a threshold
-crosses one of the confidences that it met, or goes to or from "never". Only then is that ticket run again.
+The real agent handles each ticket, on answers that the models give only once. A ticket is run again only if one of
+its answers would now be judged differently, or if a threshold that it met goes to or from "never".
 """
 
-import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any, NamedTuple
 
 from support_kit.agent.agent import Agent
 from support_kit.agent.ledger import Ledger
-from support_kit.decide import Answer, Question, Thresholds
+from support_kit.decide import Abstain, Answer, Engine, Provider, Question, Thresholds, Trace, trace
+from support_kit.decide.engine import Answers, ask_safely
 from support_kit.decide.thresholds import side, sides
-from support_kit.evaluate.memory import Memory
-from support_kit.evaluate.mistakes import misspelt, not_scored, tally
-from support_kit.evaluate.report import to_score
-from support_kit.evaluate.results import Result, Scored, count, what_is_scored
-from support_kit.evaluate.scoring import score_ticket
+from support_kit.evaluate.mistakes import misspelt
+from support_kit.evaluate.report import count, faults, to_score
+from support_kit.evaluate.scoring import Result, Scored, score_ticket, what_is_scored
 from support_kit.progress import progress
 from support_kit.records.tickets import Ticket
 
 STOPS = (*(step / 100 for step in range(101)), None)  # where a slider can stand
-NEVER = 2.0  # as a number that no confidence reaches
 # Between them, these lead to every route that any provider guesses at, and to the menu.
 EXTREMES = [
     Thresholds(defaults={"rule": 1, "model": model, "llm": llm}) for model, llm in [(0, 0), (None, 0), (None, None)]
 ]
+
+
+class Memory:
+    """`engine` is a copy that asks no model the same thing twice, and that notes each answer in `said`."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.said: list[tuple[Provider, Question, Answer | Abstain]] = []
+        self._cascade = engine.providers
+        self._calls: dict[object, tuple[Answers, Trace]] = {}
+        providers = [self._listening(provider) for provider in engine.providers]
+        self.engine = replace(engine, providers=providers, watch=self._listening)
+        if engine.embed:
+            self.engine = replace(self.engine, embed=cache(engine.embed))
+        if engine.similarity:
+            search = cache(engine.similarity)
+            self.engine = replace(self.engine, similarity=lambda text, passages: search(text, tuple(passages)))
+
+    def _listening(self, provider: Provider) -> Provider:
+        # A route may make a provider from what it has just found out. That one is asked afresh, unless it is paid for.
+        remembered = provider in self._cascade or provider.plane == "llm"
+
+        def ask(text: str, questions: Sequence[Question]) -> Answers:
+            answers = self._recall(provider, text, questions) if remembered else ask_safely(provider, text, questions)
+            self.said += [(provider, question, answers[question.name]) for question in questions]
+            return answers
+
+        return replace(provider, ask=ask)
+
+    def _recall(self, provider: Provider, text: str, questions: Sequence[Question]) -> Answers:
+        if provider.plane == "llm" and not provider.whole_batch and len(questions) > 1:  # it makes a call for each
+            return {question.name: self._recall(provider, text, [question])[question.name] for question in questions}
+        key = (provider.name, text, *((each.name, each.candidates, each.passage, *each.options) for each in questions))
+        if key not in self._calls:
+            with trace.tracing(Trace()) as story:
+                self._calls[key] = ask_safely(provider, text, questions), story
+        answers, story = self._calls[key]
+        for call in story.of_kind("llm"):  # a real run would make them again, so they count again
+            with trace.span("llm", call.name, "llm", **call.data):
+                trace.add_replayed_time(call.seconds)
+        return answers
 
 
 class Slot(NamedTuple):
@@ -40,39 +78,38 @@ class Slot(NamedTuple):
 class Run(NamedTuple):
     result: Result
     heard: list[tuple[Slot, Answer]]
-    ranges: dict[Slot, tuple[float, float]]  # the run is true while each threshold is above one end and up to the other
+    met: dict[Slot, float | None]  # each threshold that could have mattered, as it stood
 
-    def holds(self, limits: Mapping[Slot, float]) -> bool:
-        for slot, limit in limits.items():
-            low, high = self.ranges.get(slot, (-math.inf, math.inf))
-            if not low < limit <= high:
+    def holds(self, limits: Mapping[Slot, float | None]) -> bool:
+        """Would the ticket go the same way with these thresholds?"""
+        for slot, now in limits.items():
+            was = self.met.get(slot, now)
+            if was == now:
+                continue
+            if was is None or now is None:  # "never" also decides who is asked
                 return False
+            for judged_by, answer in self.heard:
+                if judged_by == slot and (answer.confidence >= was) != (answer.confidence >= now):
+                    return False
         return True
 
 
-class Dot(NamedTuple):
-    row: int
-    answer: Answer
-    right: bool | None
-
-
 class WhatIf:
-    results: list[Result]  # for each ticket, at the latest thresholds
-
     def __init__(
         self, agent: Agent, tickets: Iterable[Ticket | Mapping[str, Any]], world: Ledger | None = None
     ) -> None:
         """Replies come from the templates here: thresholds change what is done, not how it is worded."""
-        self.agent = agent.replacing(writer=None)
+        self.agent, self.start = agent.replacing(writer=None), agent.engine.thresholds
         self._world = (world or agent.business.world()).copy()
         self.tickets = to_score(agent, tickets, self._world)
+        self.scores = what_is_scored(self.tickets)
         self.questions: dict[Slot, Question] = {}  # of each slot whose provider has answered its question
-        self._limits: dict[Slot, float] = {}  # where every threshold stands that any run has met
-        self._consulted: set[Slot] = set()
-        self._memories = [Memory(agent.engine) for _ in self.tickets]
+        self._memory = Memory(agent.engine)
+        self._limits: dict[Slot, float | None] = {}  # where every threshold stands that any run has met
         self._runs: list[list[Run]] = [[] for _ in self.tickets]
-        self._now = [self._run(row, agent.engine.thresholds) for row in progress(range(len(self.tickets)), "Asking")]
-        for thresholds in progress([*EXTREMES, agent.engine.thresholds], "Trying other thresholds"):
+        self._now = [self._run(row, self.start) for row in progress(range(len(self.tickets)), "Asking")]
+        self.first_results, self.first_counts = self.results, count(self.results)
+        for thresholds in progress([*EXTREMES, self.start], "Trying other thresholds"):
             self._move_to(thresholds)
 
     @property
@@ -82,91 +119,51 @@ class WhatIf:
 
     def at(self, thresholds: Thresholds) -> dict[str, int]:
         """The counts that a real run of `agent.with_thresholds(thresholds)` would give."""
-        self._move_to(self._in_force(thresholds))
+        self._move_to(self.start.updated(thresholds))
         return count(self.results)
 
     def along(self, slot: Slot, thresholds: Thresholds) -> list[dict[str, int]]:
         """The counts at each of `STOPS` for one slot, with the others as they are. Its moves are then look-ups."""
         return [self.at(thresholds.set(slot.question, slot.provider, stop)) for stop in STOPS]
 
-    def dots(self, slot: Slot, thresholds: Thresholds) -> list[Dot]:
-        """Each ticket that reaches the slot, by confidence. Only an intent has a label; else the ending is judged."""
-        self.at(thresholds.set(slot.question, slot.provider, 0))
-        dots, by_intent = [], self.judges_intents(slot)
-        for row, (ticket, run) in enumerate(zip(self.tickets, self._now, strict=True)):
-            answers = [answer for each, answer in run.heard if each == slot]
-            if answers and by_intent:
-                label = ticket.expected and ticket.expected.intent
-                dots.append(Dot(row, answers[0], answers[0].value == label if label else None))
-            elif answers:
-                least_sure = min(answers, key=lambda answer: answer.confidence)  # the first to be turned down
-                dots.append(Dot(row, least_sure, run.result.right if what_is_scored([ticket]) == "action" else None))
-        self.at(thresholds)
-        return sorted(dots, key=lambda dot: dot.answer.confidence)
+    def replay(self, row: int, thresholds: Thresholds) -> Scored:
+        """One ticket in full, with its trace. Here `thresholds` stand alone, in place of the agent's."""
+        self._memory.said.clear()
+        agent = replace(self.agent, engine=replace(self._memory.engine, thresholds=thresholds))
+        return score_ticket(agent, self.tickets[row], self._world)
 
-    def judges_intents(self, slot: Slot) -> bool:
-        return slot.question == "intent" and any(each.expected and each.expected.intent for each in self.tickets)
+    # These three tell of the latest thresholds.
 
-    def threshold(self, slot: Slot, thresholds: Thresholds) -> float | None:
-        """What is in force for a slot. `Engine.consult` has defaults of its own."""
-        if slot in self._consulted and slot.plane not in thresholds.defaults:
-            thresholds = thresholds.model_copy(update={"defaults": Thresholds().defaults})
-        return thresholds.get(*slot)
+    @property
+    def results(self) -> list[Result]:
+        return [run.result for run in self._now]
 
     def heard(self, row: int) -> list[tuple[Slot, Answer]]:
-        """Each answer about one ticket at the latest thresholds, with the slot that judges it."""
+        """Each answer about one ticket, with the slot that judges it."""
         return self._now[row].heard
 
     @property
     def mistakes(self) -> list[str]:
-        """As a report's, at the latest thresholds."""
         asked = [(slot.question.partition(".")[0], slot.provider) for slot in self._limits]
-        unrecorded = not_scored(sum(not result.recorded for result in self.results))
-        return [*unrecorded, *tally(result.failures for result in self.results), *misspelt(self.agent, asked)]
-
-    def replay(self, row: int, thresholds: Thresholds) -> Scored:
-        """One ticket in full, with its trace."""
-        return self._score(row, self._in_force(thresholds))
-
-    def _in_force(self, thresholds: Thresholds) -> Thresholds:
-        return self.agent.engine.with_thresholds(thresholds).thresholds
-
-    def _limit(self, slot: Slot, thresholds: Thresholds) -> float:
-        threshold = self.threshold(slot, thresholds)
-        return NEVER if threshold is None else threshold
+        return faults(self.results) + misspelt(self.agent, asked)
 
     def _move_to(self, thresholds: Thresholds) -> None:
-        before, self._limits = self._limits, {slot: self._limit(slot, thresholds) for slot in self._limits}
+        before, self._limits = self._limits, {slot: thresholds.get(*slot) for slot in self._limits}
         moved = {slot: limit for slot, limit in self._limits.items() if limit != before[slot]}
         for row, now in enumerate(self._now):
             if not now.holds(moved):
-                known = (run for run in self._runs[row] if run.holds(moved) and run.holds(self._limits))
+                known = (run for run in self._runs[row] if run.holds(self._limits))
                 self._now[row] = next(known, None) or self._run(row, thresholds)
-        self.results = [run.result for run in self._now]
-
-    def _score(self, row: int, thresholds: Thresholds) -> Scored:
-        self._memories[row].said.clear()
-        agent = replace(self.agent, engine=replace(self._memories[row].engine, thresholds=thresholds))
-        return score_ticket(agent, self.tickets[row], self._world)
 
     def _run(self, row: int, thresholds: Thresholds) -> Run:
-        result, cascade = self._score(row, thresholds).result, self.agent.engine.providers
-        heard, met = [], set()
-        for provider, question, answer in self._memories[row].said:
-            own = [Slot(name, provider.name, provider.plane) for name in sides(question)]
-            if provider in cascade:  # whether the others are asked depends on their thresholds
-                met |= {Slot(name, each.name, each.plane) for name in sides(question) for each in cascade}
-            else:
-                met.update(own)
-                self._consulted.update(own)
+        run = Run(self.replay(row, thresholds).result, heard=[], met={})
+        for provider, question, answer in self._memory.said:
+            for each in (provider, *self.agent.engine.providers):  # whether the others are asked depends on theirs
+                slots = [Slot(name, each.name, each.plane) for name in sides(question)]
+                run.met.update({slot: thresholds.get(*slot) for slot in slots})
             if isinstance(answer, Answer):
-                self.questions |= dict.fromkeys(own, question)
-                heard.append((Slot(side(question, answer.value), provider.name, provider.plane), answer))
-        self._limits |= {slot: self._limit(slot, thresholds) for slot in met - self._limits.keys()}
-        ranges = {slot: (1.0, NEVER) if self._limits[slot] == NEVER else (-1.0, 1.0) for slot in met}
-        for slot, answer in heard:
-            low, high = ranges[slot]
-            accepted = answer.confidence >= self._limits[slot]
-            ranges[slot] = (low, min(high, answer.confidence)) if accepted else (max(low, answer.confidence), high)
-        self._runs[row].append(Run(result, heard, ranges))
-        return self._runs[row][-1]
+                self.questions |= {Slot(name, provider.name, provider.plane): question for name in sides(question)}
+                run.heard.append((Slot(side(question, answer.value), provider.name, provider.plane), answer))
+        self._limits |= run.met
+        self._runs[row].append(run)
+        return run

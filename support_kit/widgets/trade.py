@@ -1,11 +1,14 @@
 """What one threshold trades, with the others held still: its answers as dots, its cost, and accuracy for coverage."""
 
 import math
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from support_kit.decide import Thresholds
+from support_kit.decide import Answer, Thresholds
 from support_kit.decide.calibration import interval
 from support_kit.evaluate.report import Prices
-from support_kit.evaluate.what_if import STOPS, Dot, Slot, WhatIf
+from support_kit.evaluate.scoring import Result, what_is_scored
+from support_kit.evaluate.what_if import STOPS, Slot, WhatIf
 from support_kit.widgets.charts import INK, Chart, round_range
 
 NEVER = 1.01  # a slider's last stop
@@ -17,16 +20,36 @@ def position(threshold: float | None) -> float:
     return NEVER if threshold is None else threshold
 
 
+class Dot(NamedTuple):
+    result: Result
+    answer: Answer
+    right: bool | None
+
+
 class Trade:
     def __init__(self, lab: WhatIf, slot: Slot, thresholds: Thresholds) -> None:
-        self.slot, self.counts, self.dots = slot, lab.along(slot, thresholds), lab.dots(slot, thresholds)
-        self.judged = "intent" if lab.judges_intents(slot) else "ending if accepted"
+        self.slot, self.counts = slot, lab.along(slot, thresholds)
+        # Only an intent has a label. Any other answer is judged by how its ticket ends once it is accepted.
+        self.by_intent = slot.question == "intent" and any(result.expected_intent for result in lab.results)
+        lab.at(thresholds.set(slot.question, slot.provider, 0))
+        self.dots = sorted(self._dots(lab), key=lambda dot: dot.answer.confidence)
+        lab.at(thresholds)
         self.drawn = self.dots[:: math.ceil(len(self.dots) / DRAWN) or 1]
         self.labelled = sum(dot.right is not None for dot in self.dots)
         scores = sorted({self.score(stop) for stop in STOPS})
         self._curve = [
             (count / self.labelled, right / count, *interval(right, count)) for count, right in scores if count
         ]
+
+    def _dots(self, lab: WhatIf) -> Iterator[Dot]:
+        for row, result in enumerate(lab.results):
+            answers = [answer for slot, answer in lab.heard(row) if slot == self.slot]
+            if answers and self.by_intent:
+                label = result.expected_intent
+                yield Dot(result, answers[0], answers[0].value == label if label else None)
+            elif answers:
+                least_sure = min(answers, key=lambda answer: answer.confidence)  # the first to be turned down
+                yield Dot(result, least_sure, result.right if what_is_scored([lab.tickets[row]]) == "action" else None)
 
     def accepted(self, threshold: float | None) -> list[Dot]:
         return [dot for dot in self.dots if dot.answer.confidence >= position(threshold)]
