@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from scripted import ticket, told
 
 from support_kit import BadInput, SupportAgent, Thresholds, World
-from support_kit.cobalt.world import TOOLS, cobalt_market
+from support_kit.cobalt.tables import cobalt_market
+from support_kit.cobalt.world import TOOLS
 from support_kit.decide import Abstain, Answer, Engine, Provider
 
 UNSURE_YES, UNSURE_NO = Answer(True, 0.1), Answer(False, 0.1)

@@ -6,9 +6,9 @@ from email.message import EmailMessage
 from pathlib import Path
 
 import pytest
+from stores import parse_store
 
 from support_kit import BadInput, World, load_tickets
-from support_kit.cobalt.store import parse_store
 from support_kit.text.messages import read_mail
 
 EXPORTS = Path(__file__).parent / "exports"

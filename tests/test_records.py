@@ -6,11 +6,11 @@ from decimal import Decimal
 
 import pytest
 from scripted import ticket, told
+from stores import parse_store
 
 from support_kit import BadInput, World
 from support_kit.agent.tools import Refused
 from support_kit.base import SCENARIOS
-from support_kit.cobalt.store import parse_store
 
 FIRST, SECOND, ORDER, SHIPPED = ("payments", 0), ("payments", 1), ("orders", 0), ("orders", 1)
 MEMBERSHIP = ("subscriptions", 1)

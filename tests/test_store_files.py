@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from stores import parse_store
 
 from support_kit.base import BadInput
-from support_kit.cobalt.store import load_store, parse_store
+from support_kit.cobalt.store import load_store
 
 WORLD = Path(__file__).parent / "exports" / "world.json"
 

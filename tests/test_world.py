@@ -5,10 +5,10 @@ from decimal import Decimal
 
 import pytest
 from scripted import ticket, told
+from stores import parse_store
 
 from support_kit import BadInput, World
 from support_kit.agent.tools import Refused
-from support_kit.cobalt.store import parse_store
 
 
 def store_with(total, *payments):

@@ -10,19 +10,20 @@ from support_kit.agent.case import Case, Guard, Route
 from support_kit.agent.flow import flow, menu
 from support_kit.agent.gate import Gate, gate, offer
 from support_kit.agent.ledger import Ledger
-from support_kit.agent.outcome import Outcome, Request, State, Summary
-from support_kit.agent.reading import Message, kind_of_turn, state_after
+from support_kit.agent.outcome import Outcome, Request, Summary
+from support_kit.agent.reading import kind_of_turn, read, state_after
 from support_kit.agent.tools import Tool
 from support_kit.agent.turns import take_turn
 from support_kit.agent.writing import attempt_write
 from support_kit.base import BadInput, describe
 from support_kit.decide import Engine, Question, Thresholds, Trace, trace
 from support_kit.files.cache import digest
-from support_kit.records.facts import Claim, Facts, columns_of
+from support_kit.records.facts import ZERO, Claim, Facts
 from support_kit.records.tickets import Ticket, as_ticket
 from support_kit.records.writes import Write
 from support_kit.text.answers import is_yes
 from support_kit.text.grounding import check_reply
+from support_kit.text.messages import own_words
 
 Writer = Callable[[str, Facts], str]  # from the customer's words and the facts to a draft reply
 Check = Callable[[str, Facts], Sequence[Claim]]
@@ -61,23 +62,20 @@ class Agent:
         ticket = as_ticket(ticket)
         with trace.tracing(Trace(ticket_id=ticket.id, mode=self.engine.mode, message=ticket.text)) as story:
             with trace.span("step", "authenticate"):
-                customer_id = self.customer_of(world, ticket.customer_id)
-                state = state_after(previous, customer_id)
-                message = Message.of(ticket, state)
-                case = self._case(ticket, message, state, world, customer_id)
+                case = self._case(ticket, world, previous)
                 case.chat, case.proposing = chat, proposing
-                signed_in = case.rule("customer is known", customer_id)
+                signed_in = case.rule("customer is known", case.customer_id)
             if signed_in:
                 with trace.span("step", "triage"):
-                    kind = kind_of_turn(case, state, message)
+                    kind = kind_of_turn(case)
                 with trace.span("step", "act"):
-                    take_turn(case, state, kind, message)
+                    take_turn(case, kind)
             else:
                 case.parts.append(case.resolve("ask_login"))
             with trace.span("step", "reply"):
                 story.action, story.reply = case.parts[-1].action, self.reply(case)
             seconds = trace.now()
-        return _outcome(ticket, case, state, story.reply), Summary.of(story, case.decisions, seconds)
+        return _outcome(ticket, case, story.reply), Summary.of(story, case.decisions, seconds)
 
     def customer_of(self, world: Ledger, sender: str | None) -> str:
         """The id of the customer who is signed in as `sender`, or nothing."""
@@ -90,19 +88,23 @@ class Agent:
             raise BadInput(f"{self.business.name}: find_customer must give an id or None, not {customer!r}.")
         return sender if customer is True else str(customer or "")
 
-    def _case(self, ticket: Ticket, message: Message, state: State, world: Ledger, customer_id: str) -> Case:
+    def _case(self, ticket: Ticket, world: Ledger, previous: Outcome | None) -> Case:
+        customer_id = self.customer_of(world, ticket.customer_id)
+        state = state_after(previous, customer_id)
+        as_read = read(ticket, state)
         # A ticket that comes again under its id is the same request, so its writes are not made twice.
         name = digest(ticket.id, customer_id, ticket.text, str(state.turn)) if ticket.id else uuid4().hex
-        request = Request(id=name, turn=state.turn, message=ticket.text, text=message.own, said=message.own)
-        case = self.case(self, world, request, customer_id, message.language, context=ticket.context, topic=state.topic)
-        case.plain = ticket.plain and state.turn == 1
-        return case
+        request = Request(
+            id=name, turn=state.turn, message=ticket.text, text=own_words(as_read), said=own_words(as_read)
+        )
+        plain = ticket.plain and state.turn == 1
+        return self.case(self, world, request, customer_id, state.language, state, as_read, plain)
 
     def reply(self, case: Case) -> str:
         """An LLM's draft if every claim in it is backed by the facts, and the templates' words if not."""
         facts, wording = case.parts[-1], " ".join(map(self.template, case.parts))
         if (case.draft or self.writer) and _may_be_reworded(case):
-            facts = facts.model_copy(update={"wording": wording})
+            facts = facts.replacing(wording=wording)
             try:
                 draft = self.writer(case.text, facts) if self.writer and not case.draft else case.draft
                 claims = list(self.check(draft, facts))
@@ -168,17 +170,22 @@ def _may_be_reworded(case: Case) -> bool:
     return bool(case.customer_id) and not exact and "injection_suspected" not in case.flags
 
 
-def _outcome(ticket: Ticket, case: Case, state: State, reply: str) -> Outcome:
-    intent = case.decision("intent")
+def _outcome(ticket: Ticket, case: Case, reply: str) -> Outcome:
+    intent, last = case.request.intent, case.parts[-1]
     return Outcome(
-        **columns_of(case.parts, case.reference),
         ticket_id=ticket.id,
+        action=last.action,
         intent=str(intent.value) if intent.value else None,
         confidence=round(intent.confidence, 4) if intent.value else None,
+        order_id=last.order_id or case.reference,
+        queue=next((facts.queue for facts in reversed(case.parts) if facts.queue), None),
         priority=case.priority,
+        refunded=sum((facts.amount or ZERO for facts in case.parts if facts.action == "refund_issued"), ZERO),
+        proposed=last.proposed,
         flags=tuple(dict.fromkeys(case.flags)),
+        language=last.language,
         reply=reply,
-        facts=case.parts[-1],
+        facts=last,
         parts=tuple(case.parts),
         message=case.message,
         said=ticket.text,
@@ -186,5 +193,5 @@ def _outcome(ticket: Ticket, case: Case, state: State, reply: str) -> Outcome:
         writes=tuple(case.writes),
         error=case.error,
         customer_id=case.customer_id,
-        state=state,
+        state=case.state,
     )

@@ -31,7 +31,7 @@ def propose(agent: Agent, tickets: Iterable[Ticket], world: Ledger) -> Iterator[
         key = digest(json.dumps([own_id, ticket.customer_id, ticket.text]))
         rows = world.db.query("SELECT record FROM handled WHERE ticket = ?", key)
         if record := rows[0][0] if rows else earlier.record_of(ticket):
-            outcome = Outcome.model_validate_json(record).model_copy(update={"ticket_id": ticket.id, "refunded": ZERO})
+            outcome = Outcome.model_validate_json(record).replacing(ticket_id=ticket.id, refunded=ZERO)
             yield _flagged(outcome, "already_handled")
             continue
         # A thread that has grown is a new ticket, but still the same thread.
@@ -44,7 +44,7 @@ def propose(agent: Agent, tickets: Iterable[Ticket], world: Ledger) -> Iterator[
 
 
 def _flagged(outcome: Outcome, flag: str) -> Outcome:
-    return outcome.model_copy(update={"flags": (*outcome.flags, flag)})
+    return outcome.replacing(flags=(*outcome.flags, flag))
 
 
 class _EarlierReleases:

@@ -154,8 +154,8 @@ class Business:
     def search(
         self, world: Ledger, customer_id: str, query: str, language: str = "en", similarity: Any = None
     ) -> Article | None:
-        """The help article most like the query. It may still not answer it."""
-        articles = [article.in_language(language) for article in self.articles]
+        """The help article most like the query, in the language en, es or de. It may still not answer it."""
+        articles = [article.in_language(language) for article in self.articles or world.articles]
         return nearest(articles, query, similarity or spelling_similarity)
 
     def __repr__(self) -> str:

@@ -9,12 +9,13 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from support_kit.agent.ledger import Ledger
-from support_kit.agent.outcome import Request
+from support_kit.agent.outcome import Request, State
 from support_kit.agent.tools import MEASURING, ON_WRITE, ROUTING, Tool, setting
 from support_kit.base import BadInput, blame
 from support_kit.decide import Attempt, Decision, Engine, Question, trace
 from support_kit.files.cache import digest
 from support_kit.records.facts import Facts
+from support_kit.records.tickets import Ticket
 from support_kit.records.writes import PRIORITIES, Handoff, Offer, Write, rank
 from support_kit.text.replies import phrases
 
@@ -32,14 +33,15 @@ class Case:
     request: Request
     customer_id: str = ""
     language: str = "en"
-    chat: bool = False  # the customer is there, and can pick from a menu
+    state: State = field(default_factory=State)  # what the agent remembers of the conversation
+    ticket: Ticket = field(default_factory=lambda: Ticket(message=""))  # this turn's
     plain: bool = False  # the message is the first, and the reader has dropped or converted nothing of it
-    context: str = ""  # what others wrote in the thread
-    topic: dict[str, str] = field(default_factory=dict)  # what is being talked about; kept for later turns
-    reference: str | None = None  # the id of that thing, for a hand-off
+    chat: bool = False  # the customer is there, and can pick from a menu
+    reference: str | None = None  # the id of what is being talked about, for a hand-off
     # Authority
     may_write: bool = False
     agreed: Offer | None = None  # the offer that the customer has just said yes to
+    confirmed: Offer | None = None  # the same, once `confirm` has matched it: it then covers the next write
     approved_by: str = ""
     measuring: bool = field(default_factory=MEASURING.get)
     proposing: str = ""  # names a thread in a file, whose writes can only be proposed
@@ -54,7 +56,6 @@ class Case:
     unconfirmed: Write | None = None
     draft: str = ""  # a reply that an LLM has already written
     error: str = ""
-    _worded: Offer | None = None
 
     @property
     def business(self) -> "Business":
@@ -162,17 +163,13 @@ class Case:
         does = action.replace("_", " ") + (f" ({shown})" if shown else "")
         offer = self.ask("confirmation", proposed=action, does=does, choices=self.yes_or_no, today=None, **facts)
         if self.rule("the customer said yes to this offer", self.agreed and self.agreed.facts == offer):
-            self._worded, self.agreed = self.agreed, None
+            self.confirmed, self.agreed = self.agreed, None
             self.request.confirmed.append(offer)
             return None
         if self.proposing or offer in self.request.confirmed:  # an earlier yes, whose write is not made again
             return None
         self.offer = Offer(facts=offer)
         return offer
-
-    def take_worded_yes(self) -> Offer | None:
-        worded, self._worded = self._worded, None
-        return worded
 
     def hand_off(
         self,
@@ -197,7 +194,7 @@ class Case:
             reason=f"{reason} (after {made})" if made else reason,
             order_id=self.reference,
             evidence=(*self.evidence, *guesses),
-            context=self.context,
+            context=self.ticket.context,
             language=self.language,
             proposal=proposal,
             write=write,

@@ -4,7 +4,6 @@ import inspect
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from difflib import get_close_matches
 from string import Formatter
 from typing import TYPE_CHECKING
 
@@ -12,7 +11,7 @@ from support_kit.agent.guards import security, wants_a_person
 from support_kit.agent.labels import NO_LABELS
 from support_kit.agent.routes import answer_from_articles
 from support_kit.agent.tools import write_tool
-from support_kit.base import BadInput
+from support_kit.base import BadInput, suggestion
 from support_kit.decide import Question
 from support_kit.decide.thresholds import sides
 from support_kit.records.facts import Facts
@@ -56,7 +55,9 @@ def _faults(business: "Business") -> Iterator[str]:
             yield from _template_faults(action, text, business)
     if "create_ticket" in business.tools:
         yield "create_ticket is the kit's own tool for hand-offs. Give yours another name, and mark it with @writes."
-    if answer_from_articles in business.routes.values() and not (business.articles or "search_kb" in business.tools):
+    if answer_from_articles in business.routes.values() and not (
+        business.articles or business.records or "search_kb" in business.tools
+    ):
         yield "a route answers from help articles, but there are none. Name their folder: articles=..."
     can_write = any(map(write_tool, business.tools.values()))
     if can_write and set(business.guards) <= {security, wants_a_person} and "injection" not in names:
@@ -93,5 +94,4 @@ def _question_faults(question: Question, business: "Business") -> Iterator[str]:
 def _unknown(names: Iterable[str], known: Collection[str], fault: str) -> Iterator[str]:
     for name in names:
         if name not in known:
-            near = get_close_matches(name, list(known), 1)
-            yield fault.format(name) + (f". Did you mean {near[0]!r}?" if near else ".")
+            yield f"{fault.format(name)}.{suggestion(name, known)}"

@@ -9,13 +9,13 @@ from support_kit.agent.conversation import add_turn, turns_of
 from support_kit.agent.ledger import Ledger
 from support_kit.agent.outcome import Outcome, Request
 from support_kit.agent.tools import ROUTING, Refused, write_tool, writes
-from support_kit.agent.writing import MaybeMade, as_annotated
+from support_kit.agent.writing import MaybeMade, make_stored_call
 from support_kit.base import BadInput, Displayed
 from support_kit.decide import Engine
 from support_kit.files.label_file import save_correction
 from support_kit.files.storage import PathLike
 from support_kit.records.facts import Facts
-from support_kit.records.writes import Handoff, Write, rank
+from support_kit.records.writes import Handoff, rank
 
 
 class Desk(Displayed):
@@ -43,9 +43,9 @@ class Desk(Displayed):
 
     def proposed(self, handoff: Handoff) -> str:
         """What an approval would do, or nothing if there is nothing to approve."""
-        if not (handoff.write or _proposed_action(handoff) in self.business.approvals):
+        facts = _proposal(handoff)
+        if not (handoff.write or facts.action in self.business.approvals):
             return ""
-        facts = handoff.proposal or Facts(action=handoff.queue)
         hidden = {"action", "language", "currency", "today", "extra", "does"}
         known = facts.model_dump(exclude_defaults=True, exclude=hidden) | facts.extra
         if handoff.write:
@@ -89,8 +89,11 @@ class Desk(Displayed):
             handoff = self[handoff_id]
             if handoff.status != "open":
                 raise BadInput(f"{handoff.id} is already {handoff.status}, by {handoff.by}.")
-            facts = self._carry_out(handoff, by) if status == "approved" else Facts(action=f"request_{status}")
-            facts = facts.model_copy(update={"language": handoff.language, "currency": self.world.settings.currency})
+            try:
+                facts = self._carry_out(handoff, by) if status == "approved" else Facts(action=f"request_{status}")
+            except (Refused, MaybeMade) as refusal:
+                raise BadInput(f"{handoff.id} cannot be approved: {refusal}.") from None
+            facts = facts.replacing(language=handoff.language, currency=self.world.settings.currency)
             reply = f"{self._agent.template(facts)} {note}".strip()
             with self.world.transaction():
                 if handoff.thread:
@@ -102,36 +105,26 @@ class Desk(Displayed):
         """Through the gate, like any write."""
         request = Request(id=handoff.id, message=handoff.message, text=handoff.text)
         case = Case(self._agent, self.world, request, handoff.customer_id, handoff.language, approved_by=by)
-        approval = self.business.approvals.get(_proposed_action(handoff))
-        if not (approval or handoff.write):
+        if write := handoff.write:  # its stored reply holds only if the result is the rehearsed one
+            made = make_stored_call(case, write)
+            return write.facts if made.result == write.result else made.facts
+        proposal = _proposal(handoff)
+        if not (approval := self.business.approvals.get(proposal.action)):
             raise BadInput(f"{handoff.id} proposes nothing that can be approved. Close it, or reject it.")
-
-        proposal, marked = handoff.proposal or Facts(action=handoff.queue), write_tool(approval)
+        marked = write_tool(approval)
 
         @writes(rehearsal=lambda: proposal, undoable=bool(marked and marked.undoable))
         def approve() -> Facts:
             """Carry out an approved proposal."""
-            assert approval
             return approval(self.world, handoff)
 
-        try:
-            with case.running():
-                return self._stored_call(case, handoff.write) if handoff.write else approve()
-        except (Refused, MaybeMade) as refusal:
-            raise BadInput(f"{handoff.id} cannot be approved: {refusal}.") from None
-
-    def _stored_call(self, case: Case, write: Write) -> Facts:
-        """The stored reply, if the result is the rehearsed one. Otherwise the write speaks for itself."""
-        if not (tool := write_tool(case.tools.get(write.tool))):
-            raise Refused(f"{self.business.name} has no write tool {write.tool}. Is a plugin missing?")
-        arguments = {name: as_annotated(tool.function, name, value) for name, value in write.arguments.items()}
-        case.call(write.tool, **arguments)
-        return write.facts if case.made[-1].result == write.result else case.made[-1].facts
+        with case.running():
+            return approve()
 
     def __repr__(self) -> str:
         return f"<Desk: {len(self.queue())} open>"
 
 
-def _proposed_action(handoff: Handoff) -> str:
+def _proposal(handoff: Handoff) -> Facts:
     """A hand-off that the first release made holds no proposal, and is known by its queue."""
-    return handoff.proposal.action if handoff.proposal else handoff.queue
+    return handoff.proposal or Facts(action=handoff.queue)

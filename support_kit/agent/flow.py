@@ -89,7 +89,7 @@ def _attempt(case: Case) -> Facts:
 def _propose(case: Case, writes: list[Write], facts: Facts) -> Facts:
     """A route that ended well after one write has worded that write's reply. Else each write speaks for itself."""
     if len(writes) == 1 and not (facts.asked or facts.handoff_id):
-        writes = [writes[0].model_copy(update={"facts": facts.model_copy(update={"does": writes[0].facts.does})})]
+        writes = [writes[0].replacing(facts=facts.replacing(does=writes[0].facts.does))]
     reason = "a file holds no consent, so a person decides" if case.may_write else "an injection could not be ruled out"
     return [_to_approve(case, write, reason) for write in writes][-1]
 
@@ -101,7 +101,7 @@ def _to_approve(case: Case, write: Write, reason: str) -> Facts:
 
 def _told(write: Write) -> Facts:
     if write.status == "failed":
-        return write.facts.model_copy(update={"action": "write_unsure"})
+        return write.facts.replacing(action="write_unsure")
     return write.facts
 
 
@@ -109,5 +109,5 @@ def _reference(case: Case) -> str | None:
     """The id that the customer has named, or else the one that their message leans on."""
     found = [case.decision(question.name) for question in case.agent.questions if question.kind == "extract"]
     named = [str(decision.value) for decision in found if decision.accepted and decision.value]
-    talked_about = list(case.topic.values()) if "follow_up" in case.flags else []
+    talked_about = list(case.state.topic.values()) if "follow_up" in case.flags else []
     return next(iter(named + talked_about), None)

@@ -42,7 +42,8 @@ def gate(case: Case, write: Write, asks_first: bool) -> str:
 def offer(case: Case, write: Write) -> Facts:
     """Ask the customer about a write, in words that come from its rehearsal."""
     proposed = write.tool if write.facts.action == "write_done" else write.facts.action
-    question = {"action": "ask_confirmation", "asked": "confirmation", "choices": case.yes_or_no}
-    facts = write.facts.model_copy(update={**question, "proposed": proposed})
+    facts = write.facts.replacing(
+        action="ask_confirmation", asked="confirmation", proposed=proposed, choices=case.yes_or_no
+    )
     case.offer = Offer(facts=facts, write=write)
     return facts

@@ -2,7 +2,7 @@
 
 import copy
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
@@ -15,28 +15,37 @@ from pydantic import BaseModel
 from support_kit.agent.tools import MEASURING, ROUTING, Refused, setting
 from support_kit.base import BadInput, Displayed, cache_folder
 from support_kit.decide import Question
+from support_kit.files.articles import Article
 from support_kit.files.cache import digest
 from support_kit.files.database import Database
 from support_kit.files.storage import PathLike
 from support_kit.records.writes import Handoff, Write, rank
 
 M = TypeVar("M", bound=BaseModel)
+Fill = Callable[[Database], dict[str, Any]]  # puts a business's own tables in a new database, and gives its settings
 
 OFFER_LASTS = timedelta(hours=24)
 
 
 class Ledger(Displayed):
-    def __init__(self, db: PathLike | None = None, business: str | None = None, currency: str = "USD") -> None:
+    articles: Sequence[Article] = ()  # those that are kept with the records, and not with the business
+
+    def __init__(
+        self, db: PathLike | None = None, business: str | None = None, currency: str = "USD", fill: Fill | None = None
+    ) -> None:
         """In memory, unless `db` names a file. A file belongs to the business that first used it."""
-        self.db = Database(db, lambda new: self._fill(new, business))
-        owner = json.loads(self.db.query("SELECT record FROM settings")[0][0])
-        if owner.get("business") != business:
-            raise BadInput(f"{db}: holds the records of {owner.get('business') or owner['store']}. Name another file.")
+
+        def set_up(new: Database) -> None:
+            new.query("INSERT INTO settings VALUES (?)", json.dumps(fill(new) if fill else {"business": business}))
+
+        self.db = Database(db, set_up)
+        self.stored_settings = stored = json.loads(self.db.query("SELECT record FROM settings")[0][0])
+        if stored.get("business") != business:
+            raise BadInput(
+                f"{db}: holds the records of {stored.get('business') or stored['store']}. Name another file."
+            )
         self.settings: Any = SimpleNamespace(business=business, currency=currency, today=date.today())
         self.handed_off = 0  # counts repeats too, which open no new ticket
-
-    def _fill(self, db: Database, business: str | None) -> None:
-        db.query("INSERT INTO settings VALUES (?)", json.dumps({"business": business}))
 
     def pattern_of(self, question: Question) -> str:
         """What the candidates of an extract question look like in these records."""
@@ -58,7 +67,7 @@ class Ledger(Displayed):
                 handoff = self._joined(earlier[0], handoff)
             else:
                 [(number,)] = self.db.query("SELECT coalesce(max(number), 1000) + 1 FROM handoffs")
-                handoff = handoff.model_copy(update={"id": f"HO-{number}"})
+                handoff = handoff.replacing(id=f"HO-{number}")
                 self.db.query("INSERT INTO handoffs VALUES (?, ?, ?)", number, complaint, handoff.model_dump_json())
             if once:
                 self.db.query("INSERT INTO proposals VALUES (?, ?)", once, _number(handoff.id))

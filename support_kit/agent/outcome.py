@@ -28,6 +28,16 @@ class Request(BaseModel):
     wrote: bool = False
     goes_on: bool = False  # in mode `tools`, the LLM has more to do after the write that is offered
 
+    @property
+    def intent(self) -> Decision:
+        return self.decisions.get("intent") or Decision(question="intent", status="abstained")
+
+    def keep_suspicion_of(self, other: "Request") -> None:
+        """One suspect message is enough: no other washes it clean."""
+        injection = other.decisions.get("injection")
+        if injection and (injection.leans_yes or injection.value is None):
+            self.decisions["injection"] = injection
+
 
 class State(BaseModel):
     """All that the agent remembers of a conversation."""
@@ -42,6 +52,16 @@ class State(BaseModel):
     repeats: int = 0  # how often the question has had an answer that did not fit
     waiting: list[Request] = []  # further requests, each with a question of its own
     done: str = ""  # what the customer was told of the last write
+
+    @property
+    def just_wrote(self) -> bool:
+        return bool(self.request and self.request.wrote and self.done)
+
+    def __str__(self) -> str:
+        topic = [f"talking about {name} {value}" for name, value in self.topic.items()]
+        question = [f"waiting for the {self.question.asked}"] if self.question else []
+        waiting = [f"{len(self.waiting)} more to serve"] if self.waiting else []
+        return "; ".join([*topic, *question, *waiting]) or "nothing is open"
 
 
 class Outcome(Result, Displayed):

@@ -63,7 +63,7 @@ def finish(
     ids = {name: about for given, _ in seen for name in given if name.endswith("_id") and str(given[name]) == about}
     ids = ids if record or about in case.message else {}
     case.draft, case.reference = reply.strip(), about if ids else case.reference
-    case.topic.update(ids if record else {})
+    case.state.topic.update(ids if record else {})
     if action.startswith("ask_"):
         return case.ask(action.removeprefix("ask_"))
     if action.startswith("escalate_") or queue:
@@ -116,7 +116,7 @@ def _answer(case: Case, action: str, known: dict[str, Any], seen: Seen) -> Facts
     backed = reply and all(claim.backed for claim in case.agent.check(reply, facts))
     if case.rule("reply is grounded", backed and "injection_suspected" not in case.flags, reply):
         said = {"action": "answered" if action == "done" else action, "form": "verbatim", "wording": reply}
-        return facts.model_copy(update=said)
+        return facts.replacing(**said)
     case.flags.append("reply_replaced")
     return case.hand_off("escalate_triage", "triage", "the records do not back the LLM's reply")
 

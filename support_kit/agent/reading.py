@@ -3,16 +3,16 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple, Self
 
 from support_kit.agent.case import Case
 from support_kit.agent.outcome import Outcome, Request, State
+from support_kit.agent.routes import answer_from_articles
 from support_kit.decide import Candidate, Decision, Engine, Question
 from support_kit.records.tickets import Ticket
 from support_kit.records.writes import Offer
 from support_kit.text.answers import chosen, is_no, leans_back
 from support_kit.text.language import reply_language
-from support_kit.text.messages import background, read_mail
+from support_kit.text.messages import background, own_words, read_mail
 from support_kit.text.sentences import clauses
 from support_kit.text.signatures import unsigned
 
@@ -37,30 +37,15 @@ TURN = Question(
         "bye": "ends the chat",
     },
 )
-ASKS_NOTHING = ("greeting", "thanks", "bye", "wait", "no", "unclear")
+SUPPLIES_A_DETAIL = ("answer", "correction", "another")
+SMALL_TALK = ("greeting", "thanks", "bye")
+ASKS_NOTHING = (*SMALL_TALK, "wait", "no", "unclear")
 NO_INTENT = "other"  # the usual name of the intent that takes all the rest, greetings and asides too
 SURE = 0.9  # the confidence that it takes to overrule another reading of the same words
 LEANS = 0.5  # an answer that is likelier than all the others together, accepted or not
 LIKELY = 0.7  # from here on, a clause's intent is worth a question to the customer
 MOST_CLAUSES = 8  # a longer message tells a story, and its clauses are no list of requests
-
-
-class Message(NamedTuple):
-    own: str  # the customer's words today
-    answer: str  # all that they wrote today, less a name under it: a yes must account for every word of this
-    background: tuple[str, ...]  # a subject or earlier mail, which may name an id but asks for nothing
-    language: str
-
-    @classmethod
-    def of(cls, ticket: Ticket, state: State) -> Self:
-        if ticket.subject and ticket.subject == state.subject:  # said again, it would make "yes" more than a yes
-            ticket = ticket.model_copy(update={"subject": ""})
-        state.subject = ticket.subject or state.subject
-        own, whole = read_mail(ticket)
-        answer = unsigned(own, whole) if state.question else own
-        keeps_language = state.language and len(own.split()) < 4  # "ok" and "7730" are in no language
-        state.language = state.language if keeps_language else reply_language(own)
-        return cls(own, answer, tuple(background(ticket)), state.language)
+FEW_WORDS = 8  # a longer message is no mere answer or aside, whatever kind it looks like
 
 
 def state_after(previous: Outcome | None, customer_id: str) -> State:
@@ -71,11 +56,27 @@ def state_after(previous: Outcome | None, customer_id: str) -> State:
     if not state.turn and previous.intent and previous.action.startswith("ask_"):  # as an earlier release stored it
         words = {"message": previous.message, "text": previous.message, "said": previous.message}
         state.request = Request(id=previous.message, decisions=previous.decisions, **words)
-        state.question = previous.facts.model_copy(update={"asked": previous.action.removeprefix("ask_")})
+        state.question = previous.facts.replacing(asked=previous.action.removeprefix("ask_"))
         state.offer = Offer(facts=previous.facts) if previous.facts.proposed else None
         state.language = previous.language
     state.turn = max(state.turn, 1) + 1
     return state
+
+
+def read(ticket: Ticket, state: State) -> Ticket:
+    """The ticket as this turn reads it. The state takes note of its subject and its language."""
+    if ticket.subject == state.subject:  # said again, it would make "yes" more than a yes
+        ticket = ticket.replacing(subject="")
+    state.subject, words = ticket.subject or state.subject, own_words(ticket)
+    if len(words.split()) >= 4 or not state.language:  # "ok" and "7730" are in no language
+        state.language = reply_language(words)
+    return ticket
+
+
+def answer_in(case: Case) -> str:
+    """All that the customer wrote today, less a name under it: a yes must account for every word of this."""
+    own, whole = read_mail(case.ticket)
+    return unsigned(own, whole) if case.state.question else own
 
 
 def triage(case: Case, *background: str) -> None:
@@ -89,32 +90,68 @@ def triage(case: Case, *background: str) -> None:
     case.decide(*(q.among(candidates(q)) if q.kind == "extract" else q for q in case.agent.questions))
 
 
-def kind_of_turn(case: Case, state: State, message: Message) -> str:
+def kind_of_turn(case: Case) -> str:
     """Code knows a yes, a choice and a bare no. Any other message is triaged, and a model says what kind it is."""
+    state = case.state
     if question := state.question:
-        choice = chosen(message.answer, question.choices)
+        choice = chosen(answer_in(case), question.choices)
         if state.offer:
-            plain_yes = choice == "yes" or case.agent.is_yes(message.answer, case.agent.template(question))
+            plain_yes = choice == "yes" or case.agent.is_yes(answer_in(case), case.agent.template(question))
             if case.rule("a plain yes", plain_yes):
                 return "yes"
         elif choice:
             return "choice"
-        if case.rule("a plain no", choice or is_no(message.answer)):
+        if case.rule("a plain no", choice or is_no(answer_in(case))):
             return "no"
-    triage(case, *message.background)
-    if is_guarded(case) or not message.own or not (case.chat or state.turn > 1):
+    triage(case, *background(case.ticket))
+    if is_guarded(case) or not case.text or not (case.chat or state.turn > 1):
         return "request"
-    if state.request and re.fullmatch(r"\*[^*]+", message.own):  # how people correct a word in a chat
+    if state.request and re.fullmatch(r"\*[^*]+", case.text):  # how people correct a word in a chat
         return "correction"
-    kind, intent = case.decide(TURN), case.decision("intent")
-    if kind.accepted or (intent.value == NO_INTENT and kind.value in ASKS_NOTHING):
+    kind = _by_the_model(case)
+    if kind == "follow_up" and state.question and is_help(case):
+        return "question"
+    if kind in (*SUPPLIES_A_DETAIL, *ASKS_NOTHING) and _surely_new(case):
+        return "request"
+    if kind in ASKS_NOTHING and not (state.question or state.just_wrote) and _may_be_a_request(case):
+        return "request"
+    return kind
+
+
+def _by_the_model(case: Case) -> str:
+    kind = case.decide(TURN)
+    if kind.accepted or (case.request.intent.value == NO_INTENT and kind.value in ASKS_NOTHING):
         return str(kind.value)
-    return "answer" if state.question and not has_intent(case) else "request"
+    return "answer" if case.state.question and not has_intent(case) else "request"
+
+
+def _surely_new(case: Case) -> bool:
+    """A long message with a sure intent of its own is a request, unless the model is as sure that it is none."""
+    state, intent = case.state, case.request.intent
+    if state.question and not (state.offer or state.question.choices):  # an address is long, and like no intent
+        return False
+    is_new = has_intent(case) and not (state.request and state.request.intent.value == intent.value)
+    return is_new and not is_short(case) and case.decision("turn").confidence < SURE <= intent.confidence
+
+
+def _may_be_a_request(case: Case) -> bool:
+    """Small talk would drop a request in silence, so a doubtful reading gives way to any sign of one."""
+    kind = case.decision("turn")
+    has_sign = case.request.intent.value != NO_INTENT or not is_short(case)
+    refuses_nothing = kind.value == "no" and not case.state.request
+    return has_sign and (refuses_nothing or kind.confidence < LEANS)
+
+
+def is_short(case: Case) -> bool:
+    return len(case.text.split()) <= FEW_WORDS
+
+
+def is_help(case: Case) -> bool:
+    return case.agent.routes.get(str(case.request.intent.value)) is answer_from_articles
 
 
 def has_intent(case: Case) -> bool:
-    intent = case.decision("intent")
-    return intent.accepted and intent.value != NO_INTENT
+    return case.request.intent.accepted and case.request.intent.value != NO_INTENT
 
 
 def is_guarded(case: Case) -> bool:

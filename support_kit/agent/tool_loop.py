@@ -13,7 +13,7 @@ from support_kit.agent.case import Case, Route
 from support_kit.agent.gate import NeedsPerson, Unconfirmed
 from support_kit.agent.policy import Seen, finish, policy_for
 from support_kit.agent.tools import Refused, Tool
-from support_kit.agent.writing import as_annotated
+from support_kit.agent.writing import make_stored_call
 from support_kit.base import BadInput
 from support_kit.decide.llm_provider import call
 from support_kit.llm import LLM, LLMError, Request, ToolCall
@@ -28,7 +28,7 @@ SET_BY_CODE = {"search_kb": ("language", "similarity")}
 def tool_loop(llm: LLM, request: Request, messages: list[Message], run: Run, max_steps: int) -> Facts | None:
     """Ask the LLM, run the calls that it makes, show it the results, and ask again, until it calls `finish`."""
     for step in range(1, max_steps + 1):
-        answer = call(llm, request.model_copy(update={"messages": tuple(messages)}), f"step {step}")
+        answer = call(llm, request.replacing(messages=tuple(messages)), f"step {step}")
         messages.append(answer.as_message())
         if not answer.tool_calls:
             messages.append({"role": "user", "content": "Error: nothing was sent. Call a tool, or call finish."})
@@ -52,11 +52,10 @@ def tool_flow(case: Case) -> Facts:
     for guard in agent.guards:
         if facts := guard(case):
             return facts
-    if case.agreed and (write := case.agreed.write):
-        tool = case.tools[write.tool]
-        case.call(write.tool, **{name: as_annotated(tool, name, value) for name, value in write.arguments.items()})
+    if case.agreed and case.agreed.write:
+        made = make_stored_call(case, case.agreed.write)
         if not case.request.goes_on:
-            return case.made[-1].facts
+            return made.facts
     messages = first_messages(case)
     try:
         facts = agent.loop(agent.llm, request_for(case), messages, partial(run, case, []), agent.max_steps)
@@ -80,7 +79,11 @@ def ends_with(write: str, messages: list[Message]) -> bool:
 
 def first_messages(case: Case) -> list[Message]:
     messages = [{"role": "user", "content": case.text if "several_requests" in case.flags else case.message}]
-    known = {"talking about": case.topic, "answers": case.details, "already done": [w.facts.does for w in case.made]}
+    known = {
+        "talking about": case.state.topic,
+        "answers": case.details,
+        "already done": [w.facts.does for w in case.made],
+    }
     if known := {name: value for name, value in known.items() if value}:
         messages.append({"role": "user", "content": f"From earlier in this conversation: {as_json(known)}"})
     return messages
@@ -96,7 +99,7 @@ def request_for(case: Case) -> Request:
 def offered(case: Case) -> dict[str, Tool]:
     """A tool that you swap in is described as the one that it replaces, so the LLM is asked the very same."""
     described = cast(ToolAgent, case.agent).described
-    names = [*case.business.tools, *(["search_kb"] if case.business.articles else [])]
+    names = [*case.business.tools, *(["search_kb"] if case.business.articles or case.world.articles else [])]
     return {name: described.get(name, case.tools[name]) for name in names} | {"finish": finish}
 
 

@@ -31,7 +31,7 @@ class WriteTool:
     reports: Callable[[Any], Facts] | None = None
 
     def __call__(self, *given: Any, **named: Any) -> Any:
-        on_write = ON_WRITE.get()
+        on_write = ON_WRITE.get()  # not in `gated`, which must be fit to send to another process
         return on_write(self, given, named) if on_write else self.function(*given, **named)
 
 

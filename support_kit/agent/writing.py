@@ -31,7 +31,8 @@ def attempt_write(case: Case, tool: WriteTool, given: Given, named: Named) -> An
     """What a call of a `@writes` function does while a case runs, whether or not it came by `case.call`."""
     arguments = _arguments(case, tool, given, named)
     write = Write(tool=_name(case, tool), arguments=_plain(arguments), undoable=tool.undoable)
-    key, worded = _key(case, write), case.take_worded_yes()
+    key = _key(case, write)
+    confirmed, case.confirmed = case.confirmed, None
     try:
         asks_first = not (case.approved_by or case.proposing) and _asks_first(case, tool, arguments)
         # In the kit's database, nothing can change between the rehearsal and the write.
@@ -43,9 +44,9 @@ def attempt_write(case: Case, tool: WriteTool, given: Given, named: Named) -> An
             if case.proposing:
                 case.writes.append(write)
                 return result
-            if worded:
-                case.agreed = worded.model_copy(update={"write": write})
-            write = write.model_copy(update={"authority": case.agent.gate(case, write, asks_first)})
+            if confirmed:
+                case.agreed = confirmed.replacing(write=write)
+            write = write.replacing(authority=case.agent.gate(case, write, asks_first))
             case.rule(f"{write.tool} has authority", True, write.authority)
             return _make(case, tool, write, key, partial(tool.function, *given, **named), result)
     except Unconfirmed as stop:
@@ -53,7 +54,7 @@ def attempt_write(case: Case, tool: WriteTool, given: Given, named: Named) -> An
         case.unconfirmed = stop.write  # even a bare `except` cannot swallow the offer
         raise
     except Refused:
-        case.writes.append(write.model_copy(update={"status": "refused"}))
+        case.writes.append(write.replacing(status="refused"))
         raise
 
 
@@ -74,7 +75,7 @@ def _only_undoable(world: Ledger, tool: WriteTool, given: Given, named: Named) -
 def _make(case: Case, tool: WriteTool, write: Write, key: str, call: Tool, rehearsed: Any) -> Any:
     if case.measuring and not tool.undoable:
         trace.record("note", f"{write.tool} was rehearsed: measuring changes nothing", "tool")
-        _note(case, key, write.model_copy(update={"status": "rehearsed"}))
+        _note(case, key, write.replacing(status="rehearsed"))
         return rehearsed
     alarm = None if tool.undoable else _start(case, write, key)
     inner = partial(_only_undoable, case.world) if case.measuring else None
@@ -86,9 +87,9 @@ def _make(case: Case, tool: WriteTool, write: Write, key: str, call: Tool, rehea
         raise
     except Exception:
         if alarm:
-            _note(case, key, write.model_copy(update={"status": "failed"}), alarm)
+            _note(case, key, write.replacing(status="failed"), alarm)
         raise
-    _note(case, key, _with_result(case, tool, write, result).model_copy(update={"status": "done"}), alarm)
+    _note(case, key, _with_result(case, tool, write, result).replacing(status="done"), alarm)
     return result
 
 
@@ -98,7 +99,7 @@ def _start(case: Case, write: Write, key: str) -> str:
     with case.world.transaction():
         if case.world.noted(key):
             raise MaybeMade(f"{write.tool} is already being made")
-        case.world.note(key, write.model_copy(update={"status": "failed"}))
+        case.world.note(key, write.replacing(status="failed"))
         alarm = Handoff(customer_id=case.customer_id, queue="triage", message=case.message, reason=reason)
         return case.world.open_ticket(alarm, about=key).id
 
@@ -117,7 +118,7 @@ def _again(case: Case, tool: WriteTool, earlier: Write) -> Any:
     if earlier.status == "failed":
         raise MaybeMade(f"{earlier.tool} was started before, and is never repeated")
     trace.record("note", f"{earlier.tool} was made earlier, and is not repeated", "tool")
-    return as_annotated(tool.function, "return", earlier.result)
+    return _as_annotated(tool.function, "return", earlier.result)
 
 
 def _key(case: Case, write: Write) -> str:
@@ -161,15 +162,23 @@ def _with_result(case: Case, tool: WriteTool, write: Write, result: Any) -> Writ
     else:
         known = {"result": plain, **(plain if isinstance(plain, Mapping) else {}), **write.arguments}
         facts = Facts(action="write_done", extra={name: str(value) for name, value in known.items()})
-    facts = facts.model_copy(update={**case.known, "does": " ".join(does.split())})
-    return write.model_copy(update={"result": plain, "facts": facts})
+    facts = facts.replacing(**case.known, does=" ".join(does.split()))
+    return write.replacing(result=plain, facts=facts)
 
 
 def _plain(value: Any) -> Any:
     return to_jsonable_python(value, fallback=str)
 
 
-def as_annotated(function: Tool, name: str, value: Any) -> Any:
+def make_stored_call(case: Case, write: Write) -> Write:
+    """Call the tool as an offer or a proposal names it, and give the write as it was made."""
+    if not write_tool(tool := case.tools.get(write.tool)):
+        raise Refused(f"{case.business.name} has no write tool {write.tool}. Is a plugin missing?")
+    case.call(write.tool, **{name: _as_annotated(tool, name, value) for name, value in write.arguments.items()})
+    return case.made[-1]
+
+
+def _as_annotated(function: Tool | None, name: str, value: Any) -> Any:
     """A stored argument or result as the type that the function names for it, and otherwise as JSON holds it."""
     with suppress(KeyError, NameError, TypeError, ValueError):
         return TypeAdapter(get_type_hints(function)[name]).validate_python(value)

@@ -1,11 +1,12 @@
 """Cobalt Market's guards: the two that any business has, and its own for second requests, languages and its goods."""
 
+import re
+from collections.abc import Sequence
 from functools import partial
 
 from support_kit.agent.case import Case, Guard
 from support_kit.agent.guards import security, wants_a_person
 from support_kit.agent.reading import NO_INTENT, SURE, separate_requests, without_llm
-from support_kit.cobalt.general_words import general
 from support_kit.cobalt.own_order import named_orders
 from support_kit.cobalt.questions import INTENT, SECOND_REQUEST
 from support_kit.cobalt.which_order import which_orders
@@ -13,6 +14,7 @@ from support_kit.decide.questions import Value
 from support_kit.records.facts import Facts
 from support_kit.text.language import UNKNOWN, language_of
 from support_kit.text.sentences import clauses
+from support_kit.text.tags import tags_in, values
 
 SUSPICION = 0.1  # from this chance of a second request on, a chat's clauses are read one by one
 
@@ -73,3 +75,24 @@ def known_language(case: Case) -> Facts | None:
 
 
 GUARDS: tuple[Guard, ...] = (security, wants_a_person, one_request, known_language, in_general_words)
+
+
+MOST_WORDS = 60  # of a message, in which goods are looked for
+GENERAL_WORDS = {"en": ("order", "membership"), "es": ("pedido", "membresía"), "de": ("Bestellung", "Mitgliedschaft")}
+
+
+def general(case: Case, text: str) -> str:
+    """The text with "order" for each of the customer's own goods, and "membership" for the name of their plan."""
+    order, membership = GENERAL_WORDS[case.language]
+    orders, plan, today = case.call("list_orders"), case.call("get_subscription"), case.world.settings.today
+    goods = [word for each in orders for item in each.items for word in re.findall(r"\w{3,}", item)]
+    for word in re.findall(r"\w{3,}", text)[:MOST_WORDS]:
+        if values(tags_in(word), "goods") and which_orders(word, orders, today):  # another name for one of them
+            goods.append(word)
+    return _replaced(_replaced(text, [plan.plan] if plan else [], membership), goods, order)
+
+
+def _replaced(text: str, names: Sequence[str], word: str) -> str:
+    """Each run of these names becomes the one word."""
+    name = f"(?:{'|'.join(map(re.escape, names))})s?"
+    return re.sub(rf"(?i)\b{name}(?:[ -]{name})*\b", word, text) if names else text

@@ -26,7 +26,7 @@ def own_order(case: Case, likely: Callable[[Order], bool], why: str) -> Order | 
         return _remember(case, order)
 
     orders = [order for order in case.call("list_orders") if order.id not in denied]
-    today, current = case.world.settings.today, case.topic.get("order")
+    today, current = case.world.settings.today, case.state.topic.get("order")
     described = which_orders(case.request.said, orders, today, current, case.engine.embed)
     if described == [] and current and leans_back(case.request.said):  # "sweet, and where is it?" names no goods
         described = None
@@ -97,7 +97,7 @@ def _meant(candidates: Sequence[Candidate]) -> tuple[list[str], set[str]]:
 
 def _remember(case: Case, order: Order) -> Order:
     case.details.pop("order_id", None)
-    case.details["order"] = case.topic["order"] = case.reference = order.id
+    case.details["order"] = case.state.topic["order"] = case.reference = order.id
     return order
 
 
@@ -111,5 +111,5 @@ def _ask(case: Case, orders: Sequence[Order], not_found: str | None = None) -> F
     }
     question = case.ask("order_id", choices=choices, pattern=r"(?s:.+)", form="choices" if choices else "")
     if not_found:
-        return question.model_copy(update={"action": "order_not_found", "order_id": not_found})
+        return question.replacing(action="order_not_found", order_id=not_found)
     return question

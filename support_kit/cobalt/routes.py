@@ -86,7 +86,7 @@ def cancel_subscription(case: Case) -> Facts:
     if not case.rule("writes are allowed", case.may_write):
         return case.hand_off("escalate_triage", "triage", "an injection could not be ruled out")
     ended = case.call("cancel_subscription")  # no record can confirm a wish to leave, so the gate always asks
-    return cancellation_facts(ended).model_copy(update=case.known)
+    return cancellation_facts(ended).replacing(**case.known)
 
 
 def unclear_records(case: Case, reason: str) -> Facts:

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, 
 from support_kit.base import log
 from support_kit.files.articles import Article
 from support_kit.files.cache import digest
-from support_kit.files.storage import PathLike, load, parse
+from support_kit.files.storage import PathLike, load
 from support_kit.files.values import CURRENCY_KEYS, Amount, Day, Id, Label, Moment, Record, key_of, to_id
 
 # The statuses that the agent can act on. A record with any other is kept, and its case goes to a person.
@@ -150,10 +150,6 @@ def _known(table: str, kind: str, references: Iterable[str], ids: set[str]) -> N
     for row, key in enumerate(references, start=1):
         if key.lower() not in ids:
             raise ValueError(f"{table}, row {row}: refers to the {kind} {key}, which the store does not have")
-
-
-def parse_store(document: Any, where: PathLike = "the store") -> Store:
-    return parse(Store, document, where, needs=())
 
 
 def load_store(path: PathLike) -> Store:

@@ -1,13 +1,12 @@
 """The store and its tools. Each tool takes the signed-in customer and enforces the rules itself, whoever calls it."""
 
-import json
 from decimal import Decimal
-from functools import cache
+from functools import partial
 from typing import NamedTuple, Self
 
 from support_kit.agent.ledger import Ledger
 from support_kit.agent.tools import Refused, Tool, writes
-from support_kit.base import SCENARIOS, BadInput, Frozen
+from support_kit.base import BadInput, Frozen
 from support_kit.cobalt.duplicates import doubts, duplicate_amount, repeats
 from support_kit.cobalt.store import (
     MEMBERSHIP_STATUSES,
@@ -20,29 +19,14 @@ from support_kit.cobalt.store import (
     Subscription,
     load_store,
 )
+from support_kit.cobalt.tables import cobalt_market, fill, fingerprint
 from support_kit.cobalt.unmistakable import refund_needs_a_yes
 from support_kit.decide import Question
-from support_kit.decide.engine import Similarity
-from support_kit.files.articles import Article, nearest
-from support_kit.files.cache import digest
-from support_kit.files.database import Database, ReadOnly
+from support_kit.files.articles import Article
+from support_kit.files.database import ReadOnly
 from support_kit.files.storage import PathLike
 from support_kit.records.facts import Facts
 from support_kit.records.writes import Handoff
-from support_kit.text.ngrams import spelling_similarity
-
-SCHEMA = """
-CREATE TABLE customers (id TEXT PRIMARY KEY COLLATE NOCASE, email TEXT COLLATE NOCASE, record TEXT NOT NULL);
-CREATE TABLE orders (id TEXT PRIMARY KEY COLLATE NOCASE, customer_id TEXT COLLATE NOCASE, record TEXT NOT NULL);
-CREATE TABLE payments (id TEXT PRIMARY KEY, order_id TEXT COLLATE NOCASE, record TEXT NOT NULL);
-CREATE TABLE subscriptions (customer_id TEXT PRIMARY KEY COLLATE NOCASE, record TEXT NOT NULL);
-CREATE TABLE articles (id TEXT PRIMARY KEY, record TEXT NOT NULL);
-CREATE TABLE refunds (number INTEGER PRIMARY KEY, record TEXT NOT NULL);
-CREATE TABLE cancellations (number INTEGER PRIMARY KEY, record TEXT NOT NULL);
-CREATE INDEX customers_by_email ON customers (email);
-CREATE INDEX orders_by_customer ON orders (customer_id);
-CREATE INDEX payments_by_order ON payments (order_id)
-"""
 
 
 class Refund(Frozen):
@@ -72,46 +56,19 @@ def cancellation_facts(ended: Subscription | None) -> Facts:
     return Facts(action="subscription_cancelled", plan=ended.plan, ends_at=ended.renews_at, extra=account)
 
 
-@cache
-def cobalt_market() -> Store:
-    return load_store(SCENARIOS / "store.json")
-
-
 class World(Ledger):
     settings: Settings
 
     def __init__(self, store: Store | None = None, db: PathLike | None = None, read_only: bool = False) -> None:
         """Cobalt Market unless another store is given; in memory unless `db` names a file, which keeps its state."""
-        self._store = store
-        super().__init__(ReadOnly(db) if db and read_only else db)
-        source = json.loads(self.db.query("SELECT record FROM settings")[0][0]).get("source")
-        if db and store and source not in (None, _fingerprint(store)):
+        super().__init__(ReadOnly(db) if db and read_only else db, fill=partial(fill, store or cobalt_market()))
+        if db and store and self.stored_settings.get("source") not in (None, fingerprint(store)):
             raise BadInput(
                 f"{db}: was filled from another store file, and has kept its own records since. "
                 "Name a new database for this store file, or leave the store file out."
             )
-        del self._store  # from here on, the database is the store
-        self.settings = self._find(Settings, "settings")[0]
+        self.settings = Settings.model_validate(self.stored_settings)
         self.articles = self._find(Article, "articles")
-        self._in_language: dict[str, list[Article]] = {}
-
-    def _fill(self, db: Database, business: str | None) -> None:
-        store = self._store or cobalt_market()
-        db.create(SCHEMA)
-        settings = set(Settings.model_fields) - ({"today"} - store.model_fields_set)  # unless stated, today moves on
-        record = store.model_dump(mode="json", include=settings) | {"source": db.path and _fingerprint(store)}
-        db.query("INSERT INTO settings VALUES (?)", json.dumps(record))
-        for table, columns in [
-            ("customers", ["id", "email"]),
-            ("orders", ["id", "customer_id"]),
-            ("payments", ["id", "order_id"]),
-            ("subscriptions", ["customer_id"]),
-            ("articles", ["id"]),
-        ]:
-            rows = [
-                [*(getattr(row, c).strip() for c in columns), row.model_dump_json()] for row in getattr(store, table)
-            ]
-            db.query_many(f"INSERT INTO {table} VALUES ({'?, ' * len(columns)}?)", rows)
 
     @classmethod
     def from_file(cls, path: PathLike, db: PathLike | None = None, read_only: bool = False) -> Self:
@@ -144,7 +101,7 @@ class World(Ledger):
 
     def _orders(self, condition: str, *values: str) -> list[Order]:
         found, today = self._find(Order, f"orders WHERE {condition}", *values), self.settings.today
-        return [order.model_copy(update={"eta": None}) if order.eta and order.eta < today else order for order in found]
+        return [order.replacing(eta=None) if order.eta and order.eta < today else order for order in found]
 
     def get_payments(self, customer_id: str, order_id: str) -> list[Payment]:
         """The payments for one of the customer's orders, oldest first."""
@@ -181,7 +138,7 @@ class World(Ledger):
             if part := min(owed, payment.amount - payment.paid_back):
                 owed, back = owed - part, payment.paid_back + part
                 status = "refunded" if back == payment.amount else "captured"
-                record = payment.model_copy(update={"paid_back": back, "status": status}).model_dump_json()
+                record = payment.replacing(paid_back=back, status=status).model_dump_json()
                 self.db.query("UPDATE payments SET record = ? WHERE id = ?", record, payment.id)
                 repaid.append(payment)
         cards = {payment.card for payment in repaid}
@@ -209,17 +166,11 @@ class World(Ledger):
                 raise Refused(f"the records need a person: the membership's status is {membership.status}")
             if not membership or membership.status != "active":
                 return None
-            ended = membership.model_copy(update={"status": "cancelled"})
+            ended = membership.replacing(status="cancelled")
             record = ended.model_dump_json()
             self.db.query("UPDATE subscriptions SET record = ? WHERE customer_id = ?", record, customer_id)
             self.db.query("INSERT INTO cancellations (record) VALUES (?)", record)
             return ended
-
-    def search_kb(self, query: str, language: str = "en", similarity: Similarity | None = None) -> Article | None:
-        """The help article most like the query. It may still not answer it."""
-        if language not in self._in_language:
-            self._in_language[language] = [article.in_language(language) for article in self.articles]
-        return nearest(self._in_language[language], query, similarity or spelling_similarity)
 
     # For the people who run the store. The agent does not call these.
 
@@ -248,18 +199,6 @@ class World(Ledger):
         return f"<World: {self.settings.store}>"
 
 
-def _fingerprint(store: Store) -> str:
-    """Of what the file says, however it is laid out."""
-    return digest(store.model_dump_json(exclude={"today"}, exclude_defaults=True))
-
-
-def search_kb(
-    world: World, customer_id: str, query: str, language: str = "en", similarity: Similarity | None = None
-) -> Article | None:
-    """The help article most like the query, in the language en, es or de. It may still not answer it."""
-    return world.search_kb(query, language, similarity)
-
-
 TOOLS: dict[str, Tool] = {
     "lookup_order": World.lookup_order,
     "list_orders": World.list_orders,
@@ -267,5 +206,4 @@ TOOLS: dict[str, Tool] = {
     "refund_payment": World.refund_payment,
     "get_subscription": World.get_subscription,
     "cancel_subscription": World.cancel_subscription,
-    "search_kb": search_kb,
 }

@@ -17,16 +17,14 @@ def rows_needed(target: float = 0.95, risk: float = 0.05) -> int:
     return math.ceil(math.log(risk) / math.log(target))
 
 
-def lower_bound(right: int, total: int, risk: float = 0.05) -> float:
-    """The lowest true accuracy under which `right` out of `total` is no surprise (Clopper and Pearson's bound)."""
+def interval(right: int, total: int, risk: float = 0.05) -> tuple[float, float]:
+    """The true shares under which `right` out of `total` is no surprise (Clopper and Pearson's exact interval)."""
     from scipy.special import betaincinv
 
-    return float(betaincinv(right, total - right + 1, risk)) if right else 0.0
+    def lowest(count: int) -> float:
+        return float(betaincinv(count, total - count + 1, risk / 2)) if count else 0.0
 
-
-def interval(right: int, total: int, risk: float = 0.05) -> tuple[float, float]:
-    """An exact two-sided interval for a share."""
-    return lower_bound(right, total, risk / 2), 1 - lower_bound(total - right, total, risk / 2)
+    return lowest(right), 1 - lowest(total - right)
 
 
 def convincing(right: int, total: int, target: float = 0.95, risk: float = 0.05) -> bool:

@@ -44,10 +44,10 @@ class Question(Frozen):
         return list(self.options)
 
     def among(self, candidates: Sequence[Candidate]) -> Self:
-        return self.model_copy(update={"candidates": tuple(candidates)})
+        return self.replacing(candidates=tuple(candidates))
 
     def about(self, passage: str) -> Self:
-        return self.model_copy(update={"passage": passage})
+        return self.replacing(passage=passage)
 
 
 def confidence_of(top: float, options: int) -> float:

@@ -54,7 +54,7 @@ class Thresholds(Frozen, Displayed):
     def updated(self, other: "Thresholds") -> Self:
         """A copy with every threshold that `other` states. Defaults that it does not state stay as they are."""
         defaults = self.defaults | (other.defaults if other.defaults != Thresholds().defaults else {})
-        return self.merged(other.table).model_copy(update={"defaults": defaults})
+        return self.merged(other.table).replacing(defaults=defaults)
 
     def __repr__(self) -> str:
         return f"<Thresholds for {', '.join(self.table) or 'no question'}>"

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -102,10 +102,6 @@ class Database:
                         raise
                     self._fault = f"{self.path}: the database cannot be used ({error}). What was saved before is kept."
             raise BadInput(self._fault)
-
-    def query_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        with self._lock:
-            self._db.executemany(sql, rows)
 
     def create(self, schema: str) -> None:
         for statement in schema.split(";"):  # one by one, because executescript would end the open transaction

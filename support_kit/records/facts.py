@@ -1,6 +1,5 @@
 """What a reply may say, what it does say, and a ticket's line in a table of results."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -72,16 +71,3 @@ class Result(Frozen):
 
     def row(self) -> dict[str, Any]:
         return self.model_dump(mode="json", include=set(Result.model_fields))
-
-
-def columns_of(parts: Sequence[Facts], reference: str | None) -> dict[str, Any]:
-    """The columns that follow from the facts of a reply."""
-    last = parts[-1]
-    return {
-        "action": last.action,
-        "order_id": last.order_id or reference,
-        "queue": next((facts.queue for facts in reversed(parts) if facts.queue), None),
-        "refunded": sum((facts.amount or ZERO for facts in parts if facts.action == "refund_issued"), ZERO),
-        "proposed": last.proposed,
-        "language": last.language,
-    }

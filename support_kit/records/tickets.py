@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, ValidationError
+from pydantic import BeforeValidator
 
-from support_kit.base import BadInput, Displayed, Frozen, explain
+from support_kit.base import Displayed, Frozen, naming
 from support_kit.files.values import Amount, Id, Label, to_id
 
 MAX_MESSAGE_CHARACTERS = 32_000  # about 5,000 words
@@ -80,7 +80,5 @@ class Ticket(Frozen, Displayed):
 
 
 def as_ticket(ticket: Ticket | Mapping[str, Any], where: str = "The ticket") -> Ticket:
-    try:
+    with naming(where):
         return Ticket.model_validate(ticket)
-    except ValidationError as error:
-        raise BadInput(f"{where}: {explain(error)}") from None
