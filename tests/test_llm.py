@@ -18,7 +18,7 @@ from support_kit.base import SCENARIOS
 from support_kit.cobalt.questions import INTENT, TRIAGE
 from support_kit.decide import Answer
 from support_kit.decide.llm_provider import llm_provider, prompt_for, request_for
-from support_kit.decide.trace import Trace, tracing
+from support_kit.decide.trace import tracing
 from support_kit.evaluate import evaluate
 from support_kit.files.cache import digest
 from support_kit.llm import CHAT_RECORDING, CutOff, LLMError, Recorder, Request, from_spec
@@ -354,10 +354,10 @@ def test_a_prompt_of_your_own_is_used_for_each_question_and_is_marked_if_unrecor
     with Recorder(from_spec("openai:m"), path := tmp_path / "r.jsonl") as llm:
         llm_provider(llm, prompt=prompt).ask("x", [WANTS_HUMAN, INJECTION])
     assert [sent["messages"][0]["content"][:11] for sent in server.requests] == ["Be careful."] * 2
-    with tracing(Trace()) as story:
+    with tracing([]) as events:
         for each in (prompt, prompt_for):
             llm_provider(from_spec(f"recorded:{path}"), prompt=each).ask("x", [INJECTION])
-    assert [event.data.get("unrecorded") for event in story.of_kind("llm")] == [None, True]
+    assert [event.data.get("unrecorded") for event in events] == [None, True]
 
 
 def test_the_keys_of_released_recordings_stand():

@@ -91,7 +91,7 @@ def test_it_tells_a_wrong_intent_from_a_wrong_action():
 def test_it_works_under_an_engine_that_traces_nothing():
     class Silent(Engine):
         def decide(self, text, questions):
-            with trace.tracing(trace.Trace()):
+            with trace.tracing([]):
                 return super().decide(text, questions)
 
     agent = told(Answer("order_status", 0.7))

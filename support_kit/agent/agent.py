@@ -60,7 +60,8 @@ class Agent:
         In a `chat` an unsure intent gets a menu. `proposing` names a thread from a file, whose writes go to the desk.
         """
         ticket = as_ticket(ticket)
-        with trace.tracing(Trace(ticket_id=ticket.id, mode=self.engine.mode, message=ticket.text)) as story:
+        story = Trace(ticket_id=ticket.id, mode=self.engine.mode, message=ticket.text)
+        with trace.tracing(story.events):
             with trace.span("step", "authenticate"):
                 case = self._case(ticket, world, previous)
                 case.chat, case.proposing = chat, proposing

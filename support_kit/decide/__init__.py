@@ -4,8 +4,8 @@ from support_kit.decide.calibration import choose_threshold, rows_needed
 from support_kit.decide.engine import Attempt, Decision, Engine, Provider
 from support_kit.decide.questions import Abstain, Answer, Candidate, Question, confidence_of
 from support_kit.decide.rules import rule_provider
+from support_kit.decide.story import Trace, load_traces, save_traces
 from support_kit.decide.thresholds import Thresholds
-from support_kit.decide.trace import Trace, load_traces, save_traces
 
 __all__ = [
     "Abstain",

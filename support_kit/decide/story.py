@@ -1,23 +1,49 @@
-"""A trace told line by line. The terminal and every page of HTML show these same lines."""
+"""A ticket's trace, told line by line. The terminal and every page of HTML show these same lines."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from itertools import chain, pairwise
+from typing import Any
 
+from pydantic import BaseModel, Field
 from pydantic_core import to_jsonable_python
 
+from support_kit.decide.trace import Event, Kind
 from support_kit.display import against, card, macros, said
-
-if TYPE_CHECKING:
-    from support_kit.decide.trace import Event, Trace
+from support_kit.files.storage import PathLike, json_lines, parse, read_text, write_text
 
 START_UP = 0.1  # seconds. Rules and small models take a few thousandths, unless they are loading something.
-PRIORITY_ONLY = ("urgency", "churn_risk")  # these order the desk's queue, and change no action
-ROUTE_BEGINS = "intent is clear"  # the last check of the flow
+# Lines that begin so explain no outcome. They only order the desk's queue, or let a ticket pass on to its route.
+PRIORITY = ("urgency =", "churn_risk =")
+PASSING = ("turn = request", "injection_suspected? no", "asks for a person? no", "intent is clear? yes")
 MARKS = {"accepted": "accepted", "uncertain": "unsure"}
+
+
+class Trace(BaseModel):
+    format: int = 1
+    ticket_id: str = ""
+    mode: str = ""
+    message: str = ""
+    action: str = ""
+    reply: str = ""
+    events: list[Event] = Field(default_factory=list)
+
+    def of_kind(self, kind: Kind) -> list[Event]:
+        return [event for event in self.events if event.kind == kind]
+
+    def _repr_html_(self) -> str:
+        return card(side_by_side([self]))
+
+    def __repr__(self) -> str:
+        return f"<Trace of {self.ticket_id!r}: {self.action}>"
+
+
+def save_traces(traces: Iterable[Trace], path: PathLike) -> None:
+    write_text(path, "".join(trace.model_dump_json(fallback=str) + "\n" for trace in traces))
+
+
+def load_traces(path: PathLike) -> list[Trace]:
+    return [parse(Trace, row, f"{path}, row {number}") for number, row in json_lines(read_text(path), path)]
 
 
 @dataclass
@@ -39,22 +65,39 @@ class Line:
 
 
 def lines(trace: Trace) -> list[Line]:
-    clock, turn, told = _without_start_up(trace.events), 0, []
-    for event in _checks_first(trace.events):
+    """A step is told when it begins, and all else when it ends. So the gate's checks come before their write."""
+    clock, turn, told = _without_start_up(trace), 0, []
+    for event in sorted(trace.events, key=lambda event: event.start if event.kind == "step" else event.end):
         if (event.kind, event.name) == ("step", "authenticate"):
             turn += 1
         if event.data.get("reason") != "no answer":
-            text, remark = _words(event)
-            told.append(Line(event, text, remark, turn, clock(event.start), clock(event.start + event.seconds)))
+            told.append(Line(event, *_words(event), turn, clock[event.start], clock[event.end]))
     for number in range(turn + 1):
         _mark_what_decided([line for line in told if line.turn == number], trace.mode)
     return told
 
 
-def _checks_first(events: Sequence[Event]) -> list[Event]:
-    """The gate's checks happen inside the call of a tool, and are told before it."""
-    last_child = {event.parent: event.id for event in events}
-    return sorted(events, key=lambda e: last_child.get(e.id, e.id) + 0.5 if e.kind == "tool" and e.id else e.id)
+def _mark_what_decided(turn: Sequence[Line], mode: str) -> None:
+    """Failures, answers that found something, checks that said no or gave a reason, and the last check and call."""
+    checks = [line for line in turn if line.event.kind in ("rule", "attempt") and "draft" not in line.event.data]
+    calls = [line for line in turn if line.event.kind == "tool"]
+    always = checks[-1:] + (calls if mode == "tools" else calls[-1:])
+    for line in turn:
+        data = line.event.data
+        failed = line.remark.startswith(("failed", "malformed"))
+        objects = line.event.kind == "rule" and (line.remark or not data.get("verdict"))
+        if failed or data.get("value") or objects or line in always:
+            line.decided = not line.text.startswith(PRIORITY + PASSING)
+
+
+def _without_start_up(trace: Trace) -> dict[float, float]:
+    """Each moment on a clock that stands still through a long pause, unless an LLM or a tool is at work."""
+    moments = sorted({0.0, *(event.start for event in trace.events), *(event.end for event in trace.events)})
+    calls, clock = trace.of_kind("llm") + trace.of_kind("tool"), {moments[0]: 0.0}
+    for start, end in pairwise(moments):
+        counts = end - start <= START_UP or any(call.start <= start < call.end for call in calls)
+        clock[end] = clock[start] + (end - start if counts else 0)
+    return clock
 
 
 def _words(event: Event) -> tuple[str, str]:
@@ -92,66 +135,30 @@ def _brief(value: object, limit: int) -> str:
     return shown if len(shown) <= limit else shown[: limit - 1] + "…"
 
 
-def _mark_what_decided(turn: Sequence[Line], mode: str) -> None:
-    """Answers that found something, checks that gave a reason or stopped a route, failures, and what was done."""
-    on_route = False  # before the route, a no only lets the ticket pass a guard
-    for line in turn:
-        event, data = line.event, line.event.data
-        if event.kind == "attempt" and data["status"] == "abstained":
-            line.decided = data["reason"].startswith(("failed", "malformed"))
-        elif event.kind == "attempt":
-            routine = event.name in PRIORITY_ONLY or line.text == "turn = request"
-            line.decided = on_route or (bool(data["value"]) and not routine)
-        elif event.kind == "rule":
-            line.decided = bool(line.remark) or (on_route and not data["verdict"])
-            on_route = on_route or event.name == ROUTE_BEGINS
-        else:
-            line.decided = "error" in data or (mode == "tools" and event.kind == "tool")
-    checks = [line for line in turn if line.event.kind in ("rule", "attempt") and "draft" not in line.event.data]
-    calls = [line for line in turn if line.event.kind == "tool"]
-    for line in checks[-1:] + calls[-1:]:
-        line.decided = line.text != f"{ROUTE_BEGINS}? yes"
-
-
-def _without_start_up(events: Sequence[Event]) -> Callable[[float], float]:
-    """A clock that stands still through each long pause that is neither an LLM's nor a tool's."""
-    moments = sorted({0.0, *(event.start for event in events), *(event.start + event.seconds for event in events)})
-    pauses = []
-    for start, end in pairwise(moments):
-        if end - start > START_UP:
-            running = [event.plane for event in events if event.start <= start and end <= event.start + event.seconds]
-            if not running or running[-1] not in ("llm", "tool"):
-                pauses.append((start, end))
-    return lambda moment: moment - sum(end - start for start, end in pauses if end <= moment)
-
-
 def first_difference(stories: Sequence[Sequence[Line]]) -> list[Line]:
     """The first decision that mattered and came out differently, as each story tells it. The rest follows from it."""
-    settled = [
+    decisions = [
         {(line.turn, line.event.name): line for line in story if line.event.kind in ("attempt", "rule", "tool")}
         for story in stories
     ]
-    differences = []
-    for key in dict.fromkeys(key for each in settled for key in each):
-        found = [each[key] for each in settled if key in each]
-        one_sided = found[0].event.kind == "tool" and len(found) < len(stories)
-        if any(line.decided for line in found) and (one_sided or len(set(map(_result, found))) > 1):
-            differences.append(found)
     code = " ".join(line.text for story in stories for line in story if line.event.kind in ("rule", "tool"))
-    used = [found for found in differences if _was_used(found[0].event, code)]
-    return next(iter(used or differences), [])
+    for key in dict.fromkeys(chain(*decisions)):
+        found = [each[key] for each in decisions if key in each]
+        event = found[0].event
+        # Every ticket is searched for an order. That explains nothing unless a check or a call then names one.
+        used = isinstance(event.data.get("value"), bool) or event.name in ("turn", "menu") or event.name in code
+        differs = len(set(map(_result, found))) > 1 or (event.kind == "tool" and len(found) < len(stories))
+        if used and differs and any(line.decided for line in found):
+            return found
+    return []
 
 
-def _was_used(event: Event, code: str) -> bool:
-    """Every ticket is searched for an order. That explains nothing unless a check or a call then names one."""
-    return isinstance(event.data.get("value"), bool) or event.name in ("turn", "menu") or event.name in code
-
-
-def _result(line: Line) -> tuple[object, ...]:
+def _result(line: Line) -> object:
     """An unsure guess settles nothing, unless it leans to yes."""
     data = line.event.data
-    value = data.get("value") if data.get("status") == "accepted" else data.get("value") is True
-    return data.get("status") == "accepted", value, data.get("verdict")
+    if data.get("status") == "accepted":
+        return "accepted", data["value"]
+    return data.get("verdict") or data.get("value") is True
 
 
 def side_by_side(traces: Sequence[Trace], scored: Sequence[Any] = (), names: Sequence[str] = ()) -> str:

@@ -1,20 +1,13 @@
-"""The trace: who decided what, in which order, and how long it took."""
+"""Tracing: a note of who decided what, in which order, and how long it took. story.py tells it."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
-
 from support_kit.base import describe
-from support_kit.decide.story import side_by_side
-from support_kit.display import card
-from support_kit.files.storage import PathLike, json_lines, parse, read_text, write_text
-
-FORMAT = 1
 
 Plane = Literal["rule", "model", "llm", "tool"]
 Kind = Literal["step", "attempt", "rule", "tool", "llm", "note"]
@@ -31,24 +24,9 @@ class Event:
     id: int = 0  # counts from 1 in a trace
     parent: int | None = None  # the id of the span that it happened in
 
-
-class Trace(BaseModel):
-    format: int = FORMAT
-    ticket_id: str = ""
-    mode: str = ""
-    message: str = ""
-    action: str = ""
-    reply: str = ""
-    events: list[Event] = Field(default_factory=list)
-
-    def of_kind(self, kind: Kind) -> list[Event]:
-        return [event for event in self.events if event.kind == kind]
-
-    def _repr_html_(self) -> str:
-        return card(side_by_side([self]))
-
-    def __repr__(self) -> str:
-        return f"<Trace of {self.ticket_id!r}: {self.action}>"
+    @property
+    def end(self) -> float:
+        return self.start + self.seconds
 
 
 @dataclass(slots=True)
@@ -63,10 +41,11 @@ _running: ContextVar[_Recorder | None] = ContextVar("trace", default=None)
 
 
 @contextmanager
-def tracing(trace: Trace) -> Iterator[Trace]:
-    token = _running.set(_Recorder(trace.events, time.perf_counter()))
+def tracing(events: list[Event]) -> Iterator[list[Event]]:
+    """What happens in this block is added to `events`."""
+    token = _running.set(_Recorder(events, time.perf_counter()))
     try:
-        yield trace
+        yield events
     finally:
         _running.reset(token)
 
@@ -108,11 +87,3 @@ def span(kind: Kind, name: str, plane: Plane = "rule", /, **data: Any) -> Iterat
     finally:
         open_spans.pop()
         event.seconds = now() - event.start
-
-
-def save_traces(traces: Iterable[Trace], path: PathLike) -> None:
-    write_text(path, "".join(trace.model_dump_json(fallback=str) + "\n" for trace in traces))
-
-
-def load_traces(path: PathLike) -> list[Trace]:
-    return [parse(Trace, row, f"{path}, row {number}") for number, row in json_lines(read_text(path), path)]

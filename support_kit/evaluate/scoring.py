@@ -8,8 +8,8 @@ from support_kit.agent.agent import Agent
 from support_kit.agent.business import Business
 from support_kit.agent.ledger import Ledger
 from support_kit.agent.outcome import Outcome, Summary
-from support_kit.decide import Decision
-from support_kit.decide.trace import Event, Trace
+from support_kit.decide import Decision, Trace
+from support_kit.decide.trace import Event
 from support_kit.evaluate.customer import Turn, asks_for, found_the_order, needs_a_person, play, with_its_order
 from support_kit.evaluate.mistakes import failures
 from support_kit.records.tickets import Expected, Ticket

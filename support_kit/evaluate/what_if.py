@@ -58,7 +58,8 @@ class Memory:
             return {question.name: self._recall(provider, text, [question])[question.name] for question in questions}
         key = (provider.name, text, *((each.name, each.candidates, each.passage, *each.options) for each in questions))
         if key not in self._calls:
-            with trace.tracing(Trace()) as story:
+            story = Trace()
+            with trace.tracing(story.events):
                 self._calls[key] = ask_safely(provider, text, questions), story
         answers, story = self._calls[key]
         for call in story.of_kind("llm"):  # a real run would make them again, so they count again
