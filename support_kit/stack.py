@@ -9,7 +9,7 @@ from typing import Any, Self
 from support_kit.agent import desk
 from support_kit.agent.agent import Agent
 from support_kit.agent.business import Business
-from support_kit.agent.labels import added_rows
+from support_kit.agent.labels import labelled_rows
 from support_kit.agent.ledger import Ledger
 from support_kit.agent.tool_loop import ToolAgent
 from support_kit.base import BadInput, Frozen, log
@@ -97,8 +97,8 @@ class SupportStack(CalibratedModels):
         self.additions = Additions(
             business=business.name,
             intents=dict(intents or {}),
-            training=added_rows(business, training, "The training rows"),
-            calibration=added_rows(business, calibration, "The calibration rows"),
+            training=labelled_rows(training, business.all_questions, "The training rows", business.not_labels),
+            calibration=labelled_rows(calibration, business.all_questions, "The calibration rows", business.not_labels),
         )
         super().__init__(self.additions.added_to(business), encoder)
         self.llm = llm
@@ -150,7 +150,7 @@ class SupportStack(CalibratedModels):
         return measure(self, llm, target) if isinstance(llm, Replay) else paid_findings(self, llm, target)
 
     def save(self, path: PathLike) -> None:
-        storage.write_text(path, json.dumps(self.additions.model_dump(), ensure_ascii=False, indent=1))
+        storage.write_file(path, json.dumps(self.additions.model_dump(), ensure_ascii=False, indent=1))
 
     @classmethod
     def load(

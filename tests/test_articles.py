@@ -1,6 +1,5 @@
 """Help answers: the score, its threshold, and the rows behind both."""
 
-import copy
 import json
 
 import pytest
@@ -21,7 +20,8 @@ ROWS = [json.loads(line) for line in QUESTIONS.read_bytes().splitlines()]
 
 
 def decide(matcher, text, articles):
-    return matcher.answers(text, nearest(articles, text, matcher.similarity).text)
+    found = nearest(articles, text, matcher.similarity)
+    return matcher.answers(text, found.text, found.searched)
 
 
 def test_questions_on_membership_get_the_right_article_or_none(agent):
@@ -66,10 +66,10 @@ def test_without_the_encoder_spelling_decides():
     assert decide(matcher, "Do you sell stamps?", [PARKING, HOURS]).value is False
 
 
-def test_a_found_article_is_the_same_article_and_survives_a_copy():
+def test_a_found_article_knows_its_rivals_and_does_not_show_them():
     found = nearest([HOURS, PARKING], "car", Matcher(Reader()).similarity)
-    assert found == PARKING and found.text == PARKING.text
-    assert copy.deepcopy(found.text).among == (HOURS.text, PARKING.text)
+    assert found.searched == (HOURS.text, PARKING.text)
+    assert (found.model_dump(), repr(found)) == (PARKING.model_dump(), repr(PARKING))
 
 
 def test_what_was_taught_holds_only_for_the_very_article(stack):

@@ -210,7 +210,7 @@ def test_a_refused_write_changed_nothing_and_says_so(diary):
         ({"templates": {"done": "{bookng} is off"}}, "uses the field 'bookng'.*Did you mean 'booking'"),
         ({"templates": {"done": {"de": "{booking is off"}}}, "the template for done cannot be read"),
         ({"templates": {"done": "{amount:.2f} is due"}}, "A field is a bare name"),
-        ({"training": [{"text": "ow", "in_pian": True}]}, "no question of The clinic uses the column 'in_pian'"),
+        ({"training": [{"text": "ow", "in_pian": True}]}, "no question uses the column 'in_pian'"),
         ({"training": [{"text": "ow", "intent": "order_status"}]}, "row 1: unknown intent 'order_status'"),
         ({"calibration": [{"text": "ow", "in_pain": "a bit"}]}, "row 1: in_pain: 'a bit' is neither yes nor no"),
         ({"targets": {"mod": 0.9}}, "Did you mean 'mood'"),
@@ -239,7 +239,7 @@ def test_a_column_of_your_own_is_read_from_a_file_or_named(diary, tmp_path, capl
             {"text": "Hi", "intent": "bill"},
         )
     SupportStack(intents={"cancel_visit": "", "bill": ""}, training=load_labelled(path))
-    assert "'In Pain', 'Agent'" in caplog.text
+    assert "'Agent', 'In Pain'" in caplog.text
 
 
 def test_a_fact_that_the_route_forgets_loses_no_ticket(diary, caplog):

@@ -47,13 +47,13 @@ def write(file, *rows):
 
 @pytest.mark.parametrize("second", ["Yes", "Skip", "Undo"])
 def test_a_double_click_counts_once_however_slow_the_save_and_wherever_it_lands(file, monkeypatch, second):
-    now, write_text = [0], label_file.write_text
+    now, write_file = [0], label_file.write_file
 
     def slowly(*arguments):
         now[0] += 5
-        write_text(*arguments)
+        write_file(*arguments)
 
-    monkeypatch.setattr(label_file, "write_text", slowly)
+    monkeypatch.setattr(label_file, "write_file", slowly)
     labeller = opened(file, questions=["intent", "wants_human"])
     labeller.clock = lambda: now[0]
     click(labeller, "other")

@@ -322,7 +322,7 @@ def test_a_labelled_row_with_no_message_is_counted_and_the_rest_is_read(save, ca
 def test_the_bundled_files_read_as_written():
     chat = SCENARIOS / "training" / "chat.jsonl"
     rows = [json.loads(line) for line in chat.read_bytes().splitlines()]
-    assert load_labelled(chat) == [{key: row[key] for key in row if key != "answered_by"} for row in rows]
+    assert load_labelled(chat) == rows
     ticket = load_scenarios()[0]
     assert (ticket.id, ticket.expected.action) == ("T-001", "refund_issued")
     expected = {"text": ticket.text, "intent": "refund_duplicate_charge", "language": "en"}

@@ -6,13 +6,14 @@ import sys
 import traceback
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 from support_kit.agent.case import Case, Guard, Route
 from support_kit.agent.checks import check_business
 from support_kit.agent.guards import INJECTION, WANTS_HUMAN, security, wants_a_person
-from support_kit.agent.labels import files_in, rows_for
+from support_kit.agent.labels import files_in, labelled_rows
 from support_kit.agent.ledger import Ledger
 from support_kit.agent.reading import separate_requests
 from support_kit.agent.routes import ARTICLE_ANSWERS
@@ -86,8 +87,9 @@ class Business:
         self.articles = tuple(load_articles(self.articles) if is_path(self.articles) else self.articles or ())
         self.test = self.test if is_path(self.test) else tuple(map(as_ticket, self.test))
         check_business(self)
-        self.training = tuple(rows_for(self, self.training, "The training rows"))
-        self.calibration = tuple(rows_for(self, self.calibration, "The calibration rows"))
+        read = partial(labelled_rows, questions=self.all_questions, not_labels=self.not_labels, strict=True)
+        self.training = tuple(read(self.training, where="The training rows"))
+        self.calibration = tuple(read(self.calibration, where="The calibration rows"))
 
     @staticmethod
     def load(folder: PathLike) -> "Business":

@@ -21,6 +21,6 @@ def answer_from_articles(case: Case) -> Facts:
 def article_for(case: Case) -> Facts | None:
     """The nearest help article, if it answers the message."""
     article = case.call("search_kb", query=case.text, language=case.language, similarity=case.engine.similarity)
-    if article and case.decide(ARTICLE_ANSWERS.about(article.text)).is_yes:
+    if article and case.decide(ARTICLE_ANSWERS.about(article.text, article.searched)).is_yes:
         return case.resolve("kb_answer", article_id=article.id, article=article.body)
     return None

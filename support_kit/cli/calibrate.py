@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from support_kit import BadInput, SupportStack, Thresholds, load_labelled
-from support_kit.agent.labels import added_rows
+from support_kit.agent.labels import labelled_rows
 from support_kit.cli.options import SHARE, Columns, Json, ModelOptions, Text, columns_of, flag, keep_apart
 from support_kit.models.calibrated import labelled
 from support_kit.models.measuring import Finding, threshold_table
@@ -43,7 +43,8 @@ def calibrate(
 def _on_file(stack: SupportStack, file: str, columns: Sequence[str], options: ModelOptions) -> SupportStack:
     """The same models, to be calibrated on the file's rows and only for the questions that those label."""
     own = [question.name for question in stack.business.all_questions] if options.folder else []
-    rows = added_rows(stack.business, load_labelled(file, columns_of(columns), own), file)
+    given = load_labelled(file, columns_of(columns), own)
+    rows = labelled_rows(given, stack.business.all_questions, file, stack.business.not_labels)
     stack = SupportStack(stack.llm, encoder=options.encoder, business=stack.business.replacing(calibration=rows))
     stack.calibrated = [question for question in stack.calibrated if question.name in labelled(stack.your_examples)]
     if not stack.calibrated:

@@ -67,15 +67,14 @@ def new(
 
 def _with_questions(given: Sequence[Row]) -> tuple[list[Row], list[str]]:
     """A column of yeses and noes becomes a question. Any other is named and left out."""
-    cells = [{**getattr(row, "others", {}), **row} for row in given]
     rows = [{"text": row["text"], "intent": row["intent"]} for row in given]
     questions = []
-    for column in dict.fromkeys(column for row in cells for column in row):
+    for column in dict.fromkeys(column for row in given for column in row):
         if column in ("text", "intent", "language"):
             continue
         name = re.sub(r"\W+", "_", str(to_label(column))).strip("_")
         try:
-            answers = [None if is_blank(row.get(column)) else to_boolean(row[column]) for row in cells]
+            answers = [None if is_blank(row.get(column)) else to_boolean(row[column]) for row in given]
         except ValueError:
             answers = []
         if not ({True, False} <= set(answers) and name and key_of(name) not in ("orders", "requests", "turn", "menu")):

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from support_kit.base import COURSE
-from support_kit.files.storage import replacing, writing
+from support_kit.files.storage import write_file, writing
 
 PAGES = ("notebooks/[0-9]*.ipynb", "exercises/*.ipynb", "exercises/solutions/*.ipynb", "docs/*", "notebooks/pictures/*")
 _LINK = re.compile(r'(?:\]\(|src=\\?")([\w./-]+)')
@@ -17,8 +17,7 @@ def copy_course(target: Path) -> int:
     for name in missing:
         with writing(target / name):
             (target / name).parent.mkdir(parents=True, exist_ok=True)
-        with replacing(target / name) as draft:
-            draft.write_bytes(_source(name).read_bytes())
+        write_file(target / name, _source(name).read_bytes())
     return len(missing)
 
 

@@ -19,7 +19,7 @@ from nbformat import v4
 from support_kit.base import BadInput
 from support_kit.course.checking import exercises_of
 from support_kit.course.hand_ins import HandIn, code_cells
-from support_kit.files.storage import parse_json, read_text, write_text
+from support_kit.files.storage import parse_json, read_text, write_file
 
 # The course's modules are imported afresh, so nothing that the notebook did to them reaches the cases.
 MARKING = """\
@@ -87,4 +87,4 @@ def write_marks(notebook: str, defined: Mapping[str, object], path: str) -> None
             marks.append(Mark(exercise.name, result.status, "" if result.status == "not attempted" else remarks))
         else:
             marks.append(Mark(exercise.name, "failed", f"The notebook defines no function called {exercise.name}."))
-    write_text(path, json.dumps(marks))
+    write_file(path, json.dumps(marks))

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple, Self, TypeVar
 
+from pydantic import Field
+
 from support_kit.base import Frozen
 
 Value = str | bool | None
@@ -30,6 +32,7 @@ class Question(Frozen):
     options: dict[str, str] = {}  # label: what it means
     candidates: tuple[Candidate, ...] = ()
     passage: str = ""  # a second text that the question is about, such as a help article
+    searched: tuple[str, ...] = Field(default=(), repr=False)  # all the passages from which a search picked it
     # A long text is read in parts. Is the answer yes when any part says so, or only when all parts do?
     yes_if: Literal["whole", "any_part", "all_parts"] = "whole"
     pattern: str = ""  # for an extract: a regular expression that finds its candidates
@@ -46,8 +49,8 @@ class Question(Frozen):
     def among(self, candidates: Sequence[Candidate]) -> Self:
         return self.replacing(candidates=tuple(candidates))
 
-    def about(self, passage: str) -> Self:
-        return self.replacing(passage=passage)
+    def about(self, passage: str, searched: tuple[str, ...] = ()) -> Self:
+        return self.replacing(passage=passage, searched=searched)
 
 
 def confidence_of(top: float, options: int) -> float:

@@ -10,7 +10,7 @@ from pydantic_core import to_jsonable_python
 
 from support_kit.decide.trace import Event, Kind
 from support_kit.display import against, card, macros, said
-from support_kit.files.storage import PathLike, json_lines, parse, read_text, write_text
+from support_kit.files.storage import PathLike, json_lines, parse, read_text, write_file
 
 START_UP = 0.1  # seconds. Rules and small models take a few thousandths, unless they are loading something.
 # Lines that begin so explain no outcome. They only order the desk's queue, or let a ticket pass on to its route.
@@ -39,7 +39,7 @@ class Trace(BaseModel):
 
 
 def save_traces(traces: Iterable[Trace], path: PathLike) -> None:
-    write_text(path, "".join(trace.model_dump_json(fallback=str) + "\n" for trace in traces))
+    write_file(path, "".join(trace.model_dump_json(fallback=str) + "\n" for trace in traces))
 
 
 def load_traces(path: PathLike) -> list[Trace]:

@@ -7,7 +7,7 @@ from pydantic import Field, ValidationError
 
 from support_kit.base import BadInput, Displayed, Frozen, explain
 from support_kit.decide.questions import Question, Value
-from support_kit.files.storage import PathLike, load, write_text
+from support_kit.files.storage import PathLike, load, write_file
 
 Threshold = Annotated[float, Field(ge=0, le=1)] | None  # None: never accepted
 
@@ -60,7 +60,7 @@ class Thresholds(Frozen, Displayed):
         return f"<Thresholds for {', '.join(self.table) or 'no question'}>"
 
     def save(self, path: PathLike) -> None:
-        write_text(path, self.model_dump_json(indent=1) + "\n")
+        write_file(path, self.model_dump_json(indent=1) + "\n")
 
     @classmethod
     def load(cls, path: PathLike) -> Self:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from unicodedata import normalize
 
-from pydantic import Field, PrivateAttr
+from pydantic import Field
 
-from support_kit.base import BadInput
+from support_kit.base import BadInput, naming
 from support_kit.files.markdown import title_and_text
 from support_kit.files.storage import PathLike, read_text
 from support_kit.files.values import Id, Label, Record
@@ -17,40 +17,22 @@ class Translation(Record):
     body: str
 
 
-class Found(str):
-    """The text of the article that a search picked. How far it stood out depends on what it was picked `among`."""
-
-    among: tuple[str, ...]
-
-
 class Article(Record):
     id: Id
     title: str
     body: str
     translations: dict[Label, Translation] = Field(default_factory=dict)
-    _among: tuple[str, ...] = PrivateAttr(())
+    # Set by a search: the texts of all that it compared. How far this one stood out says whether it is an answer.
+    searched: tuple[str, ...] = Field(default=(), exclude=True, repr=False)
 
     def in_language(self, language: str) -> "Article":
         """The article in that language if it has been translated, and as it is if not."""
-        version = self.translations.get(language)
-        return self.model_copy(update={"translations": {}, **(dict(version) if version else {})})
-
-    def picked_from(self, articles: Sequence["Article"]) -> "Article":
-        picked = self.model_copy()
-        picked._among = tuple(str(article.text) for article in articles)
-        return picked
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Article) and dict(self) == dict(other)  # picked or not
+        version = self.translations.get(language, self)
+        return self.replacing(title=version.title, body=version.body, translations={})
 
     @property
     def text(self) -> str:
-        text = f"{self.title}\n{self.body}"
-        if text not in self._among:
-            return text
-        found = Found(text)
-        found.among = self._among
-        return found
+        return f"{self.title}\n{self.body}"
 
 
 def nearest(
@@ -58,8 +40,9 @@ def nearest(
 ) -> Article | None:
     if not articles:
         return None
-    scores = similarity(query, [article.text for article in articles])
-    return articles[max(range(len(articles)), key=scores.__getitem__)].picked_from(articles)
+    texts = tuple(article.text for article in articles)
+    scores = list(similarity(query, texts))
+    return articles[scores.index(max(scores))].replacing(searched=texts)
 
 
 def load_articles(folder: PathLike) -> list[Article]:
@@ -74,10 +57,8 @@ def load_articles(folder: PathLike) -> list[Article]:
 
 def _article(path: Path, name: str) -> Article:
     text = normalize("NFC", read_text(path))
-    try:
+    with naming(path):
         title, body = title_and_text(text)
-    except ValueError as error:
-        raise BadInput(f"{path}: {error}") from None
-    if not body:
-        raise BadInput(f"{path}: the article has no text.")
+        if not body:
+            raise ValueError("the article has no text.")
     return Article(id=name, title=title or path.stem.replace("-", " ").replace("_", " "), body=body)

@@ -5,6 +5,8 @@ import json
 import zipfile
 import zlib
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from support_kit.base import SCENARIOS, BadInput, cache_folder, log
-from support_kit.files.storage import replacing
+from support_kit.files.storage import write_file
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -33,18 +35,17 @@ def cached(name: str, build: Callable[[], Arrays]) -> Arrays:
         return arrays
     from filelock import FileLock
 
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.with_suffix(".lock")):
-            if not (arrays := load(path)):
-                arrays = build()
-                with replacing(path) as draft, draft.open("wb") as file:
-                    np.savez_compressed(file, allow_pickle=False, **arrays)
-    except (OSError, BadInput) as error:
-        if isinstance(error, BadInput) and not arrays:
-            raise  # it came from `build`
-        log.warning("Cannot use the cache %s (%s). Set SUPPORT_KIT_CACHE to a writable folder.", path.parent, error)
-    return arrays or build()
+    with ExitStack() as locks:
+        with suppress(OSError):  # a folder that takes no lock takes no file either, which is reported below
+            locks.enter_context(FileLock(path.with_suffix(".lock")))  # it makes the folder
+        if not (arrays := load(path)):
+            arrays = build()
+            np.savez_compressed(data := BytesIO(), allow_pickle=False, **arrays)
+            try:
+                write_file(path, data.getvalue())
+            except BadInput as error:
+                log.warning("Cannot use the cache. %s Set SUPPORT_KIT_CACHE to a writable folder.", error)
+    return arrays
 
 
 def remembered(name: str, build: Callable[[], Sequence[Any]]) -> list[Any]:

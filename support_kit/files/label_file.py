@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from filelock import FileLock
 
 from support_kit.base import BadInput
-from support_kit.files.storage import PathLike, json_lines, read_text, write_text, writing
+from support_kit.files.storage import PathLike, json_lines, read_text, write_file, writing
 
 Value = str | bool | None
 
@@ -67,7 +67,7 @@ class LabelFile:
             elif step.question in row and row[step.question] == step.value:
                 del row[step.question]
                 rows = [other for other in rows if other.keys() != {"text"}]
-            write_text(self.path, "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
+            write_file(self.path, "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
         self.rows = rows
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from support_kit.base import BadInput
-from support_kit.files.storage import PathLike, replacing, writing
+from support_kit.files.storage import PathLike, draft_of, write_file
 from support_kit.files.tables import MAX_CELL_CHARACTERS
 
 SUFFIXES = (".jsonl", ".json", ".csv", ".tsv", ".xlsx")
@@ -30,12 +30,10 @@ def writing_rows(path: PathLike) -> Iterator[Callable[[Mapping[str, Any]], None]
     suffix = Path(path).suffix.lower()
     if suffix not in SUFFIXES:
         raise BadInput(f"{path}: cannot tell which format to write. End the name in one of {', '.join(SUFFIXES)}.")
-    rows: list[dict[str, Any]] = []
-    with replacing(path) as draft:
-        yield lambda row: rows.append(dict(row))
-        data = _workbook(rows, path) if suffix == ".xlsx" else _text(rows, suffix).encode(errors="replace")
-        with writing(path):
-            draft.write_bytes(data)
+    with draft_of(path):
+        rows: list[dict[str, Any]] = []
+    yield lambda row: rows.append(dict(row))
+    write_file(path, _workbook(rows, path) if suffix == ".xlsx" else _text(rows, suffix))
 
 
 def _text(rows: list[dict[str, Any]], suffix: str) -> str:

@@ -4,14 +4,14 @@ import json
 import os
 import uuid
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from typing_extensions import TypeIs
 
-from support_kit.base import BadInput, explain, log
+from support_kit.base import BadInput, log, naming
 
 PathLike = str | os.PathLike[str]
 M = TypeVar("M", bound=BaseModel)
@@ -107,10 +107,8 @@ def parse(model: type[M], document: object, where: PathLike, needs: Collection[s
         if key not in document:
             raise BadInput(f'{where}: not a {kind} file (it has no "{key}").')
     check_format(document.get("format", 1), kind, model.model_fields["format"].default, where)
-    try:
+    with naming(where):
         return model.model_validate(document, context={"where": where})
-    except ValidationError as error:
-        raise BadInput(f"{where}: {explain(error)}") from None
 
 
 def check_format(stated: object, kind: str, newest: int, where: PathLike) -> None:
@@ -122,24 +120,30 @@ def check_format(stated: object, kind: str, newest: int, where: PathLike) -> Non
         raise BadInput(f"{where}: {kind} format {version} is newer than this support-kit reads. Update support-kit.")
 
 
-@contextmanager
-def replacing(path: PathLike, mode: int = 0o600) -> Iterator[Path]:
-    """Yield a temporary path, and move it over `path` only if the block succeeds. Only its owner can read it."""
-    target = Path(path).resolve()
-    draft = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
-    if target.exists() and not target.is_file():
-        raise BadInput(f"{path}: cannot be written (it is not a regular file).")
-    try:
-        with writing(path):
-            draft.touch(mode)
-        yield draft
-        with writing(path), draft.open("rb+") as file:
+def write_file(path: PathLike, content: str | bytes) -> None:
+    """The file is replaced whole or not at all, and only its owner can read it."""
+    with draft_of(path) as draft:
+        with draft.open("wb") as file:
+            file.write(content if isinstance(content, bytes) else content.encode(errors="replace"))
+            file.flush()
             os.fsync(file.fileno())
         with writing(path, " Is it open elsewhere?"):
-            draft.replace(target)
-    finally:
-        with suppress(OSError):  # it was moved, or could not be made
-            draft.unlink()
+            draft.replace(Path(path).resolve())
+
+
+@contextmanager
+def draft_of(path: PathLike) -> Iterator[Path]:
+    """An empty file beside `path`, which is gone afterwards."""
+    with writing(path):
+        target = Path(path).resolve()
+        if target.exists() and not target.is_file():
+            raise OSError(0, "it is not a regular file")
+        draft = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
+        try:
+            draft.touch(0o600)
+            yield draft
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -148,8 +152,3 @@ def writing(path: PathLike, hint: str = "") -> Iterator[None]:
         yield
     except OSError as error:
         raise BadInput(f"{path}: cannot be written ({error.strerror}).{hint}") from None
-
-
-def write_text(path: PathLike, text: str, mode: int = 0o600) -> None:
-    with replacing(path, mode) as draft, writing(path):
-        draft.write_text(text, encoding="utf-8", errors="replace", newline="\n")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from support_kit.base import BadInput
-from support_kit.files.storage import PathLike, json_lines, read_text, write_text
+from support_kit.files.storage import PathLike, json_lines, read_text, write_file
 from support_kit.llm.base import CutOff, LLMError, Request
 from support_kit.llm.chat_format import THINKING, body_of, completion_of, size_of, user_options
 from support_kit.llm.recording import Entry, Header, Replay, failure, key_of
@@ -37,7 +37,7 @@ class BatchRecorder(Replay):
         for _, request in sorted(self.missing.items()):
             body = body_of(request, self.model.removeprefix("openai:"), "max_completion_tokens", THINKING, options)
             rows.append({"custom_id": id_of(request), "method": "POST", "url": "/v1/chat/completions", "body": body})
-        write_text(path, "".join(json.dumps(row) + "\n" for row in rows))
+        write_file(path, "".join(json.dumps(row) + "\n" for row in rows))
         self.save()
 
     def read_answers(self, path: PathLike) -> tuple[int, Counter[str]]:

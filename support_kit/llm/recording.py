@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from support_kit.base import BadInput, Frozen, explain
 from support_kit.files.cache import digest
-from support_kit.files.storage import MAX_FILE_BYTES, PathLike, json_lines, parse, read_bytes, replacing
+from support_kit.files.storage import MAX_FILE_BYTES, PathLike, json_lines, parse, read_bytes, write_file
 from support_kit.llm.base import LLM, Completion, CutOff, LLMError, NotRecorded, Request
 
 SAVE_EVERY = 20  # seconds; a killed run loses no more than this
@@ -75,8 +75,7 @@ class Replay:
         header = self.header.model_dump() | {"recorded": str(date.today())}
         rows = [{"key": key, **entry.model_dump(exclude_defaults=True)} for key, entry in list(self.entries.items())]
         data = "".join(json.dumps(row) + "\n" for row in [header, *rows]).encode()
-        with replacing(self.path) as draft:
-            draft.write_bytes(gzip.compress(data, mtime=0) if self.path.suffix == ".gz" else data)
+        write_file(self.path, gzip.compress(data, mtime=0) if self.path.suffix == ".gz" else data)
 
 
 class Recorder:

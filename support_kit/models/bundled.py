@@ -45,6 +45,6 @@ def article_pairs(centers: Mapping[str, Sequence[Article]]) -> Iterator[Example]
     """Each question to one of these centers that triage sends to the search, beside the article that was `found`."""
     for row in rows_in(QUESTIONS):
         if row["found"] and row["center"] in centers:
-            articles = {article.id: article.in_language(row["language"]) for article in centers[row["center"]]}
-            found = articles[row["found"]].picked_from(list(articles.values()))
-            yield Example(row["text"], {ARTICLE_ANSWERS.name: found.id in row["answered_by"]}, passage=found.text)
+            texts = {article.id: article.in_language(row["language"]).text for article in centers[row["center"]]}
+            labels = {ARTICLE_ANSWERS.name: row["found"] in row["answered_by"]}
+            yield Example(row["text"], labels, passage=texts[row["found"]], searched=tuple(texts.values()))

@@ -17,7 +17,7 @@ from functools import lru_cache
 import numpy as np
 
 from support_kit.decide.questions import Answer
-from support_kit.files.articles import Article, Found
+from support_kit.files.articles import Article
 from support_kit.models.classifier import Classifier
 from support_kit.models.encoder import Encoder, Floats, unit
 from support_kit.models.features import Reader, embed_all
@@ -80,9 +80,9 @@ class Matcher:
         """A number for each passage, by which the search ranks them."""
         return [alike + (chance or 0.0) for alike, chance in zip(*_compare(self, text, tuple(passages)), strict=True)]
 
-    def answers(self, text: str, passage: str) -> Answer:
+    def answers(self, text: str, passage: str, searched: tuple[str, ...] = ()) -> Answer:
         """Does the passage answer the text? The confidence of a yes is the score."""
-        among = passage.among if isinstance(passage, Found) else (passage,)
+        among = searched if passage in searched else (passage,)
         place, (alike, chances) = among.index(passage), _compare(self, text, among)
         lead = alike[place] - max([*alike[:place], *alike[place + 1 :], UNRELATED])
         encoder = self.encoder_for(text)

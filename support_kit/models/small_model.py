@@ -34,7 +34,7 @@ class SmallModel:
             if question.kind == "extract":
                 answers[question.name] = self._pick(question)
             elif question.passage:
-                answers[question.name] = self.matcher.answers(text, question.passage)
+                answers[question.name] = self.matcher.answers(text, question.passage, question.searched)
             elif question.name in self.classifiers["messages"].heads:
                 whole = whole if question.name in whole else self.probabilities(text, question.name)
                 answers[question.name] = Answer.from_probabilities(self._with_parts(question, text, whole))

@@ -41,10 +41,13 @@ def load_scenarios(sealed: bool = False) -> list[Ticket]:
     return load_tickets(SCENARIOS / ("sealed_tickets.jsonl" if sealed else "tickets.jsonl"))
 
 
+def is_table(source: object) -> bool:
+    return isinstance(source, str | PathLike) or hasattr(source, "columns")
+
+
 def as_tickets(tickets: Any, knows: Knows | None = None) -> list[Ticket]:
     """Tickets as they are given, or those of a file or a DataFrame."""
-    is_table = isinstance(tickets, str | PathLike) or hasattr(tickets, "columns")
-    return load_tickets(tickets, knows=knows) if is_table else [as_ticket(ticket) for ticket in tickets]
+    return load_tickets(tickets, knows=knows) if is_table(tickets) else [as_ticket(ticket) for ticket in tickets]
 
 
 def load_tickets(
@@ -154,24 +157,18 @@ def _signed(message: Message) -> str:
     return f"{'Staff' if message.role == 'staff' else author}: {_words(message.text)}"
 
 
-class Labelled(dict[str, Any]):
-    """A message with the labels that the kit knows. Its `others` are the file's other cells, for your own questions."""
-
-    others: Mapping[str, Any] = {}
-
-
 def load_labelled(
     source: Any, columns: Mapping[str, str] | None = None, own: Collection[str] = ()
 ) -> list[dict[str, Any]]:
-    """Messages for training and calibration: each has a `text` and whichever labels its row gives.
+    """Messages for training and calibration: a `text`, the labels that the kit knows, and other columns as typed.
 
-    `own` names questions of yours. Their columns count as labels too, and are left for the business to read.
+    `own` names questions of yours. Their columns count as labels too, and are left as typed.
     """
     yours = set(map(key_of, own)) - {"intent"}
     wanted = {field: names(field) for field in ("subject", "message", "language", *LABELS)}
     wanted["intent"] = [*names("intent"), "category"]
     table, fields = open_table(source, {f: [key for key in wanted[f] if key not in yours] for f in wanted}, columns)
-    used = {keys[0] for keys in fields.values()}.union(*map(names, TICKET)) - yours
+    used = {keys[0] for keys in fields.values()}.union(fields, *map(names, TICKET)) - yours
     others = {key: name for key, name in table.columns.items() if key and key not in used and key[:8] != "expected"}
     if fields.keys().isdisjoint(LABELS) and yours.isdisjoint(others):
         fix = "Add a column called intent, label or category, or name yours with --column intent=NAME."
@@ -180,9 +177,9 @@ def load_labelled(
     for number, cells in table.rows.items():
         with _blaming(table, number):
             labelled = _labelled(picked(cells, fields))
-        labelled.others = {name: cells.get(key) for key, name in others.items() if key in cells or table.has_header}
+        as_typed = {name: cells.get(key) for key, name in others.items() if key in cells or table.has_header}
         if labelled["text"]:
-            rows.append(labelled)
+            rows.append({"text": labelled["text"], **as_typed, **labelled})
     if not rows:
         raise BadInput(f"{table.where}: there are no rows with a message.")
     if len(rows) < len(table.rows):
@@ -190,7 +187,7 @@ def load_labelled(
     return rows
 
 
-def _labelled(cells: Cells) -> Labelled:
+def _labelled(cells: Cells) -> Cells:
     labels: Cells = {}
     for field in ("intent", "urgency", *YES_NO):
         if not is_blank(value := cells.get(field)):
@@ -200,7 +197,7 @@ def _labelled(cells: Cells) -> Labelled:
         labels["orders"] = _order_ids(cells["orders"])
     if language := _language(cells):
         labels["language"] = language
-    return Labelled(text=f"{_words(cells.get('subject'))}\n{_words(cells.get('message'))}".strip(), **labels)
+    return {"text": f"{_words(cells.get('subject'))}\n{_words(cells.get('message'))}".strip(), **labels}
 
 
 def _order_ids(value: object) -> list[object]:
