@@ -21,7 +21,7 @@ def measure(name: str, *words: object, **environment: str) -> None:
 
 
 # In a process of its own, or the commands would inherit its peak memory.
-WRITE = """import sys; from support_kit.cli.speed import many_tickets
+WRITE = """import sys; from support_kit.cli.bench import many_tickets
 with open(sys.argv[1], "w", encoding="utf-8") as file:
     file.writelines(ticket.model_dump_json() + "\\n" for ticket in many_tickets(int(sys.argv[2])))"""
 

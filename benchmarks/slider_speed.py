@@ -12,7 +12,7 @@ from typing import Any
 
 from support_kit import SupportStack, World, load_scenarios
 from support_kit.agent.backlog import rehearse
-from support_kit.cli.speed import many_tickets
+from support_kit.cli.bench import many_tickets
 from support_kit.widgets import ThresholdLab
 
 

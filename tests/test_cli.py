@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -112,6 +113,13 @@ def test_a_run_proposes_and_only_an_approval_writes(cli, db):
     assert [len(each) for each in World(db=db).changes()] == [1, 1, 2]
 
 
+def test_the_desks_json_holds_any_character(cli, agent, tmp_path):
+    message = "I want to talk to a person \x7f \x9b"
+    Conversation(agent, World(db=tmp_path / "s.db"), "C-1002").say(message)
+    [handoff] = objects(cli("queue", "--db", tmp_path / "s.db", "--json"))
+    assert handoff["message"] == message
+
+
 def test_listing_and_rehearsing_leave_a_database_as_it_was(cli, db, tmp_path):
     World(db=db).db.close()
     before = db.read_bytes()
@@ -216,7 +224,7 @@ def test_bench_support_fails_when_it_should(cli, tmp_path, limits, code):
     rows = ["Where is order 7731?,order_status", "Order 7730 was charged twice,order_status"]
     (tmp_path / "t.csv").write_text("\n".join(["message,expected_action", *rows]))
     result = cli("bench", "support", tmp_path / "t.csv", "--customer", "C-1002", *limits, code=code)
-    assert ("FAILED models" in result.err) == bool(code) and "50.0%" in result.out
+    assert ("FAILED models" in result.err) == bool(code) and re.search(r"^right +0.500", result.out, re.MULTILINE)
 
 
 def test_a_check_does_not_pass_on_tickets_that_the_recording_lacks(cli, tmp_path):
@@ -253,7 +261,7 @@ def test_calibrate_saves_thresholds_that_run_obeys(cli, tmp_path):
 
 def test_calibrate_says_what_its_guarantee_covers(cli):
     out = cli("calibrate").out
-    assert "missed yeses" in out and "not real traffic" in out
+    assert "missed_yeses" in out and "not real traffic" in out
 
 
 def test_bench_support_compares_the_modes_with_a_baseline(cli, tmp_path):
@@ -285,7 +293,12 @@ def test_bench_intents_scores_the_test_file_and_takes_no_threshold_from_it(cli, 
         (["run", "nowhere.csv"], "nowhere.csv"),
         (["run", EXPORTS / "no_message_column.csv"], "Requester email"),
         (["run", EXPORTS / "clean.csv", "--out", EXPORTS / "clean.csv"], "would replace"),
-        (["demo", "--chat", "--message", "hi"], "--message does not go with --chat"),
+        (["demo", "--chat", "--message", "hi"], "exclusive arguments: {--message, --chat}"),
+        (["queue", "--db", "s.db", "--approve", "HO-1", "--reject", "HO-1"], "exclusive"),
+        (["queue", "--db", "s.db", "--llm", "recorded"], "--llm"),
+        (["calibrate", "--mode", "llm"], "--mode"),
+        (["bench", "support", "--min-right", "90"], "--min-right"),
+        (["bench", "speed", "--sizes", "10", "0"], "--sizes"),
         (["demo", "--mode", "modles"], "modles"),
         (["calibrate", "--target", "95"], "--target"),
         (["play", "--port", "0"], "--port"),

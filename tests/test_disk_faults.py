@@ -74,8 +74,10 @@ def test_standard_output_that_takes_nothing(run, capsys, to, cause):
 
 def test_sigterm_leaves_no_temporary_file(run, capsys, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(SystemExit, match="143"):
-        patch.setattr("support_kit.cli.run.say", lambda _: os.kill(os.getpid(), signal.SIGTERM))
-        main([*run, "--json", "--out", "o.csv"])
+        patch.setattr("support_kit.cli.backlog.say", lambda _: os.kill(os.getpid(), signal.SIGTERM))
+        patch.setattr("sys.argv", ["support-kit", *run, "--json", "--out", "o.csv"])
+        main()
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     assert not Path("o.csv").exists()
     ends_well(run, capsys, "\n", "")
 

@@ -1,4 +1,4 @@
-"""`support-kit demo`: one ticket and who decided what, or a chat."""
+"""`demo` shows one ticket and who decided what, or a chat."""
 
 import os
 import sys
@@ -9,10 +9,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
+from cyclopts import Parameter
+
 from support_kit import BadInput, Business, Conversation, Outcome, Ticket
 from support_kit.agent.agent import Agent
 from support_kit.agent.ledger import Ledger
-from support_kit.cli.options import AgentOptions, Text, at_most_one, flag, keep_apart
+from support_kit.cli.options import ONE_OF, File, Options, Text, flag
 from support_kit.decide import Trace, save_traces, story
 from support_kit.evaluate import Scored, score_ticket
 from support_kit.evaluate.mistakes import not_scored
@@ -23,32 +25,30 @@ from support_kit.terminal import one_line, quoted, say
 
 def demo(
     *,
-    ticket: Annotated[Text, flag("ID", "one of the business's test tickets; default: the first")] = None,
-    message: Annotated[Text, flag("TEXT", "a message of your own", allow_leading_hyphen=True)] = None,
-    chat: Annotated[bool, flag(None, "talk to the agent; writes are rehearsed")] = False,
-    customer: Annotated[Text, flag("ID", "who is signed in, such as C-1002")] = None,
-    view: Annotated[bool, flag(None, "write the trace as a web page and open it")] = False,
-    traces: Annotated[Text, flag("FILE", "save the traces as JSON Lines")] = None,
-    options: AgentOptions = AgentOptions(),
+    ticket: Annotated[Text, flag("the id of one of the business's test tickets; default: the first"), ONE_OF] = None,
+    message: Annotated[Text, flag("a message of your own", allow_leading_hyphen=True), ONE_OF] = None,
+    chat: Annotated[bool, flag("talk to the agent; writes are rehearsed"), ONE_OF] = False,
+    view: Annotated[bool, flag("write the trace as a web page and open it")] = False,
+    traces: Annotated[File, flag("save the traces as JSON Lines")] = None,
+    options: Annotated[Options, Parameter(parse="^(?!column)")] = Options(),
 ) -> None:
     """Handle one ticket and show who decided what. Give --mode twice to compare two."""
-    at_most_one(ticket=ticket, message=message is not None, chat=chat)
-    keep_apart([traces, options.record], options.inputs)
+    options.keep_apart([traces])
     if chat and len(options.modes) > 1:
         raise BadInput("--chat talks to one agent. Give one --mode.")
+    customer, world = options.customer, options.records()
     if message is not None or (chat and (customer or options.world or not options.business.test)):
         chosen = as_ticket({"id": "message", "customer_id": customer, "message": message or ""}, "--message")
     else:
         chosen = _test_ticket(options.business, ticket, customer)
-    world = options.records(options.world)
     with options.open_stack(options.modes) as stack:
         agents = [options.agent(stack, mode) for mode in options.modes]
         played = [] if chat else [score_ticket(agent, chosen, world) for agent in agents]
         stories = list(_chat(agents[0], world, chosen.customer_id)) if chat else [each.summary.trace for each in played]
     if played:
-        say(f"{chosen.id} from {chosen.customer_id or 'nobody signed in (use --customer)'}\n{quoted(chosen.text)}")
+        say(f"{chosen.id} from {chosen.customer_id or 'nobody signed in (use --customer)'}", quoted(chosen.text))
     for scored in played:
-        say("\n".join(_story(scored)))
+        say(*_story(scored))
     if traces:
         save_traces(stories, traces)
     if view:
@@ -56,13 +56,13 @@ def demo(
 
 
 def _test_ticket(business: Business, name: Text, customer: Text) -> Ticket:
-    tickets = {ticket.id.upper(): ticket for ticket in business.tickets()}
+    tickets = business.tickets()
     if not tickets:
         raise BadInput(f"{business.name} has no test tickets. Give a --message, or --chat.")
-    first, last = next(iter(tickets)), next(reversed(tickets))
-    if not (ticket := tickets.get((name or first).upper())):
-        raise BadInput(f"There is no ticket {name}. Those of {business.name} are {first} to {last}.")
-    return ticket.model_copy(update={"customer_id": customer}) if customer else ticket
+    for ticket in tickets:
+        if not name or ticket.id.upper() == name.upper():
+            return ticket.replacing(customer_id=customer or ticket.customer_id)
+    raise BadInput(f"There is no ticket {name}. Those of {business.name} are {tickets[0].id} to {tickets[-1].id}.")
 
 
 def _story(scored: Scored) -> Iterator[str]:

@@ -31,10 +31,10 @@ TARGETS = (0.95, 0.9, 0.8)
 
 
 def new(
-    folder: Annotated[Path, flag(None, "a new or empty folder; its name is the business's")],
+    folder: Annotated[Path, flag("a new or empty folder; its name is the business's")],
     /,
     *,
-    file: Annotated[str, flag("FILE", "a table with the columns text and intent", name="--from")],
+    file: Annotated[Path, flag("a table with the columns text and intent", name="--from")],
     column: Columns = (),
 ) -> None:
     """Make an agent for your own business from labelled messages: five or more for each intent."""
