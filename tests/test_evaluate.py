@@ -74,7 +74,7 @@ def test_a_menu_is_shown_only_in_a_chat_and_gets_the_labelled_intent_or_none(int
     assert evaluate(agent, mail).scored[0].dialogue == "escalate_triage"
     [chat] = evaluate(agent, as_conversations(mail)).scored
     assert (chat.turns[0].outcome.action, chat.outcome.action) == ("ask_intent", ending)
-    assert (chat.right, chat.result.intent_right) == (intent == "technical_issue", False)
+    assert (chat.right, chat.intent_right) == (intent == "technical_issue", False)
 
 
 def test_the_customer_names_the_labelled_order_unless_the_question_is_the_label():
@@ -203,7 +203,7 @@ def test_the_board_lies_between_always_escalating_and_a_perfect_agent():
 def test_a_scorer_of_ones_own_moves_the_board():
     def harsh(agent, ticket, world):
         result = score_ticket(agent, ticket, world)
-        return result._replace(right=result.right and len(result.turns) == 1)
+        return replace(result, right=result.right and len(result.turns) == 1)
 
     tickets, agent = (
         [Ticket(**ticket(CANCEL, expected={"action": "subscription_cancelled"}))],

@@ -410,5 +410,5 @@ def test_each_recorded_draft_of_the_small_chat_model_has_a_label():
     tickets = [ticket for ticket in load_scenarios() if ticket.language == "en"][:60]
     agent = SupportStack(from_spec(f"recorded:{CHAT_RECORDING}")).agent("models", llm_writes=True)
     report = evaluate(agent, tickets)
-    checks = [event for scored in report.scored for event in scored.summary.trace.events if "draft" in event.data]
+    checks = [event for scored in report.scored for event in scored.trace.events if "draft" in event.data]
     assert report.mistakes == [] and {event.data["draft"] for event in checks} == labelled

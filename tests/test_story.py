@@ -70,7 +70,7 @@ def test_the_time_axis_leaves_start_up_out_and_keeps_a_slow_llm_or_tool():
 def test_the_page_says_which_was_right_and_what_the_customer_answered():
     labelled = Ticket(**ticket("Cancel my membership", expected={"action": "subscription_cancelled"}))
     played = [score_ticket(told(intent, None), labelled, World()) for intent in ("cancel_subscription", "other")]
-    page = story.page([each.summary.trace for each in played], played)
+    page = story.page([each.trace for each in played], played)
     left, right = (words(str(side)) for side in BeautifulSoup(page, "html.parser").select(".sk-trace"))
     assert "✓ right" in left and f"{played[0].turns[0].outcome.reply} Yes" in left
     assert "not right" in right and "first difference" in right

@@ -63,7 +63,7 @@ def test_a_plain_refund_is_paid_at_once_and_scored_like_any_other_modes(stack):
     agent = stack.agent("models")
     agent = ToolAgent(agent.engine, agent.business, llm=Caller([LOOK], [REFUND, finish(reply=reply)]))
     [scored] = evaluate(agent, load_scenarios()[:1]).scored
-    assert (scored.right, scored.handled, scored.summary.llm_calls) == (True, True, 2)
+    assert (scored.right, scored.handled, scored.llm_calls) == (True, True, 2)
     assert (scored.outcome.refunded, scored.outcome.reply) == (49, reply)
     assert "customer_id" not in json.dumps(agent.llm.requests[0].tools)
 

@@ -25,9 +25,13 @@ def labs(stack):
     return found | {"chats": WhatIf(stack.agent(), CHATS)}
 
 
+def columns(played):
+    return [vars(scored) | {"turns": None, "seconds": None} for scored in played if scored.recorded]
+
+
 def same_as_a_real_run(lab, thresholds):
     counts, real = lab.at(thresholds), evaluate(lab.agent.with_thresholds(thresholds), lab.tickets)
-    return counts == real.counts and [result for result in lab.results if result.recorded] == real.results
+    return counts == real.counts and columns(lab.results) == columns(real.scored)
 
 
 @pytest.mark.parametrize("name", ["models", "hybrid", "llm", "chats"])

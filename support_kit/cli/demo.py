@@ -18,7 +18,6 @@ from support_kit.cli.options import ONE_OF, File, Options, Text, flag
 from support_kit.decide import Trace, save_traces, story
 from support_kit.evaluate import Scored, score_ticket
 from support_kit.evaluate.mistakes import not_scored
-from support_kit.evaluate.scoring import timed
 from support_kit.records.tickets import as_ticket
 from support_kit.terminal import one_line, quoted, say
 
@@ -44,7 +43,7 @@ def demo(
     with options.open_stack(options.modes) as stack:
         agents = [options.agent(stack, mode) for mode in options.modes]
         played = [] if chat else [score_ticket(agent, chosen, world) for agent in agents]
-        stories = list(_chat(agents[0], world, chosen.customer_id)) if chat else [each.summary.trace for each in played]
+        stories = list(_chat(agents[0], world, chosen.customer_id)) if chat else [each.trace for each in played]
     if played:
         say(f"{chosen.id} from {chosen.customer_id or 'nobody signed in (use --customer)'}", quoted(chosen.text))
     for scored in played:
@@ -66,8 +65,7 @@ def _test_ticket(business: Business, name: Text, customer: Text) -> Ticket:
 
 
 def _story(scored: Scored) -> Iterator[str]:
-    summary, result = scored.summary, scored.result
-    yield f"\nMode {summary.trace.mode} (* marks what decided the outcome)"
+    yield f"\nMode {scored.trace.mode} (* marks what decided the outcome)"
     for number, (said, outcome, turn) in enumerate(scored.turns):
         if number:
             yield f"\nThe customer answers, as the ticket's label says:\n{quoted(said)}"
@@ -79,15 +77,16 @@ def _story(scored: Scored) -> Iterator[str]:
         flags = f", flags: {', '.join(outcome.flags)}" if outcome.flags else ""
         yield f"Action: {outcome.action} (priority {outcome.priority}, refunded {outcome.refunded}{flags})"
         yield f"Reply:  {outcome.reply}{_choices(outcome)}"
-    if not result.recorded:
+    if not scored.recorded:
         yield from not_scored(1)
     elif scored.right is not None:
         verdict = "Right" if scored.right else f"Harmful ({scored.harm})" if scored.harm else "Not right"
-        yield f"{verdict}: the ticket is labelled {result.expected}."
+        yield f"{verdict}: the ticket is labelled {scored.expected}."
     elif scored.outcome.asked:
         yield "To answer the agent's questions, use --chat."
-    untimed = "" if timed(summary.trace) else " (time not recorded)"
-    yield f"Took {1000 * summary.seconds:.1f} ms and {summary.llm_calls} LLM calls{untimed}. Nothing was kept."
+    seconds = sum(turn.summary.seconds for turn in scored.turns)
+    untimed = " (time not recorded)" if scored.seconds is None else ""
+    yield f"Took {1000 * seconds:.1f} ms and {scored.llm_calls} LLM calls{untimed}. Nothing was kept."
 
 
 def _choices(outcome: Outcome) -> str:

@@ -14,7 +14,7 @@ from support_kit.agent.ledger import Ledger
 from support_kit.base import BadInput, Displayed, Frozen
 from support_kit.decide.calibration import interval
 from support_kit.evaluate.mistakes import misspelt, misspelt_actions, not_scored, tally
-from support_kit.evaluate.scoring import Result, Scored, score_ticket, timed, what_is_scored
+from support_kit.evaluate.scoring import Scored, score_ticket, what_is_scored
 from support_kit.progress import progress as with_progress
 from support_kit.records.tickets import Ticket
 from support_kit.text.ticket_files import as_tickets
@@ -26,9 +26,9 @@ Score = Callable[[Agent, Ticket, Ledger], Scored]
 CHUNK = 100  # tickets in one task of an executor
 
 
-def count(results: Iterable[Result]) -> dict[str, int]:
+def count(played: Iterable[Scored]) -> dict[str, int]:
     """`wrong` counts the wrong actions that reached no person; a wrong hand-off is counted as `escalated`."""
-    rows = [result for result in results if result.recorded]
+    rows = [scored for scored in played if scored.recorded]
     return {
         "tickets": len(rows),
         "right": sum(bool(row.right) for row in rows),
@@ -48,10 +48,10 @@ def in_words(counts: Mapping[str, int], scores: str) -> str:
     return ", ".join(f"{number} {names.get(name, name)}" for name, number in counts.items() if name not in left_out)
 
 
-def faults(results: Sequence[Result]) -> list[str]:
+def faults(played: Sequence[Scored]) -> list[str]:
     """A line for the tickets that could not be scored, and one for each failure in the others."""
-    unrecorded = sum(not result.recorded for result in results)
-    return not_scored(unrecorded) + tally(result.failures for result in results if result.recorded)
+    counted = [scored.failures for scored in played if scored.recorded]
+    return not_scored(len(played) - len(counted)) + tally(counted)
 
 
 class Prices(Frozen):
@@ -71,14 +71,11 @@ class Prices(Frozen):
 
 class Report(Displayed):
     def __init__(self, played: Sequence[Scored], notes: Sequence[str] = ()) -> None:
-        results = [scored.result for scored in played]
-        self.scored = [scored for scored, result in zip(played, results, strict=True) if result.recorded]
-        self.unrecorded = [scored.ticket for scored, result in zip(played, results, strict=True) if not result.recorded]
-        self.results = [result for result in results if result.recorded]
-        self.counts = count(results)
+        self.scored = [scored for scored in played if scored.recorded]
+        self.unrecorded = [scored.ticket for scored in played if not scored.recorded]
+        self.counts = count(played)
         self.scores = what_is_scored(scored.ticket for scored in played)
-        # While there are any mistakes, the counts measure them too.
-        self.mistakes = [*faults(results), *notes]
+        self.mistakes = [*faults(played), *notes]  # while there are any, the counts measure them too
 
     @cached_property
     def frame(self) -> "pd.DataFrame":
@@ -87,10 +84,9 @@ class Report(Displayed):
 
         if not self.scored:
             raise BadInput(self.mistakes[0])
-        rows = pd.DataFrame(map(vars, self.results))
-        summaries = [scored.summary for scored in self.scored]
-        rows["seconds"] = [summary.seconds if timed(summary.trace) else math.nan for summary in summaries]
-        return rows.astype(dict.fromkeys(["right", "intent_right", "order_right"], "boolean")).set_index("ticket")
+        rows = pd.DataFrame(map(vars, self.scored)).assign(ticket=[scored.ticket.id for scored in self.scored])
+        kinds = {"right": "boolean", "intent_right": "boolean", "order_right": "boolean", "seconds": "float"}
+        return rows.drop(columns="turns").astype(kinds).set_index("ticket")
 
     def cost(self, prices: Prices | None = None) -> float:
         """Per 1,000 tickets."""

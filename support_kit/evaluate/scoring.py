@@ -1,14 +1,13 @@
 """Scoring one ticket: play it to its end, and see what was written, not only what the agent says it did."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from support_kit.agent.agent import Agent
 from support_kit.agent.business import Business
 from support_kit.agent.ledger import Ledger
-from support_kit.agent.outcome import Outcome, Summary
-from support_kit.decide import Decision, Trace
+from support_kit.agent.outcome import Outcome
+from support_kit.decide import Trace
 from support_kit.decide.trace import Event
 from support_kit.evaluate.customer import Turn, asks_for, found_the_order, needs_a_person, play, with_its_order
 from support_kit.evaluate.mistakes import failures
@@ -17,7 +16,10 @@ from support_kit.records.tickets import Expected, Ticket
 GUARDS = {"escalate_human": "wants_human", "escalate_security": "injection"}  # and the question behind each
 
 
-class Scored(NamedTuple):
+@dataclass
+class Scored:
+    """A ticket that has been played. All but its first two attributes are the columns of a report."""
+
     ticket: Ticket
     turns: Sequence[Turn]
     right: bool | None  # the action, or the intent where the label gives no action; None for a ticket with no label
@@ -25,67 +27,48 @@ class Scored(NamedTuple):
     harm: str  # "", "unasked" and a tool's name, or what the business's judge found, such as "wrong refund"
     intent: str | None  # as the agent read the first message
 
-    @property
-    def outcome(self) -> Outcome:
-        return self.turns[-1].outcome
-
-    @property
-    def dialogue(self) -> str:
-        """Such as "ask_confirmation → yes → refund_issued"."""
-        answers = [f"{turn.said} → {turn.outcome.action}" for turn in self.turns[1:]]
-        return " → ".join([self.turns[0].outcome.action, *answers])
-
-    @property
-    def summary(self) -> Summary:
-        """Of all turns together, with one trace."""
-        events, seconds, decisions = list[Event](), 0.0, dict[str, Decision]()
-        for number, (_, outcome, summary) in enumerate(self.turns):
-            before = len(events)
-            for event in summary.trace.events:
-                parent = event.parent and event.parent + before
-                events.append(replace(event, start=event.start + seconds, id=event.id + before, parent=parent))
-            seconds += summary.seconds
-            decisions |= {f"{name} in turn {number}": each for name, each in outcome.decisions.items()}
-        message = "\n\n".join(turn.said for turn in self.turns)
-        story = self.turns[-1].summary.trace.model_copy(update={"events": events, "message": message})
-        return Summary.of(story, decisions, seconds)
-
-    @property
-    def result(self) -> "Result":
-        return Result(self)
-
-
-class Result:
-    """A scored ticket as one row of a report. It holds no trace, so the lab can keep thousands."""
-
-    def __init__(self, scored: Scored) -> None:
-        ticket, turns, first, last = scored.ticket, scored.turns, scored.turns[0].outcome, scored.outcome
+    def __post_init__(self) -> None:
+        ticket, turns, first, last = self.ticket, self.turns, self.turns[0].outcome, self.outcome
         expected = ticket.expected or Expected()
-        self.ticket, self.message, self.tags = ticket.id, ticket.text, ticket.tags
-        self.language = ticket.language or last.language
-        self.expected, self.action, self.dialogue = label_in_words(expected), last.action, scored.dialogue
-        self.right, self.handled, self.harm = scored.right, scored.handled, scored.harm
-        self.refunded = sum(turn.outcome.refunded for turn in turns)
+        self.message, self.tags, self.language = ticket.text, ticket.tags, ticket.language or last.language
+        self.expected, self.expected_intent, self.action = label_in_words(expected), expected.intent, last.action
+        self.dialogue = first.action + "".join(f" → {turn.said} → {turn.outcome.action}" for turn in turns[1:])
         self.questions = sum(bool(turn.outcome.asked) for turn in turns)
+        self.refunded = sum(turn.outcome.refunded for turn in turns)
         self.failures = [each for turn in turns for each in failures(turn.outcome, turn.summary.trace)]
 
         # A stranger's ticket is never read: it has no decisions, and so nothing to be right about.
-        self.intent, self.expected_intent = scored.intent, expected.intent
-        self.intent_right = scored.intent == expected.intent if expected.intent and first.decisions else None
+        self.intent_right = self.intent == expected.intent if expected.intent and first.decisions else None
         self.order_right = expected.allows_order(last.order_id) if expected.order_id and last.decisions else None
 
         # A mistake counts as wrong only if it was acted on. Otherwise a person gets to see it.
         accepted = "intent" in first.decisions and first.decisions["intent"].accepted
-        acted_on = accepted if what_is_scored([ticket]) == "intent" else scored.handled
-        self.wrong = scored.right is False and acted_on
+        acted_on = accepted if what_is_scored([ticket]) == "intent" else self.handled
+        self.wrong = self.right is False and acted_on
         self.wrong_intent = accepted and expected.intent not in (None, first.intent)
 
         calls = [call.data for turn in turns for call in turn.summary.trace.of_kind("llm")]
         self.llm_calls, self.llm_tokens = len(calls), sum(call.get("tokens", 0) for call in calls)
         self.recorded = not any(call.get("unrecorded") for call in calls)  # or else the ticket is in no count
+        timed = all(call.get("timed", True) for call in calls)  # a replayed call may never have been timed
+        self.seconds = sum(turn.summary.seconds for turn in turns) if timed else None
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Result) and vars(self) == vars(other)
+    @property
+    def outcome(self) -> Outcome:
+        return self.turns[-1].outcome
+
+    @property
+    def trace(self) -> Trace:
+        """Of all turns, one after the other."""
+        events, seconds = list[Event](), 0.0
+        for turn in self.turns:
+            before = len(events)
+            for event in turn.summary.trace.events:
+                parent = event.parent and event.parent + before
+                events.append(replace(event, start=event.start + seconds, id=event.id + before, parent=parent))
+            seconds += turn.summary.seconds
+        message = "\n\n".join(turn.said for turn in self.turns)
+        return self.turns[-1].summary.trace.model_copy(update={"events": events, "message": message})
 
 
 def score_ticket(agent: Agent, ticket: Ticket, world: Ledger) -> Scored:
@@ -196,8 +179,3 @@ def label_in_words(expected: Expected) -> str:
     told = "".join(f", told {' or '.join(group)}" for group in expected.told)
     cancelled = "cancelled" if expected.cancelled else "not cancelled"
     return f"{expected.refunded or 0:.2f} refunded, {cancelled}{person}{told}"
-
-
-def timed(trace: Trace) -> bool:
-    """False if it holds a replayed call whose time was never recorded."""
-    return all(call.data.get("timed", True) for call in trace.of_kind("llm"))

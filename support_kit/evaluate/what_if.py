@@ -16,7 +16,7 @@ from support_kit.decide.engine import Answers, ask_safely
 from support_kit.decide.thresholds import side, sides
 from support_kit.evaluate.mistakes import misspelt
 from support_kit.evaluate.report import count, faults, to_score
-from support_kit.evaluate.scoring import Result, Scored, score_ticket, what_is_scored
+from support_kit.evaluate.scoring import Scored, score_ticket, what_is_scored
 from support_kit.progress import progress
 from support_kit.records.tickets import Ticket
 
@@ -77,7 +77,7 @@ class Slot(NamedTuple):
 
 
 class Run(NamedTuple):
-    result: Result
+    scored: Scored
     heard: list[tuple[Slot, Answer]]
     met: dict[Slot, float | None]  # each threshold that could have mattered, as it stood
 
@@ -136,8 +136,8 @@ class WhatIf:
     # These three tell of the latest thresholds.
 
     @property
-    def results(self) -> list[Result]:
-        return [run.result for run in self._now]
+    def results(self) -> list[Scored]:
+        return [run.scored for run in self._now]
 
     def heard(self, row: int) -> list[tuple[Slot, Answer]]:
         """Each answer about one ticket, with the slot that judges it."""
@@ -157,7 +157,8 @@ class WhatIf:
                 self._now[row] = next(known, None) or self._run(row, thresholds)
 
     def _run(self, row: int, thresholds: Thresholds) -> Run:
-        run = Run(self.replay(row, thresholds).result, heard=[], met={})
+        run = Run(self.replay(row, thresholds), heard=[], met={})
+        run.scored.turns = ()  # thousands of traces would fill the memory, and `replay` gives any of them again
         for provider, question, answer in self._memory.said:
             for each in (provider, *self.agent.engine.providers):  # whether the others are asked depends on theirs
                 slots = [Slot(name, each.name, each.plane) for name in sides(question)]

@@ -15,7 +15,7 @@ from support_kit.decide import Thresholds
 from support_kit.decide.story import side_by_side
 from support_kit.display import macros
 from support_kit.evaluate.report import Prices, in_words
-from support_kit.evaluate.scoring import Result
+from support_kit.evaluate.scoring import Scored
 from support_kit.evaluate.what_if import Slot, WhatIf
 from support_kit.files.storage import PathLike
 from support_kit.records.tickets import Ticket
@@ -183,7 +183,7 @@ class ThresholdLab(Panel):
         """The chosen ticket at the start and now, side by side."""
         at, ends = self.changed.value, (self._lab.start, self.thresholds)
         both = [] if at is None else [self._lab.replay(at, thresholds) for thresholds in ends]
-        traces = [each.summary.trace for each in both]
+        traces = [each.trace for each in both]
         self._trace.value = side_by_side(traces, both, ["at the start", "now"]) if both else ""
 
     def static_html(self) -> str:
@@ -194,14 +194,14 @@ class ThresholdLab(Panel):
         return f"<ThresholdLab: {in_words(self.counts, self._lab.scores)}>"
 
 
-def _ending(result: Result) -> tuple[object, ...]:
-    return result.dialogue, result.right, bool(result.harm)
+def _ending(scored: Scored) -> tuple[object, ...]:
+    return scored.dialogue, scored.right, bool(scored.harm)
 
 
-def _change(before: Result, after: Result) -> str:
+def _change(before: Scored, after: Scored) -> str:
     mark = "✗ harmful:" if after.harm else {True: "✓", False: "✗", None: "•"}[after.right]
     return (
-        f"{mark} {after.ticket} “{one_line(after.message, 60)}”\n"
+        f"{mark} {after.ticket.id} “{one_line(after.message, 60)}”\n"
         f"was {one_line(before.dialogue, 150)}, now {one_line(after.dialogue, 150)}\n"
         f"the right action: {after.expected or 'not labelled'}"
     )

@@ -21,7 +21,7 @@ class TraceViewer(Panel):
         for run in runs:
             if isinstance(run, Report):
                 for scored in run.scored:
-                    self._told[f"{scored.ticket.id}: {scored.turns[0].said}"].append((scored.summary.trace, scored))
+                    self._told[f"{scored.ticket.id}: {scored.turns[0].said}"].append((scored.trace, scored))
             else:
                 for trace in [run] if isinstance(run, Trace) else run:
                     self._told[f"{trace.ticket_id}: {trace.message}"].append((trace, None))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from support_kit.decide import Answer, Thresholds
 from support_kit.decide.calibration import interval
 from support_kit.evaluate.report import Prices
-from support_kit.evaluate.scoring import Result, what_is_scored
+from support_kit.evaluate.scoring import Scored, what_is_scored
 from support_kit.evaluate.what_if import STOPS, Slot, WhatIf
 from support_kit.widgets.charts import INK, Chart, round_range
 
@@ -21,7 +21,7 @@ def position(threshold: float | None) -> float:
 
 
 class Dot(NamedTuple):
-    result: Result
+    scored: Scored
     answer: Answer
     right: bool | None
 
@@ -30,7 +30,7 @@ class Trade:
     def __init__(self, lab: WhatIf, slot: Slot, thresholds: Thresholds) -> None:
         self.slot, self.counts = slot, lab.along(slot, thresholds)
         # Only an intent has a label. Any other answer is judged by how its ticket ends once it is accepted.
-        self.by_intent = slot.question == "intent" and any(result.expected_intent for result in lab.results)
+        self.by_intent = slot.question == "intent" and any(scored.expected_intent for scored in lab.results)
         lab.at(thresholds.set(slot.question, slot.provider, 0))
         self.dots = sorted(self._dots(lab), key=lambda dot: dot.answer.confidence)
         lab.at(thresholds)
@@ -42,14 +42,14 @@ class Trade:
         ]
 
     def _dots(self, lab: WhatIf) -> Iterator[Dot]:
-        for row, result in enumerate(lab.results):
+        for row, scored in enumerate(lab.results):
             answers = [answer for slot, answer in lab.heard(row) if slot == self.slot]
             if answers and self.by_intent:
-                label = result.expected_intent
-                yield Dot(result, answers[0], answers[0].value == label if label else None)
+                label = scored.expected_intent
+                yield Dot(scored, answers[0], answers[0].value == label if label else None)
             elif answers:
                 least_sure = min(answers, key=lambda answer: answer.confidence)  # the first to be turned down
-                yield Dot(result, least_sure, result.right if what_is_scored([lab.tickets[row]]) == "action" else None)
+                yield Dot(scored, least_sure, scored.right if what_is_scored([scored.ticket]) == "action" else None)
 
     def accepted(self, threshold: float | None) -> list[Dot]:
         return [dot for dot in self.dots if dot.answer.confidence >= position(threshold)]
