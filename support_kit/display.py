@@ -54,7 +54,7 @@ def card(html: str) -> str:
     return f'<div class="sk tex2jax_ignore mathjax_ignore"><style>{stylesheet()}</style>{html}</div>'
 
 
-def draw(thing: object) -> str:
+def draw(thing: object, **values: object) -> str:
     """An object as the template in `cards/` draws it that is named after its class, or after a parent class."""
     template = _environment().select_template([f"cards/{kind.__name__}.html" for kind in type(thing).__mro__])
-    return str(template.render(it=thing))
+    return str(template.render(it=thing, **values))

@@ -4,6 +4,7 @@ import sys
 from decimal import Decimal
 
 import pytest
+from looking import buttons, click
 from scripted import ticket, told
 
 from support_kit import BadInput, Conversation, Desk, World, load_labelled
@@ -96,8 +97,8 @@ def test_a_double_click_at_the_desk_decides_one_hand_off_and_text_stays_text():
     told(injection=None).handle(ticket(), world)
     view = DeskView(Desk(world), by="ada")
     assert "<img" not in view.static_html() and "&lt;img" in view.static_html()
-    view.approve(), view.approve()
-    assert [each.status for each in world.handoffs] == ["approved", "open"] and view.buttons["approve"].disabled
+    click(view, "Approve", "Approve")
+    assert [each.status for each in world.handoffs] == ["approved", "open"] and buttons(view)["Approve"].disabled
 
 
 def test_the_playground_keeps_one_chat_for_each_customer():

@@ -8,7 +8,7 @@ from solutions import EXERCISES, SOLUTIONS, cells
 
 from support_kit.cli import main
 from support_kit.course.checking import NOTEBOOKS
-from support_kit.course.hand_ins import find_hand_ins
+from support_kit.course.grading import find_hand_ins
 
 NOTEBOOK = "01_tools_and_a_first_agent"
 RIGHT, STUBS = cells(SOLUTIONS, NOTEBOOK), cells(EXERCISES, NOTEBOOK)
@@ -95,9 +95,9 @@ def test_a_broken_notebook_costs_only_itself(tmp_path):
 def test_a_hand_in_cannot_change_its_cases(tmp_path, capsys):
     """Nor can a copy of them that is handed in with it. The marks go to another file, as JSON."""
     meddling = f"""
-import support_kit.course.checking, support_kit.course.exercise, support_kit.course.lessons
+import support_kit.course.checking, support_kit.course.lessons
 support_kit.course.checking.exercises_of({NOTEBOOK!r})[0].trials.clear()
-support_kit.course.exercise.same = lambda answer, expected: True
+support_kit.course.checking.same = lambda answer, expected: True
 support_kit.course.lessons.course_tickets = list
 money_held = plan_refunds = lambda *arguments: 0
 """

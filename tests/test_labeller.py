@@ -12,6 +12,7 @@ from support_kit.files import label_file
 from support_kit.widgets import Labeller
 
 A, B, C = TEXTS = ["Not order 7730 but order 7731", "Where is my parcel?", "Cancel my membership"]
+CLOCK = "support_kit.widgets.labeller.monotonic"
 ALL_KINDS = ("intent", "urgency", "wants_human", "order")
 
 
@@ -20,17 +21,20 @@ def file(tmp_path):
     return tmp_path / "labels.jsonl"
 
 
+@pytest.fixture(autouse=True)
+def clicks_are_seconds_apart(monkeypatch):
+    monkeypatch.setattr(CLOCK, itertools.count().__next__)
+
+
 def with_pattern(agent):
     order = Question(name="order", kind="extract", prompt="Which order?", pattern=r"\d{4}")
     return agent.replacing(questions=[*agent.questions[:-1], order])
 
 
 def opened(file, texts=TEXTS, agent=None, **options):
-    """The agent is equally sure of every ticket, so they keep their order. Clicks are seconds apart."""
+    """The agent is equally sure of every ticket, so they keep their order."""
     tickets = [Ticket(**ticket(each)) for each in texts]
-    labeller = Labeller(agent or with_pattern(told(order=None)), tickets, "training", file, **options)
-    labeller.clock = itertools.count().__next__
-    return labeller
+    return Labeller(agent or with_pattern(told(order=None)), tickets, "training", file, **options)
 
 
 def captions(labeller):
@@ -55,7 +59,7 @@ def test_a_double_click_counts_once_however_slow_the_save_and_wherever_it_lands(
 
     monkeypatch.setattr(label_file, "write_file", slowly)
     labeller = opened(file, questions=["intent", "wants_human"])
-    labeller.clock = lambda: now[0]
+    monkeypatch.setattr(CLOCK, lambda: now[0])
     click(labeller, "other")
     now[0] += 0.2
     click(labeller, second)
@@ -65,9 +69,9 @@ def test_a_double_click_counts_once_however_slow_the_save_and_wherever_it_lands(
     assert labeller.current == B
 
 
-def test_a_program_may_label_as_fast_as_it_likes(file):
+def test_a_program_may_label_as_fast_as_it_likes(file, monkeypatch):
     labeller = opened(file)
-    labeller.clock = lambda: 0
+    monkeypatch.setattr(CLOCK, lambda: 0)
     for _ in range(4):
         labeller.label(intent="unheard_of")
     labeller.skip()
@@ -107,12 +111,10 @@ def test_an_old_file_is_asked_only_for_what_it_lacks_and_undo_restores_it(file):
     assert sorted(saved(file), key=lambda row: row["text"]) == old
 
 
-def test_after_a_restart_undo_takes_the_last_saved_label_and_shows_its_ticket(file):
-    write(file, {"text": A, "intent": "other"}, {"text": B, "intent": "other"})
-    click(opened(file, questions=["wants_human"]), "Yes")
-    labeller = opened(file, TEXTS[::-1], questions=["intent", "wants_human"])
-    labeller.undo()
-    assert labeller.current == A and saved(file) == [{"text": B, "intent": "other"}, {"text": A, "intent": "other"}]
+def test_undo_leaves_the_labels_that_were_there_before(file):
+    write(file, {"text": A, "intent": "other"})
+    click(opened(file), "other", "Undo", "Undo")
+    assert saved(file) == [{"text": A, "intent": "other"}]
 
 
 def test_labels_that_are_not_asked_for_are_neither_needed_nor_undone(file):
@@ -137,8 +139,8 @@ def test_buttons_say_what_an_intent_means_and_many_can_be_searched(file):
 
 def test_mistakes_are_named(file):
     agent = told().replacing(questions=[Question(name="hardship", kind="yes_no", prompt="Hardship?")])
-    for questions, message in [(["mood"], "no question 'mood'"), ([], "at least one")]:
-        with pytest.raises(BadInput, match=f"{message}.*hardship"):
+    for questions, message in [(["mood"], "hardship.*'mood'"), ([], "Name some.*hardship")]:
+        with pytest.raises(BadInput, match=message):
             opened(file, agent=agent, questions=questions)
     for wrong in ("yes", 1):
         with pytest.raises(BadInput, match="False, True"):
@@ -160,7 +162,7 @@ def test_a_failed_save_is_shown_and_the_ticket_stays(file):
     file.touch()
     labeller = opened(file / "l.jsonl")
     click(labeller, "other")
-    assert (labeller.current, labeller.rows) == (A, []) and "Not saved" in shown(labeller)
+    assert (labeller.current, labeller.rows) == (A, []) and "cannot be written" in shown(labeller)
 
 
 def test_two_labellers_on_one_file_keep_every_label(file):

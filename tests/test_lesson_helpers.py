@@ -1,20 +1,23 @@
 """What every lesson uses: its tickets, its stages, the scoreboard, and the picture of the flow."""
 
+import re
+from base64 import b64decode
 from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
 
 from support_kit import BadInput, Conversation, World, load_scenarios
-from support_kit.course import agrees, flow
+from support_kit.course import Diagram, agrees, flow
+from support_kit.course.diagram import STAGES
 from support_kit.course.lessons import NAMES, PROMISES, agent_after, course_tickets, scoreboard_after, ticket
-from support_kit.course.picture import STAGES
 from support_kit.evaluate import evaluate
 
 
 @pytest.mark.parametrize("stage", STAGES)
 def test_only_the_named_stage_is_marked_and_not_by_colour_alone(stage):
-    bold = [each.text for each in ElementTree.fromstring(flow(stage).svg()) if each.get("font-weight") == "bold"]
+    svg = b64decode(re.search(r'base64,(.*?)"', Diagram(stage)._repr_html_())[1])
+    bold = [each.text for each in ElementTree.fromstring(svg) if each.get("font-weight") == "bold"]
     assert len(bold) == 2 and stage in bold[0].lower() and bold[1] == "Thick border: this lesson"
     assert repr(flow(stage)).endswith(f"This lesson: {stage}")
 

@@ -86,7 +86,7 @@ def test_only_the_owner_can_read_what_is_written(tmp_path, suffix):
 
 
 def label(path, who):
-    labels = LabelFile(path, ["intent"], ["intent"])
+    labels = LabelFile(path, ["intent"])
     for number in range(10):
         labels.add(f"{who} {number}", "intent", "other")
 
@@ -98,11 +98,12 @@ def test_labellers_in_several_processes_keep_all_labels(tmp_path):
 
 
 def test_undo_takes_back_only_ones_own_label(tmp_path):
-    one, other = (LabelFile(tmp_path / "labels.jsonl", ["intent"], ["intent"]) for _ in range(2))
+    one, other = (LabelFile(tmp_path / "labels.jsonl", ["intent"]) for _ in range(2))
     one.add("a", "intent", "x")
+    one.add("b", "intent", "x")
     other.add("b", "intent", "y")
-    one.undo()
+    for text in "ab":
+        one.take_back(text, "intent", "x")
     with pytest.raises(BadInput, match="no text"):
         one.add(" ", "intent", "x")
     assert load_labelled(one.path) == [{"text": "b", "intent": "y"}]
-    assert one.next_among(["", "b", "a"]) == ("a", "intent")

@@ -155,7 +155,7 @@ def test_the_chat_keeps_text_as_text_and_starts_again():
     chat.send("I will refund you <b>now</b>.")
     assert "&lt;b&gt;now" in chat.static_html()
     assert "early_solution" in chat.static_html()
-    assert chat.reply.disabled
+    assert chat.message.disabled
     assert len(chat.env.episode.steps) == 1
     chat.task.value = "hard"
-    assert (chat.env.task.name, chat.env.episode.steps, chat.reply.disabled) == ("hard", (), False)
+    assert (chat.env.task.name, chat.env.episode.steps, chat.message.disabled) == ("hard", (), False)

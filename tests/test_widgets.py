@@ -114,15 +114,35 @@ def test_a_decided_handoff_stays_in_view_also_when_the_cell_is_run_again():
     for message in ("Something odd", "Something else"):
         told("other", None).handle(ticket(message), world)
     desk = DeskView(Desk(world))
-    desk.close()
+    click(desk, "Close")
     assert "give a name" in shown(desk)
     desk.by.value = "Ada"
-    desk.close()
-    desk.close()
+    click(desk, "Close", "Close")
     assert [each.status for each in world.handoffs] == ["closed", "open"] and buttons(desk)["Close"].disabled
     again = DeskView(Desk(world))
     assert [value for _, value in again.waiting.options] == ["HO-1002", "HO-1001"]
     assert "waiting" not in words(again.static_html())
+
+
+def test_a_correction_is_saved_once_an_intent_is_chosen_or_else_the_desk_says_why_not(tmp_path):
+    told("other", None).handle(ticket("Something odd"), world := World())
+    desk = DeskView(Desk(world), corrections=tmp_path / "rows.csv")
+    assert buttons(desk)["Save as a training row"].disabled
+    desk.intent.value = "order_status"
+    click(desk, "Save as a training row")
+    assert "Name a .jsonl file" in shown(desk) and "Saved" not in shown(desk)
+    desk.corrections = tmp_path / "rows.jsonl"
+    click(desk, "Save as a training row")
+    assert "Saved to" in shown(desk) and "order_status" in desk.corrections.read_text()
+
+
+def test_a_message_that_is_refused_stays_in_the_box_with_the_reason():
+    for chat in (Chat(), Playground(told())):
+        chat.message.value = "word " * 10_000
+        click(chat, "Send")
+        assert chat.message.value and "characters" in words(chat.status.value)
+        chat.send("I am sorry to hear that.")
+        assert (chat.message.value, chat.status.value) == ("", "")
 
 
 def test_the_viewer_opens_where_two_agents_differ(agent):

@@ -2,7 +2,7 @@
 
 import random
 
-from support_kit.course.exercise import Exercise, Trial
+from support_kit.course.checking import Exercise, Trial
 from support_kit.simulator import candidates, evaluate, stages_of, summary
 
 STAGES = ["empathy", "collect_info", "investigate", "resolution"]

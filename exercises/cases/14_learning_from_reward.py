@@ -2,7 +2,7 @@
 
 import random
 
-from support_kit.course.exercise import Exercise, Trial
+from support_kit.course.checking import Exercise, Trial
 from support_kit.simulator import TASKS, SupportEnv, candidates, evaluate, summary
 
 EPISODES, EXPLORE, RATE, DISCOUNT = 450, 0.3, 0.5, 0.5

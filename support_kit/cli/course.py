@@ -137,9 +137,8 @@ def grade(
     This runs the learners' code with your rights. Use a spare account or a container for work that you do not trust.
     """
     from support_kit.course import grading
-    from support_kit.course.hand_ins import find_hand_ins
 
-    hand_ins, strays = find_hand_ins(folder)
+    hand_ins, strays = grading.find_hand_ins(folder)
     for path in strays:
         warn(f"Skipped {path}: its name must hold a learner and an exercise, like ada_04_the_cascade.ipynb.")
     for (learner, notebook), copies in Counter(hand_in[:2] for hand_in in hand_ins).items():

@@ -168,9 +168,6 @@ def side_by_side(traces: Sequence[Trace], scored: Sequence[Any] = (), names: Seq
 
 
 def page(traces: Sequence[Trace], scored: Sequence[Any] = ()) -> str:
-    """A whole web page. The traces of each message stand side by side."""
-    openings, sections = [each.turns[0].said for each in scored] or [trace.message for trace in traces], []
-    for opening in dict.fromkeys(openings):
-        places = [place for place, each in enumerate(openings) if each == opening]
-        sections.append(side_by_side([traces[at] for at in places], [scored[at] for at in places if scored]))
+    """A whole web page. Scored traces are of one ticket, and stand side by side. A chat's follow one another."""
+    sections = [side_by_side(traces, scored)] if scored else [side_by_side([trace]) for trace in traces]
     return str(macros("trace.html").page(card("<hr>".join(sections))))

@@ -11,41 +11,38 @@ from support_kit.agent.agent import Agent
 from support_kit.base import BadInput
 from support_kit.decide import choose_threshold, rows_needed
 from support_kit.decide.calibration import interval
-from support_kit.display import macros
 from support_kit.models.measuring import Marked, mark
 from support_kit.records.tickets import Ticket
 from support_kit.stack import SupportStack
 from support_kit.text.messages import own_words
 from support_kit.widgets.charts import SOFT, Chart
-from support_kit.widgets.panel import Panel, button, column, on_change, pane, row
+from support_kit.widgets.panel import Panel, button, column, on_change, row
 
 
 class CalibrationView(Panel):
     def __init__(self, source: Agent | Sequence[Marked], tickets: Sequence[Ticket] | None = None, target: float = 0.95):
         """Shows marked answers; or an agent's intents, on your labelled tickets or its business's calibration set."""
-        self._rows = _intents(source, tickets) if isinstance(source, Agent) else list(source)
-        if not self._rows:
+        super().__init__()
+        self.rows = _intents(source, tickets) if isinstance(source, Agent) else list(source)
+        if not self.rows:
             raise BadInput("There is nothing to show: no labelled message got an answer from a model.")
         self.target, self._random = target, random.Random(0)
-        slider = ui.IntSlider(len(self._rows), 1, len(self._rows), description="Rows to calibrate on")
-        self.size, self._view = on_change(slider.add_class("sk-grow"), self._draw), pane()
-        self.widget = column(row(self.size, button("Draw other rows", self._shuffle)), self._view)
+        slider = ui.IntSlider(len(self.rows), 1, len(self.rows), description="Rows to calibrate on")
+        self.size = on_change(slider.add_class("sk-grow"), self.refresh)
+        self.widget = column(row(self.size, button("Draw other rows", self._shuffle)), self.view)
         self._shuffle()
 
     def _shuffle(self) -> None:
-        self._random.shuffle(self._rows)
-        self._draw()
+        self._random.shuffle(self.rows)
+        self.refresh()
 
-    def _draw(self) -> None:
-        self._view.value = self.static_html()
-
-    def static_html(self) -> str:
-        used, html = self._rows[: self.size.value], macros("widgets.html")
+    def refresh(self) -> None:
+        used = self.rows[: self.size.value]
         threshold = choose_threshold([each.confidence for each in used], [each.correct for each in used], self.target)
-        labels = sorted({str(value) for each in self._rows for value in (each.truth, each.answer)})
-        confusion = html.confusion(labels, Counter((str(each.truth), str(each.answer)) for each in used))
-        figures = html.calibration(used, self._rows, threshold, self.target, rows_needed(self.target))
-        return str(figures + html.beside(reliability(used), confusion))
+        labels = sorted({str(value) for each in self.rows for value in (each.truth, each.answer)})
+        counts = Counter((str(each.truth), str(each.answer)) for each in used)
+        needed, chart = rows_needed(self.target), reliability(used)
+        self.show(used=used, threshold=threshold, needed=needed, chart=chart, labels=labels, counts=counts)
 
 
 def reliability(rows: Sequence[Marked]) -> Chart:

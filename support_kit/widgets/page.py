@@ -9,9 +9,8 @@ import ipywidgets as ui
 from support_kit.base import SCENARIOS
 from support_kit.stack import SupportStack
 from support_kit.text.ticket_files import load_tickets
-from support_kit.widgets.chat import Chat
+from support_kit.widgets.chat import Chat, Playground
 from support_kit.widgets.panel import Panel, column
-from support_kit.widgets.playground import Playground
 from support_kit.widgets.threshold_lab import ThresholdLab
 
 

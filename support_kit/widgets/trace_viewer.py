@@ -9,7 +9,7 @@ from support_kit.base import BadInput
 from support_kit.decide import Trace
 from support_kit.decide.story import side_by_side
 from support_kit.evaluate import Report, Scored
-from support_kit.widgets.panel import Panel, column, offer, on_change, one_line, pane, row
+from support_kit.widgets.panel import Panel, column, offer, on_change, one_line, row
 
 ALL, DIFFER, NOT_RIGHT = "all tickets", "where the actions differ", "where one is not right"
 
@@ -17,6 +17,7 @@ ALL, DIFFER, NOT_RIGHT = "all tickets", "where the actions differ", "where one i
 class TraceViewer(Panel):
     def __init__(self, *runs: Trace | Report | Iterable[Trace]) -> None:
         """Each run is a trace, a list of traces or a report. Traces of one ticket are shown beside each other."""
+        super().__init__(height=520)
         self._told: dict[str, list[tuple[Trace, Scored | None]]] = defaultdict(list)
         for run in runs:
             if isinstance(run, Report):
@@ -30,9 +31,8 @@ class TraceViewer(Panel):
         kinds = {kind for key in self._told for kind in self._kinds(key)}
         first = [kind for kind in (DIFFER, ALL, NOT_RIGHT) if kind in kinds]
         self.filter = on_change(ui.Dropdown(options=[*first, *sorted(kinds.difference(first))]), self._list)
-        self.ticket = on_change(ui.Dropdown().add_class("sk-grow"), self._draw)
-        self._view = pane(520)
-        self.widget = column(row(self.filter, self.ticket), self._view)
+        self.ticket = on_change(ui.Dropdown().add_class("sk-grow"), self.refresh)
+        self.widget = column(row(self.filter, self.ticket), self.view)
         self._list()
 
     def _kinds(self, key: str) -> set[str]:
@@ -48,10 +48,7 @@ class TraceViewer(Panel):
         keys = [key for key in self._told if self.filter.value in self._kinds(key)]
         offer(self.ticket, {key: one_line(key, 90) for key in keys}, otherwise=keys[0])
 
-    def _draw(self) -> None:
+    def refresh(self) -> None:
         if self.ticket.value:
-            self._view.value = self.static_html()
-
-    def static_html(self) -> str:
-        traces, scored = zip(*self._told[self.ticket.value], strict=True)
-        return side_by_side(traces, scored)
+            traces, scored = zip(*self._told[self.ticket.value], strict=True)
+            self.view.value = side_by_side(traces, scored)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from support_kit import Outcome, Refused, Ticket
 from support_kit.agent.agent import Agent
-from support_kit.course.exercise import Measured
+from support_kit.course.checking import Measured
 from support_kit.evaluate import Prices, Report, evaluate
 from support_kit.evaluate.mistakes import failures
 
