@@ -9,12 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import Parameter
-
 from support_kit import BadInput, Business, Conversation, Outcome, Ticket
 from support_kit.agent.agent import Agent
 from support_kit.agent.ledger import Ledger
-from support_kit.cli.options import ONE_OF, File, Options, Text, flag
+from support_kit.cli.options import ONE_OF, File, Options, Text, all_but, flag
 from support_kit.decide import Trace, save_traces, story
 from support_kit.evaluate import Scored, score_ticket
 from support_kit.evaluate.mistakes import not_scored
@@ -29,7 +27,7 @@ def demo(
     chat: Annotated[bool, flag("talk to the agent; writes are rehearsed"), ONE_OF] = False,
     view: Annotated[bool, flag("write the trace as a web page and open it")] = False,
     traces: Annotated[File, flag("save the traces as JSON Lines")] = None,
-    options: Annotated[Options, Parameter(parse="^(?!column)")] = Options(),
+    options: Annotated[Options, all_but("column")] = Options(),
 ) -> None:
     """Handle one ticket and show who decided what. Give --mode twice to compare two."""
     options.keep_apart([traces])
@@ -84,9 +82,8 @@ def _story(scored: Scored) -> Iterator[str]:
         yield f"{verdict}: the ticket is labelled {scored.expected}."
     elif scored.outcome.asked:
         yield "To answer the agent's questions, use --chat."
-    seconds = sum(turn.summary.seconds for turn in scored.turns)
-    untimed = " (time not recorded)" if scored.seconds is None else ""
-    yield f"Took {1000 * seconds:.1f} ms and {scored.llm_calls} LLM calls{untimed}. Nothing was kept."
+    took = "an unrecorded time" if scored.seconds is None else f"{1000 * scored.seconds:.1f} ms"
+    yield f"Took {took} and {scored.llm_calls} LLM calls. Nothing was kept."
 
 
 def _choices(outcome: Outcome) -> str:

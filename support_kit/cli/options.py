@@ -35,6 +35,10 @@ def only(*fields: str) -> Parameter:
     return Parameter(parse=f"^(options|{'|'.join(fields)})$")
 
 
+def all_but(*fields: str) -> Parameter:
+    return Parameter(parse=f"^(?!({'|'.join(fields)})$)")
+
+
 ONE_OF = Parameter(group=Group("Give at most one", validator=validators.mutually_exclusive))
 
 File = Path | None

@@ -8,15 +8,13 @@ from typing import Annotated
 from support_kit import BadInput, SupportStack, Thresholds, Ticket, load_labelled
 from support_kit.agent.labels import labelled_rows
 from support_kit.agent.ledger import Ledger
-from support_kit.cli.options import File, Json, Options, Share, Text, columns_of, flag, only
+from support_kit.cli.options import File, Json, Options, Share, Text, all_but, columns_of, flag, only
 from support_kit.evaluate import WhatIf, evaluate
 from support_kit.llm.batches import BatchRecorder
 from support_kit.models.calibrated import labelled
 from support_kit.models.measuring import threshold_table
 from support_kit.stack import CASCADES, MODES
 from support_kit.terminal import say, table, warn
-
-ALL_BUT_THE_LLM = only("folder", "world", "customer", "column", "mode", "no_drafts", "stack", "encoder")
 
 
 def calibrate(
@@ -70,7 +68,7 @@ def record(
     prompts: Annotated[File, flag("write the prompts that are still missing here")] = None,
     tickets: Annotated[File, flag("default: the business's test tickets")] = None,
     sealed: Annotated[bool, flag("add the sealed tickets")] = False,
-    options: Annotated[Options, ALL_BUT_THE_LLM] = Options(),
+    options: Annotated[Options, all_but("llm", "record", "thresholds", "plugin")] = Options(),
 ) -> None:
     """Fill an LLM recording through files of prompts and answers. It is for every mode, unless you give --mode."""
     options.keep_apart([recording, prompts], answers, tickets)

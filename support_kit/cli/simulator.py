@@ -17,7 +17,7 @@ from support_kit.terminal import say, table, warn
 if TYPE_CHECKING:
     from support_kit.simulator import Episode
 
-# The page's notebook, its template and a kernel of its own: one called python3 may belong to any Python on the machine.
+# The page's notebook, its template, and a kernel that runs this Python. One called python3 may belong to any other.
 PAGE = Path(__file__).parents[1] / "widgets" / "play"
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
