@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from support_kit.records.facts import Facts
+from support_kit.text.grounding import check_reply
 
 ARTICLE = {
     "en": "Standard shipping costs $5 and takes 3 to 5 business days. "
@@ -35,6 +36,10 @@ CASES = {
 def facts_of(case, language="en"):
     article = ARTICLE[language] if case == "article" else None
     return Facts(language=language, today="2026-11-20", article=article, **CASES[case])
+
+
+def is_grounded(reply, facts):
+    return all(claim.backed for claim in check_reply(reply, facts))
 
 
 def replies(name):

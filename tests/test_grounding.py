@@ -4,12 +4,12 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from reply_cases import CASES, facts_of, replies
+from reply_cases import CASES, facts_of, is_grounded, replies
 from scripted import ticket, told
 
 from support_kit import Facts, World, load_scenarios
 from support_kit.evaluate import evaluate
-from support_kit.text.grounding import check_figures, check_reply, is_grounded
+from support_kit.text.grounding import check_figures, check_reply
 from support_kit.text.replies import phrases, template_reply
 
 

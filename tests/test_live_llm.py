@@ -5,11 +5,11 @@ from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
+from reply_cases import is_grounded
 from servers import free_port, serving
 
 from support_kit import BadInput, SupportStack, World, load_scenarios
 from support_kit.llm import CHAT_LOCAL, CHAT_RECORDING, Recorder, Request, from_spec
-from support_kit.text.grounding import is_grounded
 
 pytestmark = pytest.mark.slow
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from support_kit.simulator.models import Situation
 from support_kit.simulator.reading import Clause
-from support_kit.text.claims import normalise, stated_in
+from support_kit.text.claims import figures_in, normalise
 
 Fact = tuple[str, Any]  # its kind and its value
 
@@ -62,11 +62,10 @@ def facts(text: str) -> dict[Fact, str]:
     """Each fact in a text, with the words that state it."""
     text = _BARE_AMOUNT.sub("$", normalise(text, "en"))
     found: dict[Fact, str] = {("story", name): name for name, pattern in _STORIES.items() if re.search(pattern, text)}
-    for kind, value, start, end in stated_in(text):
-        said = text[start:end]
+    for kind, value, said, before, _ in figures_in(text):
         if kind == "date":
             found[kind, frozenset(reading[1:] for reading in value)] = said  # whatever the year
-        elif kind in ("code", "number") and re.search(r"\d{4}", said) and not _REFERENCE.search(text[:start]):
+        elif kind in ("code", "number") and re.search(r"\d{4}", said) and not _REFERENCE.search(before):
             found["id", said] = said
         else:
             found[kind, value] = said
