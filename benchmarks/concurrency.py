@@ -8,6 +8,7 @@ from pathlib import Path
 from support_kit import Business, Conversation, Desk, SupportAgent, SupportStack, Ticket, World, to_queue, writes
 from support_kit.agent.backlog import propose
 from support_kit.decide import Answer, Engine, Provider
+from support_kit.files.database import ReadOnly
 from support_kit.records.tickets import MAX_MESSAGE_CHARACTERS
 
 
@@ -59,7 +60,7 @@ def queue_during_a_run(db):
     with ThreadPoolExecutor(1) as pool:
         pool.submit(list, propose(agent_that_says("other", seconds=2), tickets, SHOP.world(db)))
         time.sleep(2.5)
-        return timed(lambda: Desk(SHOP.world(db, read_only=True), SHOP).queue())
+        return timed(lambda: Desk(SHOP.world(ReadOnly(db)), SHOP).queue())
 
 
 def thread(turns):

@@ -1,7 +1,7 @@
 """The providers and their thresholds, put together for each mode. Here alone, Cobalt Market is the default."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -14,7 +14,7 @@ from support_kit.agent.ledger import Ledger
 from support_kit.agent.tool_loop import ToolAgent
 from support_kit.base import BadInput, Frozen, log
 from support_kit.cobalt.business import COBALT
-from support_kit.decide import Candidate, Engine, Provider, Thresholds
+from support_kit.decide import Engine, Provider, Thresholds
 from support_kit.decide.llm_provider import llm_provider
 from support_kit.files import storage
 from support_kit.files.storage import PathLike
@@ -41,15 +41,6 @@ class SupportAgent(Agent):
     """An agent for Cobalt Market, unless it is given another business."""
 
     business: Business = COBALT
-
-    @property
-    def find_orders(self) -> Callable[[str, str, str], Sequence[Candidate]]:
-        return self.business.find_candidates
-
-    def replacing(self, **stages: Any) -> Self:
-        if "find_orders" in stages:
-            stages["find_candidates"] = stages.pop("find_orders")
-        return super().replacing(**stages)
 
 
 class Desk(desk.Desk):

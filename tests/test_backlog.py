@@ -12,6 +12,7 @@ from scripted import told
 
 from support_kit import BadInput, Desk, Ticket, World, load_tickets
 from support_kit.agent.backlog import propose, rehearse
+from support_kit.files.database import ReadOnly
 
 RELEASED = Path(__file__).parent / "released"
 TWICE = Ticket(id="1", own_id=False, customer_id="C-1002", message="Order 7730 was charged twice")
@@ -77,7 +78,7 @@ def test_what_an_earlier_release_handled_stays_handled(release, tmp_path):
 def test_reading_never_migrates_and_works_on_a_read_only_file(tmp_path):
     before = (db := released("0.1.0", tmp_path)).read_bytes()
     db.chmod(0o400)
-    world = World(db=db, read_only=True)
+    world = World(db=ReadOnly(db))
     assert Desk(world).queue() and list(rehearse(told(), [TWICE], world)) and db.read_bytes() == before
 
 

@@ -9,6 +9,7 @@ from stores import parse_store
 
 from support_kit import BadInput, World
 from support_kit.agent.tools import Refused
+from support_kit.files.database import ReadOnly
 
 
 def store_with(total, *payments):
@@ -129,4 +130,4 @@ def test_a_database_is_read_after_a_kill_in_the_middle_of_a_write(tmp_path):
         world.db.query("UPDATE orders SET record = zeroblob(9000)")
         for suffix in ("", "-journal"):
             (tmp_path / f"killed.db{suffix}").write_bytes((tmp_path / f"s.db{suffix}").read_bytes())
-    assert World(db=tmp_path / "killed.db", read_only=True).orders == world.orders
+    assert World(db=ReadOnly(tmp_path / "killed.db")).orders == world.orders

@@ -16,7 +16,7 @@ from support_kit.agent.tools import Tool
 from support_kit.agent.turns import take_turn
 from support_kit.agent.writing import attempt_write
 from support_kit.base import BadInput, describe
-from support_kit.decide import Engine, Question, Thresholds, Trace, trace
+from support_kit.decide import Candidate, Engine, Question, Thresholds, Trace, trace
 from support_kit.files.cache import digest
 from support_kit.records.facts import ZERO, Claim, Facts
 from support_kit.records.tickets import Ticket, as_ticket
@@ -93,13 +93,13 @@ class Agent:
         customer_id = self.customer_of(world, ticket.customer_id)
         state = state_after(previous, customer_id)
         as_read = read(ticket, state)
+        words = own_words(as_read)
         # A ticket that comes again under its id is the same request, so its writes are not made twice.
         name = digest(ticket.id, customer_id, ticket.text, str(state.turn)) if ticket.id else uuid4().hex
-        request = Request(
-            id=name, turn=state.turn, message=ticket.text, text=own_words(as_read), said=own_words(as_read)
-        )
-        plain = ticket.plain and state.turn == 1
-        return self.case(self, world, request, customer_id, state.language, state, as_read, plain)
+        request = Request(id=name, turn=state.turn, message=ticket.text, text=words, said=words)
+        case = self.case(self, world, request, customer_id, state.language)
+        case.state, case.ticket, case.plain = state, as_read, ticket.plain and state.turn == 1
+        return case
 
     def reply(self, case: Case) -> str:
         """An LLM's draft if every claim in it is backed by the facts, and the templates' words if not."""
@@ -136,6 +136,10 @@ class Agent:
     @property
     def tools(self) -> Mapping[str, Tool]:
         return self.business.all_tools
+
+    @property
+    def find_orders(self) -> Callable[[str, str, str], Sequence[Candidate]]:
+        return self.business.find_orders
 
     @property
     def template(self) -> Callable[..., str]:

@@ -1,34 +1,37 @@
-"""All that is particular to one company. The agent does the rest."""
+"""All that is particular to one company, and the mistakes in it that can be named before any ticket is handled."""
 
 import copy
+import inspect
+import re
 import runpy
 import sys
 import traceback
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from string import Formatter
 from typing import Any, Self
 
 from support_kit.agent.case import Case, Guard, Route
-from support_kit.agent.checks import check_business
 from support_kit.agent.guards import INJECTION, WANTS_HUMAN, security, wants_a_person
-from support_kit.agent.labels import files_in, labelled_rows
+from support_kit.agent.labels import NO_LABELS, files_in, labelled_rows
 from support_kit.agent.ledger import Ledger
 from support_kit.agent.reading import separate_requests
-from support_kit.agent.routes import ARTICLE_ANSWERS
-from support_kit.agent.tools import Tool
-from support_kit.base import BadInput, describe
+from support_kit.agent.routes import ARTICLE_ANSWERS, answer_from_articles
+from support_kit.agent.tools import Tool, write_tool
+from support_kit.base import BadInput, describe, suggestion
 from support_kit.decide import Candidate, Provider, Question
+from support_kit.decide.thresholds import sides
 from support_kit.files.articles import Article, load_articles, nearest
-from support_kit.files.database import ReadOnly
 from support_kit.files.storage import PathLike, is_path
 from support_kit.records.facts import Facts
 from support_kit.records.tickets import Ticket, as_ticket
 from support_kit.records.writes import Handoff
 from support_kit.text.ngrams import spelling_similarity
 from support_kit.text.orders import find_orders
-from support_kit.text.replies import GENERAL, Templates, in_language, template_reply
+from support_kit.text.replies import GENERAL, Templates, fields_of, in_language, phrases, template_reply
 from support_kit.text.ticket_files import load_tickets
 
 
@@ -38,8 +41,6 @@ def anyone(world: Ledger, sender: str) -> str:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Business:
-    """Making one checks it, so a mistake is named before any ticket is handled."""
-
     name: str
     # What the models are asked
     intents: Mapping[str, str]  # {label: what the customer wants}
@@ -59,7 +60,7 @@ class Business:
     recipe: Any = None  # for a model that needs more than rows; see `cobalt.recipe`
     # What code does
     find_customer: Callable[[Any, str], object] = anyone  # from (world, sender) to the customer's id, or None
-    find_candidates: Callable[[str, str, str], Sequence[Candidate]] = find_orders  # (text, pattern, language)
+    find_orders: Callable[[str, str, str], Sequence[Candidate]] = find_orders  # (text, pattern, language)
     separate: Callable[[Case], dict[str, str]] = separate_requests  # {intent: words} for a message's requests
     guards: Sequence[Guard] = (security, wants_a_person)
     routes: Mapping[str, Route]
@@ -86,7 +87,8 @@ class Business:
         self.files = [path for source in sources for path in files_in(source)]
         self.articles = tuple(load_articles(self.articles) if is_path(self.articles) else self.articles or ())
         self.test = self.test if is_path(self.test) else tuple(map(as_ticket, self.test))
-        check_business(self)
+        if fault := next(_faults(self), None):
+            raise BadInput(f"{self.name}: {fault}")
         read = partial(labelled_rows, questions=self.all_questions, not_labels=self.not_labels, strict=True)
         self.training = tuple(read(self.training, where="The training rows"))
         self.calibration = tuple(read(self.calibration, where="The calibration rows"))
@@ -137,9 +139,8 @@ class Business:
     def all_tools(self) -> dict[str, Tool]:
         return {"create_ticket": create_ticket, "search_kb": self.search, **self.tools}
 
-    def world(self, db: PathLike | None = None, read_only: bool = False) -> Any:
-        """The kit's records for this business: in memory, or in the file `db`. Read only, they are a copy of it."""
-        db = ReadOnly(db) if db and read_only else db
+    def world(self, db: PathLike | None = None) -> Any:
+        """The kit's records for this business: in memory, or in the file `db`."""
         return self.records(db) if self.records else Ledger(db, self.name, self.currency)
 
     def tickets(self) -> list[Ticket]:
@@ -167,3 +168,74 @@ class Business:
 def create_ticket(world: Ledger, customer_id: str, handoff: Handoff, about: str | None, once: str | None) -> Handoff:
     """The kit's own tool, behind `case.hand_off`."""
     return world.open_ticket(handoff, about, once)
+
+
+def _faults(business: Business) -> Iterator[str]:
+    questions = business.all_questions
+    names = [question.name for question in questions]
+    yield from (f"the kit has a question called {name!r}. Rename yours." for name in ("turn", "menu") if name in names)
+    names += ["turn", "menu", "unmistakable"]  # asked from outside the cascade
+    for intent in business.intents:
+        if intent not in business.routes:
+            yield f"the intent {intent!r} has no route. Give it one, such as to_queue({intent!r})."
+    yield from _unknown(business.routes, business.intents, "there is a route for {!r}, which is no intent")
+    yield from _unknown(business.menu, business.intents, "the menu has words for {!r}, which is no intent")
+    yield from (f"two questions are called {name!r}." for name, count in Counter(names).items() if count > 1)
+    yield from (fault for question in questions for fault in _question_faults(question, business))
+    yield from _unknown(business.borrowed, ("wants_human", "injection"), "{!r} cannot be borrowed")
+    yield from _unknown([*business.targets, *business.stated], names, "{!r} has a target, but is no question")
+    keys = [*names, *(key for question in questions for key in sides(question))]
+    yield from _unknown(business.floors, keys, "{!r} has a floor, but is no question")
+    for name, share in {**business.floors, **business.stated, **business.targets}.items():
+        if not 0 <= share <= 1 or (share in (0, 1) and name in business.targets):
+            yield f"the target, floor or threshold of {name} is {share}. It must lie between 0 and 1."
+    yield from _unknown(business.asked_for, business.tools, "asked_for names {!r}, which is no tool")
+    for labels in business.asked_for.values():
+        named = [labels] if isinstance(labels, str) else labels
+        fault = "asked_for names {!r}, which is no intent and no action with a template"
+        yield from _unknown(named, [*business.intents, *business.templates, *phrases()["en"]["actions"]], fault)
+    for action, template in business.templates.items():
+        for text in [template] if isinstance(template, str) else template.values():
+            yield from _template_faults(action, text, business)
+    if "create_ticket" in business.tools:
+        yield "create_ticket is the kit's own tool for hand-offs. Give yours another name, and mark it with @writes."
+    if answer_from_articles in business.routes.values() and not (
+        business.articles or business.records or "search_kb" in business.tools
+    ):
+        yield "a route answers from help articles, but there are none. Name their folder: articles=..."
+    can_write = any(map(write_tool, business.tools.values()))
+    if can_write and set(business.guards) <= {security, wants_a_person} and "injection" not in names:
+        yield "no write would ever be allowed, because nothing answers `injection`. Borrow it, or write a guard."
+
+
+def _template_faults(action: str, text: str, business: Business) -> Iterator[str]:
+    try:
+        used = sorted(fields_of(text))
+    except ValueError as error:
+        yield f"the template for {action} cannot be read ({error})."
+    if any(spec or (name and not name.isidentifier()) for _, name, spec, _ in Formatter().parse(text)):
+        yield f"the template for {action} formats a field. A field is a bare name: format it in the route."
+    known = [*business.facts, *Facts.model_fields]
+    if tool := business.tools.get(action.removeprefix("confirm_")):  # its offer may show its arguments and its result
+        known += ["result", *inspect.signature(tool).parameters]
+    fault = f"the template for {action} uses the field {{!r}}, which is not among the business's `facts`"
+    yield from _unknown(used, known, fault)
+
+
+def _question_faults(question: Question, business: Business) -> Iterator[str]:
+    if not re.fullmatch(r"\w+", question.name) or question.name in NO_LABELS:
+        yield f"{question.name!r} cannot name a question. Use letters, digits and _. Taken: {', '.join(NO_LABELS)}."
+    if question.kind in ("choice", "score") and len(question.options) < 2:
+        yield f"{question.name} needs two options or more."
+    if question.kind == "extract" and not (question.pattern or business.recipe):
+        yield f"{question.name} needs a pattern that finds its candidates, such as pattern=r'B-\\d{{4}}'."
+    try:
+        re.compile(question.pattern)
+    except re.error as error:
+        yield f"the pattern of {question.name} is not a regular expression ({error})."
+
+
+def _unknown(names: Iterable[str], known: Collection[str], fault: str) -> Iterator[str]:
+    for name in names:
+        if name not in known:
+            yield f"{fault.format(name)}.{suggestion(name, known)}"

@@ -1,18 +1,17 @@
 """One message being worked on. A route reaches the records and the models only through its case, so all is traced."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from support_kit.agent.ledger import Ledger
 from support_kit.agent.outcome import Request, State
-from support_kit.agent.tools import MEASURING, ON_WRITE, ROUTING, Tool, setting
+from support_kit.agent.tools import MEASURING, ON_WRITE, ROUTING, setting
 from support_kit.base import BadInput, blame
-from support_kit.decide import Attempt, Decision, Engine, Question, trace
+from support_kit.decide import Attempt, Decision, Question, trace
 from support_kit.files.cache import digest
 from support_kit.records.facts import Facts
 from support_kit.records.tickets import Ticket
@@ -21,53 +20,39 @@ from support_kit.text.replies import phrases
 
 if TYPE_CHECKING:
     from support_kit.agent.agent import Agent
-    from support_kit.agent.business import Business
 
 ASKED_IF_THERE = ("intent", "turn", "urgency", "churn_risk", "wants_human", "injection")  # a business may lack these
 
 
-@dataclass
 class Case:
-    agent: "Agent"
-    world: Ledger
-    request: Request
-    customer_id: str = ""
-    language: str = "en"
-    state: State = field(default_factory=State)  # what the agent remembers of the conversation
-    ticket: Ticket = field(default_factory=lambda: Ticket(message=""))  # this turn's
-    plain: bool = False  # the message is the first, and the reader has dropped or converted nothing of it
-    chat: bool = False  # the customer is there, and can pick from a menu
-    reference: str | None = None  # the id of what is being talked about, for a hand-off
+    # The message
+    ticket = Ticket(message="")  # this turn's
+    chat = False  # the customer is there, and can pick from a menu
+    plain = False  # it is the first, and the reader has dropped or converted nothing of it
+    reference: str | None = None  # the id of what it is about, for a hand-off
     # Authority
-    may_write: bool = False
+    may_write = False
     agreed: Offer | None = None  # the offer that the customer has just said yes to
     confirmed: Offer | None = None  # the same, once `confirm` has matched it: it then covers the next write
-    approved_by: str = ""
-    measuring: bool = field(default_factory=MEASURING.get)
-    proposing: str = ""  # names a thread in a file, whose writes can only be proposed
-    # What has happened
-    flags: list[str] = field(default_factory=list)
-    evidence: list[str] = field(default_factory=list)
-    parts: list[Facts] = field(default_factory=list)  # what the reply says, before the facts that end the case
-    writes: list[Write] = field(default_factory=list)  # tried in this turn
-    made: list[Write] = field(default_factory=list)  # for this request, in any turn
-    calls: Counter[str] = field(default_factory=Counter)
+    approved_by = ""
+    proposing = ""  # names a thread in a file, whose writes can only be proposed
+    # How it ends
     offer: Offer | None = None
     unconfirmed: Write | None = None
-    draft: str = ""  # a reply that an LLM has already written
-    error: str = ""
+    draft = ""  # a reply that an LLM has already written
+    error = ""
 
-    @property
-    def business(self) -> "Business":
-        return self.agent.business
-
-    @property
-    def engine(self) -> Engine:
-        return self.agent.engine
-
-    @property
-    def tools(self) -> Mapping[str, Tool]:
-        return self.agent.tools
+    def __init__(self, agent: "Agent", world: Ledger, request: Request, customer_id: str, language: str) -> None:
+        self.agent, self.business, self.engine, self.tools = agent, agent.business, agent.engine, agent.tools
+        self.world, self.request, self.customer_id, self.language = world, request, customer_id, language
+        self.state = State()  # what the agent remembers of the conversation
+        self.measuring = MEASURING.get()
+        self.flags: list[str] = []
+        self.evidence: list[str] = []
+        self.parts: list[Facts] = []  # what the reply says, before the facts that end the case
+        self.writes: list[Write] = []  # tried in this turn
+        self.made: list[Write] = []  # for this request, in any turn
+        self.calls = Counter[str]()
 
     @property
     def message(self) -> str:
@@ -187,7 +172,8 @@ class Case:
         made = ", ".join(dict.fromkeys(each.tool for each in self.made))
         guesses = [f"{d.question} = {d.value} ({d.status}, {d.confidence:.2f})" for d in self.decisions.values()]
         handoff = Handoff(
-            **self.request.model_dump(include={"message", "text"}),
+            message=self.message,
+            text=self.text,
             customer_id=self.customer_id,
             queue=queue,
             priority=self.priority,
@@ -199,9 +185,7 @@ class Case:
             proposal=proposal,
             write=write,
         )
-        once = None
-        if self.proposing and proposal:
-            once = digest(self.proposing, proposal.action, about or "")
+        once = digest(self.proposing, proposal.action, about or "") if self.proposing and proposal else None
         try:
             handoff = self.call("create_ticket", handoff=handoff, about=about, once=once)
         except Exception as error:

@@ -2,7 +2,6 @@
 
 from contextlib import nullcontext
 from datetime import UTC, datetime
-from functools import partial
 from uuid import uuid4
 
 from support_kit.agent.agent import Agent
@@ -16,10 +15,9 @@ from support_kit.records.facts import Facts
 MAX_TURNS = 20  # a chat that has gone on for so long is going nowhere
 
 
-def turns_of(world: Ledger, thread: str | None) -> list[Outcome]:
+def turns_of(world: Ledger, thread: str | None, which: str = "ORDER BY number", *values: object) -> list[Outcome]:
     """Nothing is `said` in a turn of the desk's."""
-    rows = world.db.query("SELECT record FROM turns WHERE thread = ? ORDER BY number", thread)
-    return [Outcome.model_validate_json(record) for (record,) in rows]
+    return world.find(Outcome, f"turns WHERE thread = ? {which}", thread, *values)
 
 
 def add_turn(world: Ledger, thread: str, owner: str, outcome: Outcome, message_id: str | None = None) -> None:
@@ -45,7 +43,7 @@ class Conversation(Displayed):
         name = None if message_id is None else str(message_id)
         with self.world.one_at_a_time(f"{self.thread}/{name}") if name else nullcontext():
             self._check_owner()
-            if seen := self._latest("message_id = ?", name):
+            for seen in turns_of(self.world, self.thread, "AND message_id = ?", name):
                 story = Trace(ticket_id=seen.ticket_id, message=seen.said, action=seen.action, reply=seen.reply)
                 return seen, Summary.of(story, {}, 0.0)
             outcome, summary = self._handle(message, subject, name)
@@ -58,20 +56,17 @@ class Conversation(Displayed):
         return outcome, summary
 
     def _handle(self, message: str, subject: str, message_id: str | None) -> tuple[Outcome, Summary]:
-        few = "SELECT 1 FROM turns WHERE thread = ? LIMIT ?"
-        turns = len(self.world.db.query(few, self.thread, MAX_TURNS))
-        ticket = {"id": f"{self.thread}/{message_id or turns + 1}", "customer_id": self.customer_id}
-        ticket |= {"subject": subject, "message": message}
-        if turns < MAX_TURNS:
-            return self.agent.handle(ticket, self.world, self._latest("? IS NULL", None), chat=True)
-        reason = f"the conversation has gone past {MAX_TURNS} turns"
-        hand_over = partial(_hand_over, reason=reason, thread=self.thread)
-        return Agent(Engine([]), self.agent.business, flow=hand_over).handle(ticket, self.world)
+        turns = turns_of(self.world, self.thread, "ORDER BY number LIMIT ?", MAX_TURNS)
+        name = f"{self.thread}/{message_id or len(turns) + 1}"
+        ticket = {"id": name, "customer_id": self.customer_id, "subject": subject, "message": message}
+        if len(turns) == MAX_TURNS:
+            return Agent(Engine([]), self.agent.business, flow=self._hand_over).handle(ticket, self.world)
+        return self.agent.handle(ticket, self.world, turns[-1] if turns else None, chat=True)
 
-    def _latest(self, condition: str, value: str | None) -> Outcome | None:
-        query = f"SELECT record FROM turns WHERE thread = ? AND {condition} ORDER BY number DESC LIMIT 1"
-        rows = self.world.db.query(query, self.thread, value)
-        return Outcome.model_validate_json(rows[0][0]) if rows else None
+    def _hand_over(self, case: Case) -> Facts:
+        case.request.message = "See the conversation."  # the desk shows all of it, so the hand-off need not grow
+        reason = f"the conversation has gone past {MAX_TURNS} turns"
+        return case.hand_off("escalate_support", "support", reason, about=self.thread)
 
     def _check_owner(self) -> None:
         owners = self.world.db.query("SELECT owner FROM turns WHERE thread = ? ORDER BY number LIMIT 1", self.thread)
@@ -80,8 +75,3 @@ class Conversation(Displayed):
 
     def __repr__(self) -> str:
         return f"<Conversation with {self.customer_id}: {len(self.outcomes)} turns>"
-
-
-def _hand_over(case: Case, reason: str, thread: str) -> Facts:
-    case.request.message = "See the conversation."  # the desk shows all of it, so the hand-off need not grow
-    return case.hand_off("escalate_support", "support", reason, about=thread)

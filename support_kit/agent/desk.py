@@ -72,8 +72,7 @@ class Desk(Displayed):
 
     def save_choices(self, file: PathLike) -> int:
         """Add to a file of training rows each message whose intent its writer picked from a menu. Gives how many."""
-        rows = self.world.db.query("SELECT record FROM turns WHERE record LIKE '%intent_chosen%'")
-        turns = [Outcome.model_validate_json(record) for (record,) in rows]
+        turns = self.world.find(Outcome, "turns WHERE record LIKE '%intent_chosen%'")
         chosen = [turn for turn in turns if "intent_chosen" in turn.flags]
         for turn in chosen:
             save_correction(file, turn.message, str(turn.intent))
@@ -104,7 +103,8 @@ class Desk(Displayed):
     def _carry_out(self, handoff: Handoff, by: str) -> Facts:
         """Through the gate, like any write."""
         request = Request(id=handoff.id, message=handoff.message, text=handoff.text)
-        case = Case(self._agent, self.world, request, handoff.customer_id, handoff.language, approved_by=by)
+        case = Case(self._agent, self.world, request, handoff.customer_id, handoff.language)
+        case.approved_by = by
         if write := handoff.write:  # its stored reply holds only if the result is the rehearsed one
             made = make_stored_call(case, write)
             return write.facts if made.result == write.result else made.facts

@@ -61,9 +61,9 @@ class Ledger(Displayed):
         words = " ".join((about or handoff.message).lower().split())
         complaint = digest(handoff.customer_id, handoff.queue, words)
         with self.transaction():
-            if earlier := self._find(Handoff, "handoffs JOIN proposals USING (number) WHERE name = ?", once):
+            if earlier := self.find(Handoff, "handoffs JOIN proposals USING (number) WHERE name = ?", once):
                 return earlier[0]
-            if earlier := self._find(Handoff, "handoffs WHERE complaint = ?", complaint):
+            if earlier := self.find(Handoff, "handoffs WHERE complaint = ?", complaint):
                 handoff = self._joined(earlier[0], handoff)
             else:
                 [(number,)] = self.db.query("SELECT coalesce(max(number), 1000) + 1 FROM handoffs")
@@ -79,7 +79,7 @@ class Ledger(Displayed):
         return self.amend(old.id, message=message, priority=priority, proposal=new.proposal, write=new.write)
 
     def handoff(self, handoff_id: str) -> Handoff:
-        if not (found := self._find(Handoff, "handoffs WHERE number = ?", _number(handoff_id))):
+        if not (found := self.find(Handoff, "handoffs WHERE number = ?", _number(handoff_id))):
             raise BadInput(f"There is no hand-off {handoff_id}.")
         return found[0]
 
@@ -95,7 +95,7 @@ class Ledger(Displayed):
 
     @property
     def handoffs(self) -> list[Handoff]:
-        return self._find(Handoff, "handoffs")
+        return self.find(Handoff, "handoffs")
 
     # What the gate keeps
 
@@ -112,7 +112,7 @@ class Ledger(Displayed):
         return bool(rows) and datetime.now(UTC) < datetime.fromisoformat(rows[0][0])
 
     def noted(self, key: str) -> Write | None:
-        return next(iter(self._find(Write, "writes WHERE key = ?", key)), None)
+        return next(iter(self.find(Write, "writes WHERE key = ?", key)), None)
 
     def note(self, key: str, write: Write) -> None:
         self.db.query("INSERT INTO writes VALUES (?, ?)", key, write.model_dump_json(exclude_defaults=True))
@@ -151,7 +151,8 @@ class Ledger(Displayed):
         """The records as they are now, in memory."""
         return copy.deepcopy(self)
 
-    def _find(self, model: type[M], source: str, *values: object) -> list[M]:
+    def find(self, model: type[M], source: str, *values: object) -> list[M]:
+        """The records in a table. `source` is SQL, so whatever a customer wrote goes in `values`."""
         return [model.model_validate_json(row) for (row,) in self.db.query(f"SELECT record FROM {source}", *values)]
 
 

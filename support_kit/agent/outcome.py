@@ -101,7 +101,6 @@ class Summary(Frozen, Displayed):
     llm_tokens: int
     decisions_by_plane: dict[str, int]  # accepted decisions
     trace: Trace = Field(repr=False)
-    questions: int = Field(0, repr=False)  # put to the customer, where this sums up a whole conversation
 
     @classmethod
     def of(cls, trace: Trace, decisions: Mapping[str, Decision], seconds: float) -> Self:

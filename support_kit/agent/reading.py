@@ -83,7 +83,7 @@ def triage(case: Case, *background: str) -> None:
     """Put the business's questions to the cascade. Code finds the candidates that an extract question picks from."""
 
     def candidates(question: Question) -> list[Candidate]:
-        pattern, find = case.world.pattern_of(question), case.business.find_candidates
+        pattern, find = case.world.pattern_of(question), case.business.find_orders
         found = (find(text, pattern, case.language) for text in (case.text, *background) if text and pattern)
         return list(next(filter(None, found), []))
 

@@ -11,6 +11,7 @@ from support_kit import BadInput, Desk, Outcome
 from support_kit.agent.backlog import propose, rehearse
 from support_kit.cli.options import ONE_OF, File, Json, Options, Text, flag, keep_apart, only
 from support_kit.evaluate.mistakes import tally
+from support_kit.files.database import ReadOnly
 from support_kit.files.output import writing_rows
 from support_kit.files.storage import is_path
 from support_kit.progress import progress
@@ -35,7 +36,7 @@ def run(
     options.keep_apart([db, out], file)
     if len(options.modes) > 1:
         raise BadInput("run uses one agent. Give one --mode.")
-    scratch = options.records(db if db and db.is_file() else None, read_only=True)
+    scratch = options.records(ReadOnly(db) if db and db.is_file() else None)
     tickets = options.tickets(file, options.customer, scratch)  # a bad file is named before any training
     keeps = db and not fresh
     actions, errors = Counter[str](), []
@@ -89,7 +90,7 @@ def queue(
     keep_apart([rows], [db, options.stack, options.plugin, test if is_path(test) else None])  # training files may grow
     stack = options.stack_with()
     business = options.agent(stack, "models").business if options.plugin else stack.business
-    desk, code = Desk(business.world(db, read_only=not ids), business), 0
+    desk, code = Desk(business.world(db if ids else ReadOnly(db)), business), 0
 
     def tell(handoff: Handoff) -> None:
         say(dumps(handoff.model_dump(mode="json")) if json else _told(desk, handoff, in_full=bool(ids or show)))

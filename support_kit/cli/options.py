@@ -99,10 +99,10 @@ class Options:
         replayed = self.llm and self.llm.partition("recorded:")[2]
         keep_apart([*outputs, self.record], [*inputs, *named, replayed, *self.business.files, SCENARIOS])
 
-    def records(self, db: File = None, read_only: bool = False) -> Ledger:
+    def records(self, db: PathLike | None = None) -> Ledger:
         if self.world and self.folder:
             raise BadInput("--world does not go with --business.")
-        return World.from_file(self.world, db, read_only) if self.world else self.business.world(db, read_only)
+        return World.from_file(self.world, db) if self.world else self.business.world(db)
 
     def tickets(self, file: Path, customer: Text, world: Ledger) -> list[Ticket]:
         """The customer is read from the column that the records know."""

@@ -77,7 +77,7 @@ def _number(case: Case) -> tuple[str | None, set[str]]:
 
 
 def _candidates(case: Case) -> Sequence[Candidate]:
-    return case.business.find_candidates(case.request.said, case.world.settings.order_id_pattern, case.language)
+    return case.business.find_orders(case.request.said, case.world.settings.order_id_pattern, case.language)
 
 
 def _meant(candidates: Sequence[Candidate]) -> tuple[list[str], set[str]]:

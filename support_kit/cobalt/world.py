@@ -23,7 +23,6 @@ from support_kit.cobalt.tables import cobalt_market, fill, fingerprint
 from support_kit.cobalt.unmistakable import refund_needs_a_yes
 from support_kit.decide import Question
 from support_kit.files.articles import Article
-from support_kit.files.database import ReadOnly
 from support_kit.files.storage import PathLike
 from support_kit.records.facts import Facts
 from support_kit.records.writes import Handoff
@@ -59,20 +58,20 @@ def cancellation_facts(ended: Subscription | None) -> Facts:
 class World(Ledger):
     settings: Settings
 
-    def __init__(self, store: Store | None = None, db: PathLike | None = None, read_only: bool = False) -> None:
+    def __init__(self, store: Store | None = None, db: PathLike | None = None) -> None:
         """Cobalt Market unless another store is given; in memory unless `db` names a file, which keeps its state."""
-        super().__init__(ReadOnly(db) if db and read_only else db, fill=partial(fill, store or cobalt_market()))
+        super().__init__(db, fill=partial(fill, store or cobalt_market()))
         if db and store and self.stored_settings.get("source") not in (None, fingerprint(store)):
             raise BadInput(
                 f"{db}: was filled from another store file, and has kept its own records since. "
                 "Name a new database for this store file, or leave the store file out."
             )
         self.settings = Settings.model_validate(self.stored_settings)
-        self.articles = self._find(Article, "articles")
+        self.articles = self.find(Article, "articles")
 
     @classmethod
-    def from_file(cls, path: PathLike, db: PathLike | None = None, read_only: bool = False) -> Self:
-        return cls(load_store(path), db, read_only)
+    def from_file(cls, path: PathLike, db: PathLike | None = None) -> Self:
+        return cls(load_store(path), db)
 
     def pattern_of(self, question: Question) -> str:
         return question.pattern or self.settings.order_id_pattern
@@ -82,7 +81,7 @@ class World(Ledger):
     def find_customer(self, id_or_email: str | None) -> Customer | None:
         if not (key := (id_or_email or "").strip()):
             return None
-        found = self._find(Customer, "customers WHERE id = ?", key) or self._find(
+        found = self.find(Customer, "customers WHERE id = ?", key) or self.find(
             Customer, "customers WHERE email = ?", key
         )
         return found[0] if len(found) == 1 else None  # an address that two customers share identifies neither
@@ -100,7 +99,7 @@ class World(Ledger):
         return sorted(self._orders("customer_id = ?", customer_id), key=lambda order: str(order.placed_at or ""))
 
     def _orders(self, condition: str, *values: str) -> list[Order]:
-        found, today = self._find(Order, f"orders WHERE {condition}", *values), self.settings.today
+        found, today = self.find(Order, f"orders WHERE {condition}", *values), self.settings.today
         return [order.replacing(eta=None) if order.eta and order.eta < today else order for order in found]
 
     def get_payments(self, customer_id: str, order_id: str) -> list[Payment]:
@@ -109,7 +108,7 @@ class World(Ledger):
         return self._payments(order) if order else []
 
     def _payments(self, order: Order) -> list[Payment]:
-        payments = self._find(Payment, "payments WHERE order_id = ? ORDER BY rowid", order.id.strip())
+        payments = self.find(Payment, "payments WHERE order_id = ? ORDER BY rowid", order.id.strip())
         return sorted(payments, key=lambda payment: payment.captured_at.timestamp() if payment.captured_at else 0)
 
     @writes(undoable=True, confirm=refund_needs_a_yes, reports=refund_facts)
@@ -155,7 +154,7 @@ class World(Ledger):
 
     def get_subscription(self, customer_id: str) -> Subscription | None:
         """The customer's membership, active or not, or None if they never had one."""
-        return next(iter(self._find(Subscription, "subscriptions WHERE customer_id = ?", customer_id)), None)
+        return next(iter(self.find(Subscription, "subscriptions WHERE customer_id = ?", customer_id)), None)
 
     @writes(undoable=True, reports=cancellation_facts)
     def cancel_subscription(self, customer_id: str) -> Subscription | None:
@@ -177,9 +176,9 @@ class World(Ledger):
     def changes(self, since: tuple[int, int, int] = (0, 0, 0)) -> Changes:
         """The refunds, cancellations and hand-offs made so far, or since a `mark()`."""
         return Changes(
-            self._find(Refund, "refunds WHERE number > ?", since[0]),
-            self._find(Subscription, "cancellations WHERE number > ?", since[1]),
-            self._find(Handoff, "handoffs WHERE number > ?", since[2]),
+            self.find(Refund, "refunds WHERE number > ?", since[0]),
+            self.find(Subscription, "cancellations WHERE number > ?", since[1]),
+            self.find(Handoff, "handoffs WHERE number > ?", since[2]),
         )
 
     def mark(self) -> tuple[int, int, int]:
@@ -189,11 +188,11 @@ class World(Ledger):
 
     @property
     def customers(self) -> list[Customer]:
-        return self._find(Customer, "customers")
+        return self.find(Customer, "customers")
 
     @property
     def orders(self) -> list[Order]:
-        return self._find(Order, "orders")
+        return self.find(Order, "orders")
 
     def __repr__(self) -> str:
         return f"<World: {self.settings.store}>"

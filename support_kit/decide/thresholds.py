@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Annotated, Self
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
-from support_kit.base import BadInput, Displayed, Frozen, explain
+from support_kit.base import Displayed, Frozen, naming
 from support_kit.decide.questions import Question, Value
 from support_kit.files.storage import PathLike, load, write_file
 
@@ -46,10 +46,8 @@ class Thresholds(Frozen, Displayed):
         for question, row in changes.items():
             for key in [key for key in table if key.startswith(question + ".")] or [question]:
                 table.setdefault(key, {}).update(row)
-        try:
+        with naming("A threshold is a number from 0 to 1, or None"):
             return type(self)(table=table, defaults=self.defaults)
-        except ValidationError as error:
-            raise BadInput(f"A threshold is a number from 0 to 1, or None. {explain(error)}") from None
 
     def updated(self, other: "Thresholds") -> Self:
         """A copy with every threshold that `other` states. Defaults that it does not state stay as they are."""

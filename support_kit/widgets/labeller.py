@@ -123,7 +123,7 @@ class Labeller(Panel):
     def _about(self, text: str, question: Question) -> Question:
         if not question.pattern:
             return question
-        return question.among(self._agent.business.find_candidates(text, question.pattern, nearest_language(text)))
+        return question.among(self._agent.business.find_orders(text, question.pattern, nearest_language(text)))
 
     def _sureness(self, text: str) -> float:
         decisions = self._agent.engine.decide(text, [self._about(text, each) for each in self.questions.values()])
