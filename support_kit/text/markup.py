@@ -54,7 +54,8 @@ def _customers_side(lines: list[str]) -> list[str]:
     turns = [_SPEAKER.match(line) for line in lines]
     names = {turn["name"] for turn in turns if turn}
     staff = set(filter(in_mail("<staff>").search, names))
-    if (theirs := set(filter(in_mail("<customer>").fullmatch, names))) and all(turn["time"] for turn in turns if turn):
+    theirs = set(filter(in_mail("<customer>").fullmatch, names))
+    if theirs and all(turn["time"] for turn in turns if turn):
         staff = names - theirs
     if not staff or staff == names:
         return lines
@@ -70,9 +71,10 @@ def _customers_side(lines: list[str]) -> list[str]:
 def without_frame(lines: list[str]) -> list[str]:
     """The lines less a mail server's banner, and less the fields that a contact form puts around the message."""
     lines = [line for line in lines if not in_mail(r"\W{0,9}<banner>.{0,160}").fullmatch(line)]
-    label, is_field = in_mail("^<form text> ?: ?"), in_mail(r"(\w+ )?<form field>( \w+)? ?:.{0,80}").fullmatch
+    label, field = in_mail("^<form text> ?: ?"), in_mail(r"(\w+ )?<form field>( \w+)? ?:.{0,80}")
     start = next((row for row, line in enumerate(lines) if label.match(line)), 0)
-    if not any(map(is_field, lines[:start])):
+    above = [line for line in lines[:start] if not field.fullmatch(line)]
+    if above == lines[:start]:  # no field stands above the message, so this is no form
         return lines
-    rest = [*(line for line in lines[:start] if not is_field(line)), label.sub("", lines[start]), *lines[start + 1 :]]
+    rest = [*above, label.sub("", lines[start]), *lines[start + 1 :]]
     return [line for line in rest if not in_mail("[^:]{1,80}: ?(no|nein|false|unchecked)").fullmatch(line)]

@@ -64,7 +64,8 @@ def _is_detail(line: str) -> bool:
 def unsigned(own: str, whole: str) -> str:
     """All that the sender wrote, less what is known to be a name, an address or small print. Any other word stays."""
     request = set(sentences(own))
-    if (signed := in_mail(r"\b<sign-off>,?\s+(?P<name>\w+( \w+)?)\.?$").search(own)) and _is_name(signed["name"]):
+    signed = in_mail(r"\b<sign-off>,?\s+(?P<name>\w+( \w+)?)\.?$").search(own)
+    if signed and _is_name(signed["name"]):
         own = own[: signed.start("name")]
     lines = [in_mail(_DEVICE).sub("", _without_small_print(line)) for line in whole.splitlines()]
     rest = [_ADDRESS.sub("", each) for each in sentences("\n".join(lines)) if each not in request and each not in own]
@@ -72,7 +73,7 @@ def unsigned(own: str, whole: str) -> str:
 
 
 def _is_name(text: str) -> bool:
-    """ "Dana Fox" is one, and "Keep It" is not."""
+    """A name has capitals, and most of its words are no everyday ones: "Dana Fox", but not "Keep It"."""
     words = re.findall(r"[^\W\d_]{2,}", text)
     everyday = sum(word.lower() in everyday_words() for word in words)
     return all(word[0].isupper() for word in words if len(word) > 3) and 2 * everyday < max(len(words), 1)
