@@ -18,7 +18,7 @@ from wrong_answers import WRONG
 from support_kit import BadInput
 from support_kit.course import check
 from support_kit.course.checking import NOTEBOOKS, exercises_of, same
-from support_kit.course.copying import course_files
+from support_kit.course.copying import copy_course
 from support_kit.course.lessons import agent_after, course_tickets
 
 GENERATE = runpy.run_path(str(EXERCISES.parent / "scripts" / "generate_exercises.py"))
@@ -163,11 +163,12 @@ def test_unpaired_markers_are_refused(markers):
         GENERATE["stubbed"]("".join(f"### {marker} SOLUTION\nsecret\n" for marker in markers), "cell 2")
 
 
-def test_the_copy_holds_whatever_a_notebook_links_to_and_no_cases():
-    root, copied = EXERCISES.parent, course_files()
-    notebooks = [root / name for name in copied if name.suffix == ".ipynb"]
-    pages = {path: "\n".join(cells(path.parent, path.stem, "markdown")) for path in notebooks}
-    linked = {path.parent / link for path in pages for link in re.findall(r"\]\((?!http)([^)#\s]+)", pages[path])}
-    assert len(linked) > 20
-    assert {path.resolve() for path in linked if path.is_file()} <= {(root / name).resolve() for name in copied}
-    assert not [name for name in copied if "cases" in name.parts]
+def test_the_copy_holds_whatever_a_page_links_to_and_no_cases_or_sealed_tickets(tmp_path):
+    copy_course(tmp_path)
+    pages = {path: "\n".join(cells(path.parent, path.stem, "markdown")) for path in tmp_path.rglob("*.ipynb")}
+    pages |= {path: path.read_text(encoding="utf-8") for path in tmp_path.rglob("*.md")}
+    links = {path.parent / link for path in pages for link in re.findall(r'(?:\]\(|src=")([\w./-]+)', pages[path])}
+    files = {link.resolve().relative_to(tmp_path.resolve()) for link in links}
+    files = {name for name in files if (EXERCISES.parent / name).is_file()}
+    assert len(files) > 20 and [name for name in files if not (tmp_path / name).is_file()] == []
+    assert not [*tmp_path.rglob("cases"), *tmp_path.rglob("*.jsonl")]

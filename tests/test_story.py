@@ -67,6 +67,16 @@ def test_the_time_axis_leaves_start_up_out_and_keeps_a_slow_llm_or_tool():
     assert [(line.start, line.end) for line in story.lines(Trace(events=events))] == [(0, 0), (0, 2), (2, 3)]
 
 
+def test_in_the_tool_loop_every_step_is_among_the_few():
+    events = [Event(kind, kind, kind, start, 1, {}) for start, kind in enumerate(["llm", "tool"] * 2)]
+    assert [len(deciding(Trace(mode=mode, events=events))) for mode in ("tools", "hybrid")] == [4, 1]
+
+
+def test_a_chats_traces_follow_one_another_also_when_a_message_is_repeated():
+    page = BeautifulSoup(story.page([traced(told(), "Yes"), traced(told(), "Yes")]), "html.parser")
+    assert [len(each.select(".sk-trace")) for each in page.select(".sk-columns")] == [1, 1]
+
+
 def test_the_page_says_which_was_right_and_what_the_customer_answered():
     labelled = Ticket(**ticket("Cancel my membership", expected={"action": "subscription_cancelled"}))
     played = [score_ticket(told(intent, None), labelled, World()) for intent in ("cancel_subscription", "other")]

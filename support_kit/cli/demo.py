@@ -71,7 +71,7 @@ def _story(scored: Scored) -> Iterator[str]:
             if line.event.kind == "step":
                 yield f"  {line.event.name} ({1000 * line.event.seconds:.1f} ms)"
             else:
-                yield f"  {'*' if line.decided else ' '} {line.plane:<6}{one_line(str(line))}"
+                yield f"  {'*' if line.decided else ' '} {line.event.plane:<6}{one_line(str(line))}"
         flags = f", flags: {', '.join(outcome.flags)}" if outcome.flags else ""
         yield f"Action: {outcome.action} (priority {outcome.priority}, refunded {outcome.refunded}{flags})"
         yield f"Reply:  {outcome.reply}{_choices(outcome)}"

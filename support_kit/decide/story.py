@@ -56,10 +56,6 @@ class Line:
     end: float
     decided: bool = False  # it is one of the few lines that explain the outcome
 
-    @property
-    def plane(self) -> str:
-        return self.event.plane
-
     def __str__(self) -> str:
         return f"{self.text} ({self.remark})" if self.remark else self.text
 
@@ -81,12 +77,12 @@ def _mark_what_decided(turn: Sequence[Line], mode: str) -> None:
     """Failures, answers that found something, checks that said no or gave a reason, and the last check and call."""
     checks = [line for line in turn if line.event.kind in ("rule", "attempt") and "draft" not in line.event.data]
     calls = [line for line in turn if line.event.kind == "tool"]
-    always = checks[-1:] + (calls if mode == "tools" else calls[-1:])
     for line in turn:
-        data = line.event.data
+        kind, data = line.event.kind, line.event.data
         failed = line.remark.startswith(("failed", "malformed"))
-        objects = line.event.kind == "rule" and (line.remark or not data.get("verdict"))
-        if failed or data.get("value") or objects or line in always:
+        objects = kind == "rule" and (line.remark or not data.get("verdict"))
+        in_the_loop = mode == "tools" and kind in ("llm", "tool")  # there, each of the LLM's steps is a decision
+        if failed or data.get("value") or objects or in_the_loop or line in checks[-1:] + calls[-1:]:
             line.decided = not line.text.startswith(PRIORITY + PASSING)
 
 

@@ -119,8 +119,7 @@ class Chat(ChatWindow):
 
     def restart(self) -> None:
         self.env = SupportEnv(self._tasks[self.task.value], self._grader)
-        self._observation, _ = self.env.reset(seed=self._seed)
-        self._first_mood = self._observation["mood"]
+        self._opening, _ = self.env.reset(seed=self._seed)
         self.refresh()
 
     def next_customer(self) -> None:
@@ -128,8 +127,8 @@ class Chat(ChatWindow):
         self.restart()
 
     def refresh(self) -> None:
-        self.show(stage=self._observation["stage"], first_mood=self._first_mood, stages=STAGES, rules=rewards)
+        self.show(first_mood=self._opening["mood"], stages=STAGES, rules=rewards)
         self.message.disabled = self._send.disabled = self.env.episode.over
 
     def _take_turn(self, message: str) -> None:
-        self._observation, *_ = self.env.step(message)
+        self.env.step(message)
