@@ -41,9 +41,8 @@ class Ledger(Displayed):
         self.db = Database(db, set_up)
         self.stored_settings = stored = json.loads(self.db.query("SELECT record FROM settings")[0][0])
         if stored.get("business") != business:
-            raise BadInput(
-                f"{db}: holds the records of {stored.get('business') or stored['store']}. Name another file."
-            )
+            owner = stored.get("business") or stored["store"]
+            raise BadInput(f"{db}: holds the records of {owner}. Name another file.")
         self.settings: Any = SimpleNamespace(business=business, currency=currency, today=date.today())
         self.handed_off = 0  # counts repeats too, which open no new ticket
 

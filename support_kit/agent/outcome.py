@@ -53,10 +53,6 @@ class State(BaseModel):
     waiting: list[Request] = []  # further requests, each with a question of its own
     done: str = ""  # what the customer was told of the last write
 
-    @property
-    def just_wrote(self) -> bool:
-        return bool(self.request and self.request.wrote and self.done)
-
     def __str__(self) -> str:
         topic = [f"talking about {name} {value}" for name, value in self.topic.items()]
         question = [f"waiting for the {self.question.asked}"] if self.question else []

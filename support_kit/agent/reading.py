@@ -113,16 +113,14 @@ def kind_of_turn(case: Case) -> str:
         return "question"
     if kind in (*SUPPLIES_A_DETAIL, *ASKS_NOTHING) and _surely_new(case):
         return "request"
-    if kind in ASKS_NOTHING and not (state.question or state.just_wrote) and _may_be_a_request(case):
-        return "request"
-    return kind
+    return _with_nothing_open(case, kind) if kind in ASKS_NOTHING and not state.question else kind
 
 
 def _by_the_model(case: Case) -> str:
     kind = case.decide(TURN)
     if kind.accepted or (case.request.intent.value == NO_INTENT and kind.value in ASKS_NOTHING):
         return str(kind.value)
-    return "answer" if case.state.question and not has_intent(case) else "request"
+    return "answer" if case.state.question and not _has_intent(case) else "request"
 
 
 def _surely_new(case: Case) -> bool:
@@ -130,19 +128,26 @@ def _surely_new(case: Case) -> bool:
     state, intent = case.state, case.request.intent
     if state.question and not (state.offer or state.question.choices):  # an address is long, and like no intent
         return False
-    is_new = has_intent(case) and not (state.request and state.request.intent.value == intent.value)
-    return is_new and not is_short(case) and case.decision("turn").confidence < SURE <= intent.confidence
+    is_new = _has_intent(case) and not (state.request and state.request.intent.value == intent.value)
+    return is_new and not _is_short(case) and case.decision("turn").confidence < SURE <= intent.confidence
 
 
-def _may_be_a_request(case: Case) -> bool:
+def _with_nothing_open(case: Case, kind: str) -> str:
     """Small talk would drop a request in silence, so a doubtful reading gives way to any sign of one."""
-    kind = case.decision("turn")
-    has_sign = case.request.intent.value != NO_INTENT or not is_short(case)
-    refuses_nothing = kind.value == "no" and not case.state.request
-    return has_sign and (refuses_nothing or kind.confidence < LEANS)
+    last, by_model = case.state.request, case.decision("turn")
+    has_sign = case.request.intent.value != NO_INTENT or not _is_short(case)
+    is_doubtful = by_model.confidence < LEANS or (by_model.value == "no" and not last)
+    if last and last.wrote and case.state.done:
+        if kind == "no" and not is_no(answer_in(case)):
+            return "undo"
+    elif has_sign and is_doubtful:
+        return "request"
+    if kind in SMALL_TALK:
+        return kind
+    return "aside" if case.chat and _is_short(case) and (last or not _has_intent(case)) else "request"
 
 
-def is_short(case: Case) -> bool:
+def _is_short(case: Case) -> bool:
     return len(case.text.split()) <= FEW_WORDS
 
 
@@ -150,7 +155,7 @@ def is_help(case: Case) -> bool:
     return case.agent.routes.get(str(case.request.intent.value)) is answer_from_articles
 
 
-def has_intent(case: Case) -> bool:
+def _has_intent(case: Case) -> bool:
     return case.request.intent.accepted and case.request.intent.value != NO_INTENT
 
 

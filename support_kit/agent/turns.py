@@ -10,16 +10,14 @@ from support_kit.agent.reading import (
     SMALL_TALK,
     SUPPLIES_A_DETAIL,
     answer_in,
-    has_intent,
     is_guarded,
     is_help,
-    is_short,
     triage,
 )
 from support_kit.agent.routes import answer_from_articles, article_for
 from support_kit.decide import trace
 from support_kit.records.facts import Facts
-from support_kit.text.answers import chosen, detail_in, is_no, leans_back
+from support_kit.text.answers import chosen, detail_in, leans_back
 
 PATIENCE = 2  # answers that do not fit, after which a person takes over
 
@@ -90,14 +88,14 @@ def _while_open(case: Case, kind: str, request: Request, question: Facts) -> Non
 def _while_idle(case: Case, kind: str, last: Request | None) -> None:
     """Nothing is open, but the message may lean on what was said before."""
     state = case.state
-    if (kind == "undo" and state.done) or (kind == "no" and state.just_wrote and not is_no(answer_in(case))):
+    if kind == "undo" and state.done:
         reason = f"the customer wants this undone: {state.done}"
         case.parts.append(case.hand_off("escalate_support", "support", reason, form="undo"))
     elif kind == "recap" and state.done:
         case.parts.append(case.resolve("small_talk", form="recap", done=state.done))
     elif kind in SMALL_TALK and case.chat:
         case.parts.append(case.resolve("small_talk", form=kind))
-    elif kind in ("no", "unclear", "wait") and case.chat and is_short(case) and (last or not has_intent(case)):
+    elif kind == "aside":
         case.parts.append(case.resolve("small_talk"))
     elif kind in SUPPLIES_A_DETAIL and last:
         _same_request(case, last)

@@ -1,11 +1,9 @@
 """The SQLite database under a ledger: its common tables and its transactions."""
 
-import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -42,16 +40,8 @@ CREATE TABLE proposals (name TEXT PRIMARY KEY, number INTEGER NOT NULL)""",
 _DISK = ("SQLITE_FULL", "SQLITE_READONLY", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_CORRUPT", "SQLITE_BUSY")
 
 
-@dataclass(frozen=True)
-class ReadOnly:
-    """Names a database file that must stay as it is. It is opened as a copy in memory."""
-
-    path: PathLike
-
-    def __fspath__(self) -> str:
-        return os.fspath(self.path)
-
-    __str__ = __fspath__
+class ReadOnly(str):
+    """The path of a database file that must stay as it is. It is opened as a copy in memory."""
 
 
 class Database:
@@ -70,9 +60,8 @@ class Database:
             )
             if isinstance(path, ReadOnly):
                 # Not "ro": SQLite must be free to roll back what a killed process left half written.
-                with closing(
-                    sqlite3.connect(f"{Path(path).resolve().as_uri()}?mode=rw", WAIT_SECONDS, uri=True)
-                ) as file:
+                address = f"{Path(path).resolve().as_uri()}?mode=rw"
+                with closing(sqlite3.connect(address, WAIT_SECONDS, uri=True)) as file:
                     file.backup(self._db)
             with self.transaction():
                 self._bring_up_to_date(path, fill)
