@@ -7,7 +7,7 @@ import json
 
 from support_kit import SupportStack, World
 from support_kit.files.articles import nearest
-from support_kit.models.bundled import QUESTIONS, other_centers
+from support_kit.models.examples import QUESTIONS, other_centers
 
 
 def main() -> None:
@@ -15,7 +15,7 @@ def main() -> None:
     rows = [json.loads(line) for line in QUESTIONS.read_bytes().splitlines()]
     for row in rows:
         articles = [article.in_language(row["language"]) for article in centers[row["center"]]]
-        intents = model.probabilities(row["text"])["intent"]
+        intents = model.read(row["text"])["intent"]
         searched = intents["product_question"] == max(intents.values())
         found = nearest(articles, row["text"], model.matcher.similarity) if searched else None
         row["found"] = found.id if found else None

@@ -30,11 +30,11 @@ def main() -> None:
         if "--fresh" in sys.argv:
             path.unlink(missing_ok=True)
         with Recorder(from_spec(f"local:{model}"), path) as llm:
-            listen(path, llm)
+            used = listen(path, llm)
             run_program(next(NOTEBOOKS.glob(f"{lesson}_*.ipynb")))
             if path == RECORDING:
                 weak_llm(llm)
-            llm.table.entries = {key: entry for key, entry in llm.table.entries.items() if key in llm.used}
+            llm.table.entries = {key: entry for key, entry in llm.table.entries.items() if key in used}
 
 
 if __name__ == "__main__":

@@ -40,14 +40,14 @@ Text that many prompts share is given once, under "=== [[name]]". Read [[name]] 
 
 
 def cascades(llm):
-    stack, misses = SupportStack(llm), llm.misses
+    stack, missing = SupportStack(llm), len(llm.missing)
     stack.calibrate_llm()
     hybrid = stack.agent("hybrid")
     WhatIf(hybrid, load_scenarios())  # asks all that any threshold could lead to
     for agent in (hybrid, trusting(hybrid), stack.agent("llm")):
         evaluate(agent, load_scenarios() + load_scenarios(sealed=True))
     # A reply to a decision that is still missing would be paid for and never used.
-    for mode in ("models", "hybrid", "llm") if llm.misses == misses else ("models",):
+    for mode in ("models", "hybrid", "llm") if len(llm.missing) == missing else ("models",):
         evaluate(stack.agent(mode, llm_writes=True), load_scenarios())
 
 
@@ -109,6 +109,9 @@ def listen(path: Path, llm: BatchRecorder | Recorder) -> set[str]:
         return complete(replay, request) if replay is table else llm.complete(request)
 
     Replay.complete = noting
+    if isinstance(llm, Recorder):  # it asks its table only for what is there
+        ask = llm.complete
+        llm.complete = lambda request: used.add(key_of(request)) or ask(request)
     return used
 
 

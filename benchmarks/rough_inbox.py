@@ -4,7 +4,7 @@ from support_kit import SupportStack, load_tickets
 from support_kit.base import SCENARIOS
 from support_kit.evaluate import Prices, WhatIf, as_conversations, evaluate
 from support_kit.evaluate.what_if import STOPS, Slot
-from support_kit.models.bundled import QUESTIONS, rows_in
+from support_kit.models.examples import QUESTIONS, rows_in
 from support_kit.text.language import LANGUAGES
 
 agent, chats = SupportStack().agent(), as_conversations(load_tickets(SCENARIOS / "rough_inbox.jsonl"))

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from support_kit.cobalt.unmistakable import CALIBRATION, WEIGHTS, chance, familiar
-from support_kit.models.bundled import rows_in
+from support_kit.models.examples import rows_in
 
 # The head start is set so that a threshold of 0.5 (a chance of 0.75) passes this share of look-alikes.
 LET_THROUGH = 0.04

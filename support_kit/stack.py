@@ -1,7 +1,7 @@
 """The providers and their thresholds, put together for each mode. Here alone, Cobalt Market is the default."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -12,7 +12,7 @@ from support_kit.agent.business import Business
 from support_kit.agent.labels import labelled_rows
 from support_kit.agent.ledger import Ledger
 from support_kit.agent.tool_loop import ToolAgent
-from support_kit.base import BadInput, Frozen, log
+from support_kit.base import BadInput, Frozen, log, naming
 from support_kit.cobalt.business import COBALT
 from support_kit.decide import Engine, Provider, Thresholds
 from support_kit.decide.llm_provider import llm_provider
@@ -21,10 +21,10 @@ from support_kit.files.storage import PathLike
 from support_kit.llm import LLM, Replay
 from support_kit.models.calibrated import CalibratedModels
 from support_kit.models.encoder import EncoderChoice
+from support_kit.models.examples import Row
 from support_kit.models.features import Reader
-from support_kit.models.llm_calibration import free_findings, measure, paid_findings
+from support_kit.models.llm_calibration import measure, measure_live, recording_of
 from support_kit.models.measuring import Finding, threshold_table
-from support_kit.models.recipe import Rows
 from support_kit.text.writer import llm_writer
 
 CASCADES = ("models", "hybrid", "llm")
@@ -58,14 +58,6 @@ class Additions(Frozen, title="stack"):
     training: list[dict[str, Any]] = []
     calibration: list[dict[str, Any]] = []
 
-    def added_to(self, business: Business) -> Business:
-        replaced = {name for row in self.calibration for name in row} - {"text"}
-        kept = [{name: row[name] for name in row if name not in replaced} for row in business.calibration]
-        return business.replacing(
-            training=(*business.training, *self.training),
-            calibration=(*self.calibration, *kept),
-        )
-
 
 class SupportStack(CalibratedModels):
     def __init__(
@@ -74,8 +66,8 @@ class SupportStack(CalibratedModels):
         *,
         encoder: EncoderChoice = None,
         intents: Mapping[str, str] | None = None,
-        training: Rows = (),
-        calibration: Rows = (),
+        training: Iterable[Row] = (),
+        calibration: Iterable[Row] = (),
         business: Business | None = None,
     ) -> None:
         """Nothing is loaded or trained until it is needed.
@@ -91,7 +83,11 @@ class SupportStack(CalibratedModels):
             training=labelled_rows(training, business.all_questions, "The training rows", business.not_labels),
             calibration=labelled_rows(calibration, business.all_questions, "The calibration rows", business.not_labels),
         )
-        super().__init__(self.additions.added_to(business), encoder)
+        mine = self.additions
+        replaced = {name for row in mine.calibration for name in row} - {"text"}
+        kept = [{name: row[name] for name in row if name not in replaced} for row in business.calibration]
+        rows = {"training": (*business.training, *mine.training), "calibration": (*mine.calibration, *kept)}
+        super().__init__(business.replacing(**rows), encoder)
         self.llm = llm
 
     def agent(self, mode: str = "models", thresholds: Thresholds | None = None, llm_writes: bool = False) -> Agent:
@@ -110,7 +106,7 @@ class SupportStack(CalibratedModels):
             providers.append(self.llm_provider)
         chosen = self.thresholds(mode).merged(thresholds.table if thresholds else {})
         # Finding the nearest article is a search and not a decision, so all modes share it.
-        similarity = self.model.matcher.similarity if self.own.exists else None
+        similarity = self.model.matcher.similarity if self.model.exists else None
         return Engine(providers, chosen, mode, similarity, Reader(self.encoder).meaning if self.encoder else None)
 
     def thresholds(self, mode: str = "models") -> Thresholds:
@@ -128,7 +124,8 @@ class SupportStack(CalibratedModels):
     def llm_findings(self) -> list[Finding]:
         """This makes no call. A replay calibrates by itself, and a live LLM has no findings until `calibrate_llm`."""
         llm = self._need_llm()
-        found = free_findings(self, llm)
+        path = recording_of(llm)
+        found = self.kept(lambda: measure(self, Replay(path)), path.read_bytes()) if path.exists() else []
         if isinstance(llm, Replay) or any(finding.answers for finding in found):
             return found
         log.warning(NO_THRESHOLD_YET, llm.name)
@@ -138,7 +135,7 @@ class SupportStack(CalibratedModels):
         """Measure the LLM, so that `hybrid` can trust it where it is good. It first says how many calls that takes."""
         llm = self._need_llm()
         vars(self).pop("llm_findings", None)  # they are out of date after this
-        return measure(self, llm, target) if isinstance(llm, Replay) else paid_findings(self, llm, target)
+        return measure(self, llm, target) if isinstance(llm, Replay) else measure_live(self, llm, target)
 
     def save(self, path: PathLike) -> None:
         storage.write_file(path, json.dumps(self.additions.model_dump(), ensure_ascii=False, indent=1))
@@ -150,10 +147,8 @@ class SupportStack(CalibratedModels):
         saved = storage.load(Additions, path, needs=("format", "training"))
         if saved.business != (business or COBALT).name:
             raise BadInput(f"{path}: adds to {saved.business}. Load it with that business.")
-        try:
+        with naming(path):
             return cls(llm, encoder=encoder, business=business, **saved.model_dump(exclude={"format", "business"}))
-        except BadInput as error:
-            raise BadInput(f"{path}: {error}") from None
 
     def _need_llm(self) -> LLM:
         if self.llm is None:

@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from support_kit import SupportStack, World
+from support_kit import BadInput, SupportStack, World
 from support_kit.llm import from_spec
-from support_kit.models.encoder import EncoderUnavailable, load_encoder
+from support_kit.models.encoder import load_encoder
 
 settings.register_profile("kit", derandomize=True, deadline=None, database=None)
 settings.load_profile("kit")
@@ -17,7 +17,7 @@ DATA = Path(__file__).parent / "data"
 def stack():
     try:
         load_encoder()
-    except EncoderUnavailable as error:
+    except BadInput as error:
         pytest.fail(f"The tests need the encoder. {error}", pytrace=False)
     return SupportStack(from_spec("recorded"))
 

@@ -7,10 +7,10 @@ from conftest import DATA
 from scripted import ticket
 
 from support_kit import World, load_tickets
-from support_kit.cobalt.datasets import taught_articles
+from support_kit.cobalt.recipe import taught_articles
 from support_kit.evaluate import evaluate
 from support_kit.files.articles import Article, nearest
-from support_kit.models.bundled import QUESTIONS, other_centers
+from support_kit.models.examples import QUESTIONS, other_centers
 from support_kit.models.features import Reader
 from support_kit.models.passages import UNRELATED, Matcher, likeness
 

@@ -15,10 +15,11 @@ from support_kit import BadInput, SupportStack
 from support_kit.models.encoder import FILES, REVISION, load_encoder
 
 LOAD = """
-from support_kit.models.encoder import EncoderUnavailable, load_encoder
+from support_kit import BadInput
+from support_kit.models.encoder import load_encoder
 try:
     print("width", load_encoder().width)
-except EncoderUnavailable as error:
+except BadInput as error:
     print(error)
 """
 

@@ -104,12 +104,12 @@ def test_thresholds_miss_their_target_in_at_most_one_set_of_twenty(rows, worst):
 def test_findings_name_the_rows_needed_the_floor_and_the_missed_yeses():
     marked = [Marked("injection", "injection.no", False, 0.9, n < 2) for n in range(300)]
     marked += [Marked("injection", "injection.yes", True, 0.9, True)] * 10
-    yes, no = findings("model", INJECTION, marked, floors={"injection.no": 0.3})
+    yes, no = findings("model", INJECTION, marked, 0.95, {"injection.no": 0.3})
     assert yes.threshold is None and "59 such answers are needed, and there are 10" in yes.note
     assert (no.threshold, no.missed_yeses, no.yeses) == (0.9, 2, 12)
-    assert findings("model", INJECTION, marked, floors={"injection.no": 0.95})[1].threshold is None  # no row tests it
+    assert findings("model", INJECTION, marked, 0.95, {"injection.no": 0.95})[1].threshold is None  # no row tests it
     surer = marked + [Marked("injection", "injection.no", False, 0.99, False)] * 70
-    assert findings("model", INJECTION, surer, floors={"injection.no": 0.95})[1].threshold == 0.95
+    assert findings("model", INJECTION, surer, 0.95, {"injection.no": 0.95})[1].threshold == 0.95
 
 
 @pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-30], lambda b: b[:90] + b"!" + b[91:]])

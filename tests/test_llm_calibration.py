@@ -10,7 +10,7 @@ from support_kit.cobalt.questions import INTENT
 from support_kit.decide.llm_provider import lettered, request_for
 from support_kit.llm import Completion, LLMError
 from support_kit.models.llm_calibration import hardest
-from support_kit.models.measuring import Marked, findings, not_settled, row_of
+from support_kit.models.measuring import Marked, findings
 
 
 class Oracle:
@@ -75,19 +75,18 @@ def test_an_llm_earns_a_threshold_only_where_it_is_measured_right(stack):
 
 def test_the_llm_is_measured_on_the_rows_that_the_small_model_is_least_sure_of(stack):
     sure = {each.row: each.confidence for each in stack.marked if each.question == "intent"}
-    assert sorted(sure[row_of(row)] for row in hardest(stack, INTENT)) == sorted(sure.values())[:130]
+    assert sorted(sure[row.id] for row in hardest(stack, INTENT)) == sorted(sure.values())[:130]
 
 
 def test_the_small_model_is_not_credited_with_what_the_rules_settle(stack):
-    settled = {(each.question, each.row) for each in stack.by_rules}
-    assert len(settled) > 100 and not settled & {(each.question, each.row) for each in stack.marked}
+    assert len(stack.settled) > 100 and not stack.settled & {(each.question, each.row) for each in stack.marked}
 
 
 def promises(draw, true_accuracy, floor, sets=300):
     """How many calibration sets give a threshold, and how many give one that misses the target."""
     dice, made = np.random.default_rng(0), []
     for _ in range(sets):
-        [finding] = findings("model", INTENT, draw(dice), floors={"intent": floor})
+        [finding] = findings("model", INTENT, draw(dice), 0.95, {"intent": floor})
         made += [] if finding.threshold is None else [true_accuracy(finding.threshold)]
     return len(made), sum(accuracy < 0.95 for accuracy in made)
 
@@ -102,8 +101,8 @@ def test_the_promise_holds_behind_a_rule_that_takes_the_easy_rows():
 
     def draw(dice, behind=True):
         easy, sure = rows(dice.random(600), np.ones(600, dtype=bool)), dice.random(600)
-        everything = easy + rows(sure, dice.random(600) < 0.8 + 0.2 * sure, first=600)
-        return not_settled(everything, [row._replace(confidence=1) for row in easy] if behind else [])
+        left_open = rows(sure, dice.random(600) < 0.8 + 0.2 * sure, first=600)
+        return left_open if behind else easy + left_open
 
     made, broken = promises(draw, lambda t: 0.9 + 0.1 * t, floor=0.3)
     assert made > 50 and broken <= 15

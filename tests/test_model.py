@@ -11,8 +11,6 @@ from scripted import ticket
 
 from support_kit import BadInput, SupportStack, World, load_scenarios, load_tickets
 from support_kit.base import SCENARIOS
-from support_kit.cobalt.datasets import bundled
-from support_kit.cobalt.questions import FLOORS
 from support_kit.course.lessons import rough_inbox
 from support_kit.evaluate import as_conversations, evaluate, load_conversations
 from support_kit.text.ngrams import Vocabulary, ngrams
@@ -133,10 +131,12 @@ def test_an_outcome_does_not_depend_on_its_neighbours(stack, agent):
 
 def test_every_routing_threshold_is_earned_on_enough_yeses_and_keeps_its_floor(stack):
     found = {finding.question: finding for finding in stack.findings}
-    assert found.keys() == {*FLOORS, "menu"} and "rough" in found["intent"].note
+    floors = {"intent": 0.4, "wants_human.yes": 0.3, "wants_human.no": 0.3, "injection.yes": 0.7, "injection.no": 0.3}
+    floors |= {"order.yes": 0.3, "order.no": 0.3, "article_answers.yes": 0.2, "article_answers.no": 0.2}
+    assert found.keys() == {*floors, "menu"} and "rough" in found["intent"].note
     for name, finding in found.items():
         assert finding.yeses is None or finding.yeses >= 100
-        assert finding.threshold >= FLOORS.get(name, 0) and finding.accuracy >= finding.target >= 0.85
+        assert finding.threshold >= floors.get(name, 0) and finding.accuracy >= finding.target >= 0.85
 
 
 def test_help_questions_are_answered_about_as_often_in_each_language(agent):
@@ -176,11 +176,12 @@ def test_the_ticket_sets_cover_every_action_and_language():
 
 
 @pytest.mark.slow
-def test_training_calibration_and_test_messages_share_no_near_duplicates():
+def test_training_calibration_and_test_messages_share_no_near_duplicates(stack):
     tickets = [*load_scenarios(), *load_scenarios(sealed=True), *rough_inbox(), *load_tickets(DATA / "awkward.jsonl")]
     tickets += load_tickets(SCENARIOS / "capstone_tickets.jsonl")
     help_pages = {text for article in World().articles for text in sentences(article.text)}  # these are no messages
-    sets = [[each.text for each in bundled(s) if each.text not in help_pages] for s in ("training", "calibration")]
+    trained_on = [row["text"] for row in stack.model.training_rows() if row["text"] not in help_pages]
+    sets = [trained_on, [each.text for each in stack.model.unseen_examples]]
     grams = [[ngrams(text) for text in texts] for texts in (*sets, [ticket.message for ticket in tickets])]
     known = Vocabulary.learn([text for texts in grams for text in texts], at_least=1).grams
     training, calibration, test = map(Vocabulary(known, np.ones(len(known))).matrix, grams)

@@ -6,9 +6,9 @@ from looking import buttons, click, markup, shown, words
 from scripted import saying, ticket, told
 
 from support_kit import Business, Conversation, Desk, SupportAgent, Ticket, World, load_scenarios, writes
-from support_kit.cobalt.datasets import bundled
 from support_kit.decide import Answer, Engine
 from support_kit.evaluate import Scoreboard, evaluate
+from support_kit.models.examples import rows_of
 from support_kit.widgets import CalibrationView, Chat, DeskView, Labeller, Playground, ThresholdLab, TraceViewer
 from support_kit.widgets.charts import Chart
 
@@ -162,6 +162,6 @@ def test_a_small_calibration_set_gives_no_threshold(stack, rows, said):
 
 
 def test_calibration_leaves_out_what_the_model_was_trained_on(agent):
-    trained_on = next(example for example in bundled("training") if "intent" in example.labels)
-    seen = Ticket(message=trained_on.text, expected={"intent": trained_on.labels["intent"]})
+    trained_on = next(row for row in rows_of("training") if "intent" in row)
+    seen = Ticket(message=trained_on["text"], expected={"intent": trained_on["intent"]})
     assert CalibrationView(agent, [seen, *TICKETS]).size.max == CalibrationView(agent, TICKETS).size.max <= len(TICKETS)

@@ -9,7 +9,7 @@ from support_kit.course.cases.goals import compare
 from support_kit.course.checking import Exercise, Trial
 from support_kit.course.lessons import WRITES, agent_after, course_tickets
 from support_kit.decide import Answer, Provider, Thresholds
-from support_kit.models.bundled import rows_of
+from support_kit.models.examples import rows_of
 
 
 def words_of(text):

@@ -57,7 +57,7 @@ class Business:
     calibration: Any = ()
     test: PathLike | Iterable[Ticket | Mapping[str, Any]] = ()
     not_labels: Collection[str] = ()  # columns of those files that are no question's
-    recipe: Any = None  # for a model that needs more than rows; see `cobalt.recipe`
+    recipe: Any = None  # a subclass of `SmallModel`, if rows are not enough; see `cobalt.recipe`
     # What code does
     find_customer: Callable[[Any, str], object] = anyone  # from (world, sender) to the customer's id, or None
     find_orders: Callable[[str, str, str], Sequence[Candidate]] = find_orders  # (text, pattern, language)

@@ -19,13 +19,13 @@ from support_kit.agent.agent import Agent
 from support_kit.agent.backlog import rehearse
 from support_kit.agent.ledger import Ledger
 from support_kit.cli.options import Columns, Encoder, File, Json, Options, Share, columns_of, flag
-from support_kit.cobalt.datasets import bundled
 from support_kit.decide import Answer, rows_needed
 from support_kit.evaluate import as_conversations, evaluate
 from support_kit.evaluate.scoreboard import BASELINE, always_escalate
 from support_kit.evaluate.scoring import what_is_scored
 from support_kit.models.classifier import Classifier, Features
 from support_kit.models.encoder import load_encoder
+from support_kit.models.examples import rows_of
 from support_kit.models.features import Reader
 from support_kit.stack import CASCADES
 from support_kit.terminal import say, table, warn
@@ -229,7 +229,7 @@ def _timed(work: Callable[..., object], *arguments: object) -> float:
 
 def many_tickets(count: int) -> list[Ticket]:
     """The bundled messages as tickets. A text comes round again only after thousands, when no cache holds it."""
-    texts = [example.text for example in bundled("training") if "intent" in example.labels]
+    texts = [row["text"] for row in rows_of("training") if "intent" in row]
     mixed = (texts[row * 7919 % len(texts)] for row in range(count))  # a prime stride mixes lengths and languages
     pairs = enumerate(zip(mixed, cycle(World().customers)))
     return [Ticket(id=str(row), customer_id=customer.id, message=text) for row, (text, customer) in pairs]

@@ -10,14 +10,13 @@ from pathlib import Path
 from string import Template
 from typing import Annotated, Any
 
-from support_kit import BadInput, load_labelled
+from support_kit import BadInput, Business, load_labelled
 from support_kit.base import SCENARIOS
 from support_kit.cli.options import Columns, columns_of, flag
 from support_kit.decide import rows_needed
 from support_kit.files.output import writing_rows
 from support_kit.files.storage import write_file, writing
 from support_kit.files.values import is_blank, key_of, to_boolean, to_label
-from support_kit.models.bundled import LENT
 from support_kit.terminal import say, warn
 from support_kit.text.sentences import fold
 
@@ -120,13 +119,14 @@ def _write(folder: Path, splits: dict[str, Rows], intents: list[str], questions:
         with writing_rows(folder / f"{name}.csv") as write:
             for row in splits[name]:
                 write(row)
+    own = [name for name in questions if name not in Business.borrowed]
     asked = '    Question(name="{}", kind="yes_no", prompt="{}?"),\n'
     from_training = ', [{"customer_id": "test", "message": row["text"]} for row in business.training]'
     blanks = {
         "title": folder.resolve().name,
         "name": _in_quotes(folder.resolve().name),
         "intents": "".join(f"    {_in_quotes(name)}: {_in_quotes(name.replace('_', ' '))},\n" for name in intents),
-        "questions": "".join(asked.format(q, q.replace("_", " ").capitalize()) for q in questions if q not in LENT),
+        "questions": "".join(asked.format(q, q.replace("_", " ").capitalize()) for q in own),
         "target": target,
         "commands": _commands(".", splits),
         "tickets": "" if splits["test"] else from_training,

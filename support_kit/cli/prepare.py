@@ -11,7 +11,6 @@ from support_kit.agent.ledger import Ledger
 from support_kit.cli.options import File, Json, Options, Share, Text, all_but, columns_of, flag, only
 from support_kit.evaluate import WhatIf, evaluate
 from support_kit.llm.batches import BatchRecorder
-from support_kit.models.calibrated import labelled
 from support_kit.models.measuring import threshold_table
 from support_kit.stack import CASCADES, MODES
 from support_kit.terminal import say, table, warn
@@ -42,8 +41,7 @@ def calibrate(
     say(*(f"{finding.question} ({finding.provider}): {finding.note}." for finding in found if finding.note))
     say("With no threshold, nothing is accepted. `calibrated` is what the threshold would be without its floor.")
     say("With 95% confidence for each row, accepted answers reach the target on traffic like the calibration rows.")
-    yours = labelled(stack.your_examples)
-    if kits := [question.name for question in stack.calibrated if question.name not in yours]:
+    if kits := [question.name for question in stack.calibrated if question.name not in stack.labelled]:
         say(f"Those are the kit's model-written messages, not real traffic, for: {', '.join(kits)}.")
 
 
@@ -53,7 +51,7 @@ def _on_file(stack: SupportStack, file: Path, options: Options) -> SupportStack:
     given = load_labelled(file, columns_of(options.column), own)
     rows = labelled_rows(given, stack.business.all_questions, str(file), stack.business.not_labels)
     stack = SupportStack(stack.llm, encoder=options.encoder, business=stack.business.replacing(calibration=rows))
-    stack.calibrated = [question for question in stack.calibrated if question.name in labelled(stack.your_examples)]
+    stack.calibrated = [question for question in stack.calibrated if question.name in stack.labelled]
     if not stack.calibrated:
         raise BadInput(f"{file}: has no label to calibrate on. Add a column such as intent.")
     return stack
@@ -95,7 +93,8 @@ def _ask_everything(
 ) -> None:
     """Do all that the recording is for, so that `llm` notes what it lacks."""
     if "hybrid" in modes:
-        WhatIf(stack.agent("hybrid"), tickets, world)  # calibrates, and asks all that any threshold could lead to
+        stack.calibrate_llm()
+        WhatIf(stack.agent("hybrid"), tickets, world)  # asks all that any threshold could lead to
     if "llm" in modes:
         evaluate(stack.agent("llm"), tickets, world, progress="Mode llm")
     # A reply to a decision that is still missing would be paid for and never used.

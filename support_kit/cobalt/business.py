@@ -6,8 +6,8 @@ from support_kit.base import SCENARIOS
 from support_kit.cobalt.approvals import APPROVALS
 from support_kit.cobalt.guards import GUARDS, separate
 from support_kit.cobalt.judge import ASKED_FOR, judge
-from support_kit.cobalt.questions import FLOORS, FOLLOW_UPS, INTENT, MENU, STATED, TARGETS, TRIAGE
-from support_kit.cobalt.recipe import CobaltRecipe
+from support_kit.cobalt.questions import FLOORS, FOLLOW_UPS, INTENT, MENU, STATED, TRIAGE
+from support_kit.cobalt.recipe import CobaltModel
 from support_kit.cobalt.routes import ROUTES
 from support_kit.cobalt.world import TOOLS, World
 from support_kit.files.storage import PathLike
@@ -46,12 +46,11 @@ COBALT = Business(
     questions=TRIAGE[1:],
     follow_ups=FOLLOW_UPS,
     rules=RULE_PROVIDER,
-    targets=TARGETS,
     floors=FLOORS,
     stated=STATED,
     policy=policy,
     test=SCENARIOS / "tickets.jsonl",
-    recipe=CobaltRecipe(),
+    recipe=CobaltModel,
     find_customer=find_customer,
     separate=separate,
     guards=GUARDS,

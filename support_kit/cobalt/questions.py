@@ -1,6 +1,6 @@
 """Everything that the agent asks of a model. Whatever is not here, code decides."""
 
-from support_kit.agent.guards import GUARD_FLOORS, INJECTION, WANTS_HUMAN
+from support_kit.agent.guards import INJECTION, WANTS_HUMAN
 from support_kit.agent.routes import ARTICLE_ANSWERS
 from support_kit.decide import Question
 
@@ -70,25 +70,7 @@ UNMISTAKABLE = Question(
     name="unmistakable", kind="yes_no", prompt="Does the message ask for this write, and hold nothing else of weight?"
 )
 
-# The routing questions choose an action. Each has a target: the accuracy that its accepted answers must show.
-TARGETS = {
-    "intent": 0.95,
-    "wants_human": 0.95,
-    "injection": 0.95,
-    "order": 0.95,
-    "article_answers": 0.9,
-}
-
-# The lowest thresholds that calibration may give. Without a floor, a good model would calibrate its unsure band away,
-# and a message unlike any it has seen would sail through.
-FLOORS = {
-    "intent": 0.4,
-    **GUARD_FLOORS,
-    "order.yes": 0.3,
-    "order.no": 0.3,
-    "article_answers.yes": 0.2,
-    "article_answers.no": 0.2,
-}
+FLOORS = {"article_answers": 0.2}  # the other questions have the usual ones
 
 # These are set by hand. The first two only move a ticket up a queue; the third only sends it to a person.
 STATED = {"urgency": 0.2, "churn_risk": 0.5, "second_request": 0.75, "unmistakable": 0.8}

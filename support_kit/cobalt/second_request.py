@@ -11,7 +11,7 @@ import numpy as np
 
 from support_kit.decide import Answer
 from support_kit.models.classifier import Classifier, Features
-from support_kit.models.examples import Example
+from support_kit.models.examples import Row
 from support_kit.models.features import Reader
 from support_kit.models.small_model import SmallModel
 from support_kit.text.sentences import clauses, sentences
@@ -20,16 +20,14 @@ JOINS = (". ", ". ", ".\n", ". Also, ", " and ", " and ", ", and ")  # an Englis
 WORTH_READING = 0.4  # a piece less likely than this to be a request is not given to the encoder
 
 
-def train_second_request(reader: Reader, examples: Sequence[Example]) -> dict[str, Classifier]:
-    singles = [example for example in examples if "intent" in example.labels]
+def fit_second_request(reader: Reader, rows: Sequence[Row]) -> dict[str, Classifier]:
+    singles = [row for row in rows if "intent" in row]
     unseen = singles[::4]  # the second classifier must see the first as it behaves on new messages
-    rows = [
-        (c, {"intent": each.labels["intent"]}) for n, each in enumerate(singles) if n % 4 for c in clauses(each.text)
-    ]
-    by_clause = Classifier.fit([reader.spelling(clause) for clause, _ in rows], [label for _, label in rows])
+    seen = [(clause, row["intent"]) for n, row in enumerate(singles) if n % 4 for clause in clauses(row["text"])]
+    by_clause = Classifier.fit([reader.spelling(clause) for clause, _ in seen], [{"intent": each} for _, each in seen])
 
-    one = [each.text for each in unseen if len(clauses(each.text)) > 1]
-    two = [each.text for each in examples if each.labels.get("second_request")] + _joined(unseen)
+    one = [row["text"] for row in unseen if len(clauses(row["text"])) > 1]
+    two = [row["text"] for row in rows if row.get("second_request")] + _joined(unseen)
     features = [_features(reader, text, _requests(reader, by_clause, text)) for text in one + two]
     labels = [{"two": False}] * len(one) + [{"two": True}] * len(two)
     return {"clauses": by_clause, "two_requests": Classifier.fit(features, labels, 0.2)}
@@ -40,22 +38,18 @@ def second_request(model: SmallModel, text: str) -> Answer:
     chance = model.classifiers["two_requests"].probabilities(_features(model.reader, text, requests))["two"][True]
     if chance > 0.5:  # rare, so we can afford to let the whole model read each piece, and it must see two as well
         pieces = [piece for piece, chances in requests.items() if max(chances) >= WORTH_READING] or list(requests)
-        readings = [model.probabilities(piece)["intent"] for piece in pieces]
+        readings = [model.read(piece)["intent"] for piece in pieces]
         best = sorted(max(reading[intent] for reading in readings) for intent in readings[0] if intent != "other")
         chance = chance**0.5 * best[-2]
     return Answer.from_probabilities({False: 1 - chance, True: chance})
 
 
-def _joined(singles: Sequence[Example]) -> list[str]:
+def _joined(singles: Sequence[Row]) -> list[str]:
     """More messages with two requests, made by putting two short ones together."""
-    short = [each for each in singles if len(each.text) < 90 and each.labels["intent"] != "other"]
+    short = [(row["text"], row["intent"]) for row in singles if len(row["text"]) < 90 and row["intent"] != "other"]
     dice = random.Random(0)
     pairs = (dice.sample(short, 2) for _ in range(len(short) // 2))
-    return [
-        f"{a.text.rstrip('.?!')}{dice.choice(JOINS)}{b.text}"
-        for a, b in pairs
-        if a.labels["intent"] != b.labels["intent"]
-    ]
+    return [a.rstrip(".?!") + dice.choice(JOINS) + b for (a, one), (b, other) in pairs if one != other]
 
 
 def _cuts(text: str) -> list[list[str]]:

@@ -28,10 +28,11 @@ from support_kit.cobalt.questions import UNMISTAKABLE
 from support_kit.decide import Answer, Provider, Question
 from support_kit.decide.engine import Answers
 from support_kit.files.cache import cached, digest
-from support_kit.models.bundled import GLOSSARY, glossary, rows_in, rows_of
 from support_kit.models.classifier import Classifier
+from support_kit.models.examples import rows_in, rows_of
 from support_kit.models.features import Reader
-from support_kit.models.trained import VERSION
+from support_kit.models.glossary import GLOSSARY
+from support_kit.models.small_model import VERSION
 from support_kit.records.facts import ZERO
 from support_kit.text.answers import listed
 from support_kit.text.language import UNKNOWN, language_of
@@ -141,7 +142,7 @@ def familiar() -> Familiar:
         elif row.get("intent") not in (None, INTENT) and len(row["text"]) < 90 and number % 6 == 0:
             look_alikes.append(row["text"])  # a sample of other requests: harmless words alone ask for nothing
 
-    reader, texts = Reader(None, glossary()), plain + look_alikes
+    reader, texts = Reader(with_glossary=True), plain + look_alikes
     labels = [{"look_alike": number >= len(plain)} for number in range(len(texts))]
     arrays = cached(
         f"unmistakable-{digest(str(VERSION), GLOSSARY.read_bytes(), str(len(plain)), *texts)}",

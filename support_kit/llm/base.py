@@ -14,15 +14,11 @@ class LLMError(Exception):
     """The model gave no usable answer. The message is safe to keep: it never holds a key."""
 
 
-class Unusable(LLMError):
-    """The call went through, and asking again would end the same way."""
-
-
-class CutOff(Unusable):
+class CutOff(LLMError):
     """The answer reached its limit of tokens before it ended."""
 
 
-class NotRecorded(Unusable):
+class NotRecorded(LLMError):
     """A recording lacks the prompt."""
 
 
@@ -86,7 +82,7 @@ class Completion(Frozen):
 
 class LLM(Protocol):
     name: str  # for people to read
-    identity: str  # tells this model from every other, so that its measurements can be cached
+    identity: str  # tells this model from every other, so that its answers can be kept
     chat: bool  # can be shown a customer's message without merely repeating it
     structured: bool  # can answer several questions in one JSON object
 

@@ -11,7 +11,7 @@ from support_kit.base import BadInput
 from support_kit.files.storage import PathLike, json_lines, read_text, write_file
 from support_kit.llm.base import CutOff, LLMError, Request
 from support_kit.llm.chat_format import THINKING, body_of, completion_of, size_of, user_options
-from support_kit.llm.recording import Entry, Header, Replay, failure, key_of
+from support_kit.llm.recording import Entry, Header, Replay, key_of
 
 _ID = re.compile(r"(?P<key>[0-9a-f]{24})-(?P<size>\d{1,9})-(?P<kind>letter|text)")
 
@@ -26,16 +26,14 @@ class BatchRecorder(Replay):
         if not (model or Path(path).exists()):
             raise BadInput(f"{path}: there is no such recording yet. To start one, name the model with --model.")
         super().__init__(path, Header(model=model, structured=True, caveat=caveat) if model else None)
-        self.identity = ""  # nothing measured through it is cached
-        self.entries = {key: entry for key, entry in self.entries.items() if entry.final}
 
     def write_prompts(self, path: PathLike, options: Mapping[str, Any] | None = None) -> None:
         options = user_options(options)
         if options.get("reasoning_effort", "none") != "none":  # such a model refuses both, and a file cannot try again
             options = {"temperature": None, "logprobs": None, **options}
-        rows = []
+        model, rows = self.header.model.removeprefix("openai:"), []
         for _, request in sorted(self.missing.items()):
-            body = body_of(request, self.model.removeprefix("openai:"), "max_completion_tokens", THINKING, options)
+            body = body_of(request, model, "max_completion_tokens", THINKING, options)
             rows.append({"custom_id": id_of(request), "method": "POST", "url": "/v1/chat/completions", "body": body})
         write_file(path, "".join(json.dumps(row) + "\n" for row in rows))
         self.save()
@@ -54,7 +52,7 @@ class BatchRecorder(Replay):
             except LLMError as error:
                 failures[str(error)] += 1
                 if type(error) is CutOff:  # and not by its reasoning, which other options may mend
-                    answers[prompt["key"]] = failure(error)
+                    answers[prompt["key"]] = Entry.of(error)
         # An answer that is already there stays: later prompts may have been built on it.
         self.entries |= answers | {key: entry for key, entry in self.entries.items() if not entry.error}
         self.save()

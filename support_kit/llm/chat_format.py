@@ -8,7 +8,7 @@ from typing import Any
 
 from support_kit.base import BadInput
 from support_kit.files.storage import parse_json
-from support_kit.llm.base import Completion, CutOff, LLMError, Request, Token, ToolCall, Unusable
+from support_kit.llm.base import Completion, CutOff, LLMError, Request, Token, ToolCall
 
 OPTIONS = "SUPPORT_KIT_LLM_OPTIONS"
 LIMITS = ("max_tokens", "max_completion_tokens")
@@ -48,7 +48,7 @@ def completion_of(response: Any, prompt_size: int, one_letter: bool) -> Completi
         choice, usage = response["choices"][0], response.get("usage") or {}
         message, text = choice["message"], _answer_in(choice["message"].get("content") or "")
         if message.get("refusal") or choice.get("finish_reason") == "content_filter":
-            raise Unusable("the model refused")
+            raise LLMError("the model refused")
         if choice.get("finish_reason") == "length" and not (one_letter and text):
             counted = (usage.get("completion_tokens_details") or {}).get("reasoning_tokens")
             if counted or message.get("reasoning") or message.get("reasoning_content") or not text:

@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 from support_kit.base import BadInput
-from support_kit.llm.base import Completion, CutOff, Request, Token, Unusable
+from support_kit.llm.base import Completion, CutOff, LLMError, Request, Token
 
 STRUCTURED_FROM = 1e9  # parameters; smaller models cannot keep to a JSON form and get one question at a time
 
@@ -43,12 +43,12 @@ class LocalLLM:
 
     def complete(self, request: Request) -> Completion:
         if request.messages:
-            raise Unusable("a model in this process calls no tools; serve it, and name it as openai:MODEL")
+            raise LLMError("a model in this process calls no tools; serve it, and name it as openai:MODEL")
         began = time.perf_counter()
         inputs = self._encode(request.prompt)
         length = inputs["input_ids"].shape[1]
         if length + (0 if self._seq2seq else request.max_tokens) > self._window:
-            raise Unusable(f"the prompt has {length} tokens and the model reads {self._window}; it was not cut")
+            raise LLMError(f"the prompt has {length} tokens and the model reads {self._window}; it was not cut")
         with self._torch.inference_mode():
             output = self._model.generate(
                 **inputs,

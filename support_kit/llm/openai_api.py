@@ -72,7 +72,7 @@ class OpenAILLM:
             raise LLMError("malformed response") from None
         if len(self._key) >= 8 and self._key in completion.model_dump_json():
             raise LLMError("malformed response: it holds the API key")
-        return completion.model_copy(update={"seconds": time.perf_counter() - began})
+        return completion.replacing(seconds=time.perf_counter() - began)
 
     async def _ask(self, request: Request, room: int, without: set[str]) -> Completion:
         """Servers differ in which options they take, and models in how much `room` they need for reasoning."""

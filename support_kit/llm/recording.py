@@ -6,11 +6,9 @@ import time
 import zlib
 from datetime import date
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from pydantic import ValidationError
-
-from support_kit.base import BadInput, Frozen, explain
+from support_kit.base import BadInput, Frozen, naming
 from support_kit.files.cache import digest
 from support_kit.files.storage import MAX_FILE_BYTES, PathLike, json_lines, parse, read_bytes, write_file
 from support_kit.llm.base import LLM, Completion, CutOff, LLMError, NotRecorded, Request
@@ -34,6 +32,10 @@ class Entry(Completion):
     error: str = ""
     cut_off: bool = False
 
+    @classmethod
+    def of(cls, error: LLMError) -> Self:
+        return cls(error=str(error) or "failed", cut_off=isinstance(error, CutOff))
+
     @property
     def final(self) -> bool:
         """A time-out may go better next time. An answer that was cut off would be cut off again."""
@@ -47,29 +49,32 @@ def key_of(request: Request) -> str:
 
 
 class Replay:
-    """A file of answers, by prompt. It notes each prompt that it lacks."""
+    """A file of answers, by prompt. It notes each prompt that is still to be answered."""
 
     def __init__(self, path: PathLike, of: Header | None = None) -> None:
         """To add to a recording, or to start one, say which model it is `of`."""
-        self.path, self.missing, self.misses = Path(path), dict[str, Request](), 0
-        data = of.model_dump_json().encode() if of and not self.path.exists() else read_bytes(path)
-        rows = json_lines(_unpacked(data, path), path)
+        self.path, self.missing, self.entries = Path(path), dict[str, Request](), dict[str, Entry]()
+        rows = json_lines(of.model_dump_json() if of and not self.path.exists() else _unpacked(path), path)
         self.header = header = parse(Header, next(rows, (0, {}))[1], path)
         if of and of.model.removeprefix("openai:") != header.model.removeprefix("openai:"):
             raise BadInput(f"{path}: holds a recording of {header.model}, not {of.model}. Name a new file.")
-        self.entries = {str(row.get("key")): _entry(row, f"{path}, row {number}") for number, row in rows}
-        self.model, self.chat, self.structured = header.model, header.chat, header.structured
-        self.name = f"replay of {header.model}, recorded {header.recorded}"
-        self.name += f" ({header.caveat})" if header.caveat else ""
-        self.identity = f"recorded:{digest(data)}"
+        for number, row in rows:
+            row.setdefault("cut_off", str(row.get("error")).startswith("cut off"))  # the format does not require it
+            with naming(f"{path}, row {number}"):
+                self.entries[str(row.get("key"))] = Entry.model_validate(row)
+        caveat = f" ({header.caveat})" if header.caveat else ""
+        self.name = self.identity = f"replay of {header.model}, recorded {header.recorded}{caveat}"
+        self.chat, self.structured = header.chat, header.structured
 
     def complete(self, request: Request) -> Completion:
-        if (entry := self.entries.get(key := key_of(request))) is None:
-            self.missing[key], self.misses = request, self.misses + 1
+        entry = self.entries.get(key := key_of(request))
+        if not (entry and entry.final):
+            self.missing[key] = request
+        if not entry:
             raise NotRecorded("this prompt is not in the recording (replay)")
         if entry.error:
             raise (CutOff if entry.cut_off else LLMError)(f"{entry.error} (replay)")
-        return entry.model_copy(update={"replayed": True})
+        return entry.replacing(replayed=True)
 
     def save(self) -> None:
         header = self.header.model_dump() | {"recorded": str(date.today())}
@@ -81,22 +86,20 @@ class Replay:
 class Recorder:
     """Wraps a back end and keeps its answers in a file. What the file already holds is not asked again."""
 
-    identity = ""  # nothing measured through a recorder is cached, or the recording would lack it
-
     def __init__(self, llm: LLM, path: PathLike) -> None:
-        self.llm, self.name, self.chat, self.structured = llm, llm.name, llm.chat, llm.structured
+        self.name = self.identity = llm.name
+        self.llm, self.path, self.chat, self.structured = llm, Path(path), llm.chat, llm.structured
         self.table = Replay(path, of=Header(model=llm.name, chat=llm.chat, structured=llm.structured))
-        self.used, self._new = set[str](), not self.table.path.exists()
         self.save()  # a path that cannot be written should fail before any money is spent
 
     def complete(self, request: Request) -> Completion:
-        self.used.add(key := key_of(request))
+        key = key_of(request)
         if key in self.table.entries and self.table.entries[key].final:
             return self.table.complete(request)
         try:
-            completion = self.llm.complete(request.model_copy(update={"patient": True}))
+            completion = self.llm.complete(request.replacing(patient=True))
         except LLMError as error:
-            self.table.entries[key] = failure(error)
+            self.table.entries[key] = Entry.of(error)
             raise
         self.table.entries[key] = Entry(**dict(completion) | {"replayed": False})
         if time.monotonic() > self._saved_at + SAVE_EVERY:
@@ -112,23 +115,12 @@ class Recorder:
 
     def __exit__(self, failed: object = None, *_: object) -> None:
         self.save()
-        if failed and self._new and not self.table.entries:
-            self.table.path.unlink()  # a run that never began leaves no empty recording
+        if failed and not self.table.entries:
+            self.path.unlink()  # a run that never began leaves no empty recording
 
 
-def failure(error: LLMError) -> Entry:
-    return Entry(error=str(error) or "failed", cut_off=isinstance(error, CutOff))
-
-
-def _entry(row: dict[str, Any], where: str) -> Entry:
-    # Format 1 does not require "cut_off". A row without it marks a cut-off by its first words.
-    try:
-        return Entry.model_validate({"cut_off": str(row.get("error")).startswith("cut off"), **row})
-    except ValidationError as error:
-        raise BadInput(f"{where}: {explain(error)}") from None
-
-
-def _unpacked(data: bytes, path: PathLike) -> str:
+def _unpacked(path: PathLike) -> str:
+    data = read_bytes(path)
     try:
         if data.startswith(b"\x1f\x8b"):
             unpacker = zlib.decompressobj(wbits=31)

@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection
 from functools import cache
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, TypeAdapter, create_model
 
-from support_kit.base import BadInput, explain
+from support_kit.base import naming
 
 Function = Callable[..., Any]
 
@@ -26,12 +26,10 @@ def arguments_for(function: Function, text: str, hidden: Collection[str] = ()) -
     """The arguments that the LLM wrote, checked against the same signature."""
     parameters = _parameters(function, frozenset(hidden))
     optional = {name for name, field in parameters.model_fields.items() if not field.is_required()}
-    try:
+    with naming("bad arguments"):
         given = TypeAdapter(dict[str, Any]).validate_json(text)
         # Many models write null for an optional argument that they mean to leave out.
         checked = parameters.model_validate({k: v for k, v in given.items() if v is not None or k not in optional})
-    except ValidationError as error:
-        raise BadInput(f"bad arguments: {explain(error)}") from None
     return {name: value for name, value in checked if name in checked.model_fields_set}
 
 

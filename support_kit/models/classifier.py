@@ -3,8 +3,9 @@
 import json
 import math
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -66,19 +67,21 @@ class Classifier:
 
         bags = list(zip(*(row.bags for row in rows), strict=True))
         vocabularies = [Vocabulary.learn(bag) for bag in bags]
-        scales = [1.0, *[LATER_BAGS] * len(bags)]
-        blocks = [v.matrix(bag) * scale for v, bag, scale in zip(vocabularies, bags, scales, strict=False)]
-        matrix = hstack([*blocks, csr_matrix(np.array([row.numbers for row in rows], dtype=float))], format="csr")
-        names = list(dict.fromkeys(name for row in labels for name in row))
-
-        def fit_head(name: str) -> tuple[list[Value], NDArray[np.float64]]:
+        first, *later = [vocabulary.matrix(bag) for vocabulary, bag in zip(vocabularies, bags, strict=True)]
+        numbers = csr_matrix(np.array([row.numbers for row in rows], dtype=float))
+        matrix = hstack([first, *(block * LATER_BAGS for block in later), numbers], format="csr")
+        heads, columns = {}, []
+        for name in progress(dict.fromkeys(name for row in labels for name in row), "Fitting"):
             known = [place for place, row in enumerate(labels) if name in row]
-            return _fit(name, matrix[known], [labels[place][name] for place in known], freedom, name in balanced)
-
-        values, columns = zip(*map(fit_head, progress(names, "Fitting")), strict=True)
+            heads[name] = values = sorted({labels[place][name] for place in known}, key=str)
+            if len(values) < 2:
+                raise BadInput(f"Every training row has the same {name} ({values[0]}). A model needs two or more.")
+            answers = np.array([values.index(labels[place][name]) for place in known])
+            fit = partial(_fit, freedom=freedom, balanced=name in balanced)
+            columns.append(_sharpness(fit, matrix[known], answers) * fit(matrix[known], answers, 1e-4))
         weights = np.ascontiguousarray(np.hstack(columns))  # a feature's weights lie together
-        weights[sum(len(v.grams) for v in vocabularies[:1]) : sum(len(v.grams) for v in vocabularies)] *= LATER_BAGS
-        return cls(vocabularies, weights, dict(zip(names, values, strict=True)))
+        weights[first.shape[1] : matrix.shape[1] - numbers.shape[1]] *= LATER_BAGS
+        return cls(vocabularies, weights, heads)
 
     def probabilities(self, features: Features) -> dict[str, dict[Value, float]]:
         scores, offset = self.weights[-1].astype(float), 0
@@ -110,58 +113,38 @@ def _in_steps(array: NDArray[Any]) -> NDArray[np.int16]:
     return np.asarray(np.rint(array * STEPS), dtype=np.int16)
 
 
-def _fit(
-    name: str, matrix: Any, labels: Sequence[Value], freedom: float, balanced: bool
-) -> tuple[list[Value], NDArray[np.float64]]:
+def _fit(matrix: Any, answers: NDArray[Any], tolerance: float, freedom: float, balanced: bool) -> NDArray[Any]:
+    """The weights of one head. Its labels are numbered from 0."""
+    from sklearn.multiclass import OneVsRestClassifier
     from sklearn.svm import LinearSVC
 
-    values = sorted(set(labels), key=str)
-    if len(values) < 2:
-        raise BadInput(f"Every training row has the same {name} ({values[0]}). A model needs examples of two or more.")
-    place = {value: number for number, value in enumerate(values)}
-    answers = np.array([place[label] for label in labels])
-
-    def weights_from(rows: NDArray[np.bool_], tolerance: float) -> NDArray[np.float64]:
-        model = LinearSVC(C=freedom, dual=True, tol=tolerance, max_iter=20_000, random_state=0)
-        model.set_params(class_weight="balanced" if balanced else None)
-        if len(values) >= MANY_LABELS and not balanced:
-            return _in_processes(model.set_params(tol=LOOSE), matrix[rows], answers[rows])
-        with _ONE_AT_A_TIME:
-            model.fit(matrix[rows], answers[rows])
-        weights = np.vstack([model.coef_.T, model.intercept_])
-        return np.hstack([-weights, weights]) / 2 if len(values) == 2 else weights
-
-    # A score is not yet a probability. Trial fits, with a quarter of each label held back, show how to scale it.
-    quarter = np.full(len(answers), -1)  # a label's first row is never held back, so every trial knows every label
-    for number in range(len(values)):
-        rows = np.flatnonzero(answers == number)[1:]
-        quarter[rows] = np.arange(len(rows)) % 4
-    scores, truths = [], []
-    for turn in range(4 if len(answers) < FEW_ROWS else 1):
-        trial = weights_from(quarter != turn, 1e-2)
-        scores.append(matrix[quarter == turn] @ trial[:-1] + trial[-1])
-        truths.append(answers[quarter == turn])
-    sharpness = _sharpness(np.vstack(scores), np.concatenate(truths))
-    return values, sharpness * weights_from(np.ones(len(answers), dtype=bool), 1e-4)
-
-
-def _in_processes(model: Any, matrix: Any, answers: NDArray[np.int_]) -> NDArray[np.float64]:
-    """Each label is fitted against the rest, so every core can take some. Threads would share random numbers."""
-    from sklearn.multiclass import OneVsRestClassifier
-
+    model = LinearSVC(C=freedom, dual=True, tol=tolerance, max_iter=20_000, random_state=0)
     with _ONE_AT_A_TIME:
-        fitted = OneVsRestClassifier(model, n_jobs=-1).fit(matrix, answers).estimators_
-    return np.column_stack([np.append(each.coef_, each.intercept_) for each in fitted])
+        if answers.max() + 1 >= MANY_LABELS:  # each is fitted against the rest, so every core can take some
+            fitted = OneVsRestClassifier(model.set_params(tol=LOOSE), n_jobs=-1).fit(matrix, answers).estimators_
+        else:
+            fitted = [model.set_params(class_weight="balanced" if balanced else None).fit(matrix, answers)]
+    weights = np.hstack([np.vstack([each.coef_.T, each.intercept_]) for each in fitted])
+    return np.hstack([-weights, weights]) / 2 if answers.max() == 1 else weights
 
 
-def _sharpness(scores: NDArray[np.float64], answers: NDArray[np.int_]) -> float:
-    """The factor under which the held-back answers are least surprising."""
+def _sharpness(fit: Callable[..., NDArray[Any]], matrix: Any, answers: NDArray[Any]) -> float:
+    """A score is not yet a probability. This is the factor under which held-back answers are least surprising."""
     from scipy.special import log_softmax
 
-    doubt = 1 / (len(answers) + 2)  # ten right answers out of ten do not show that the next is certain
+    quarter = np.full(len(answers), -1)  # a label's first row is never held back, so every trial knows every label
+    for label in set(answers):
+        rows = np.flatnonzero(answers == label)[1:]
+        quarter[rows] = np.arange(len(rows)) % 4
+    held_back, scores = [], []
+    for turn in range(4 if len(answers) < FEW_ROWS else 1):
+        trial = fit(matrix[quarter != turn], answers[quarter != turn], 1e-2)
+        scores.append(matrix[quarter == turn] @ trial[:-1] + trial[-1])
+        held_back += list(answers[quarter == turn])
+    doubt = 1 / (len(held_back) + 2)  # ten right answers out of ten do not show that the next is certain
 
     def surprise(factor: float) -> float:
-        logs = log_softmax(factor * scores, axis=1)
-        return -float((1 - doubt) * logs[np.arange(len(answers)), answers].sum() + doubt * logs.mean(axis=1).sum())
+        logs = log_softmax(factor * np.vstack(scores), axis=1)
+        return -float((1 - doubt) * logs[range(len(logs)), held_back].sum() + doubt * logs.mean(axis=1).sum())
 
     return min([step / 2 for step in range(2, 25)], key=surprise)

@@ -11,13 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from support_kit.base import BadInput, describe
-from support_kit.files.cache import digest
+from support_kit.files.cache import cached, digest
 from support_kit.files.storage import PathLike
+from support_kit.progress import progress
 
 HUB_NAME = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # other weights would give other thresholds and figures
 FILES = {"onnx/model.onnx": "759c3cd2b7fe7e93", "tokenizer.json": "da0e79933b9ed517"}  # how each SHA-256 begins
 WINDOW = 256  # tokens in one pass; a longer text takes several passes, and nothing is cut off
+BLOCK = 500  # texts whose embeddings are cached together: adding rows to a set costs only its last block
 WITHOUT = "To run on n-grams alone, which is less accurate, use --encoder none or set SUPPORT_KIT_ENCODER=none."
 HOW_TO_GET = (
     f"Connect to huggingface.co once to download {HUB_NAME} (90 MB), or set SUPPORT_KIT_ENCODER to a folder that "
@@ -26,10 +28,6 @@ HOW_TO_GET = (
 
 Floats = NDArray[np.float32]
 EncoderChoice = PathLike | Literal[False] | None
-
-
-class EncoderUnavailable(BadInput):
-    pass
 
 
 class Encoded(NamedTuple):
@@ -48,7 +46,7 @@ class Encoder:
         try:
             import onnxruntime
         except (ImportError, OSError) as error:
-            raise EncoderUnavailable(
+            raise BadInput(
                 f"The encoder needs onnxruntime, which does not load ({error}). Try `pip install onnxruntime`, with "
                 f"Python 3.13 if it has no build for yours. Windows needs the Visual C++ Redistributable. {WITHOUT}"
             ) from error
@@ -63,7 +61,7 @@ class Encoder:
             self._session = onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
             self._tokenizer = Tokenizer.from_file(str(tokenizer))
         except Exception as error:
-            raise EncoderUnavailable(f"The encoder in {tokenizer.parent} is damaged. {HOW_TO_GET}") from error
+            raise BadInput(f"The encoder in {tokenizer.parent} is damaged. {HOW_TO_GET}") from error
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(WINDOW)
         with model.open("rb") as file:
@@ -79,6 +77,17 @@ class Encoder:
     def embed(self, texts: Sequence[str]) -> Floats:
         """One vector for each text."""
         return np.array([self.encode_afresh(text).vector for text in texts], dtype=np.float32)
+
+    def embed_all(self, texts: Sequence[str], label: str | None = None) -> list[Floats]:
+        """The same for many texts, through the cache."""
+        blocks = [texts[at : at + BLOCK] for at in range(0, len(texts), BLOCK)]
+        return [vector for block in progress(blocks, label) for vector in self._embed_block(block)]
+
+    def _embed_block(self, texts: Sequence[str]) -> Floats:
+        if len(texts) <= 100:
+            return self.embed(texts)
+        name = f"embeddings-{digest(self.fingerprint, *texts)}"
+        return cached(name, lambda: {"vectors": self.embed(texts)})["vectors"]
 
     def _run(self, ids: list[int]) -> Floats:
         row = np.array([ids], dtype=np.int64)
@@ -105,7 +114,7 @@ def _in_folder(folder: PathLike, name: str) -> Path:
     for path in (Path(folder, name), Path(folder, Path(name).name)):
         if path.is_file():
             return path
-    raise EncoderUnavailable(f"The encoder folder {folder} has no {Path(name).name}. {HOW_TO_GET}")
+    raise BadInput(f"The encoder folder {folder} has no {Path(name).name}. {HOW_TO_GET}")
 
 
 def _from_hub(name: str) -> Path:
@@ -124,9 +133,9 @@ def _from_hub(name: str) -> Path:
         cause = " ".join(describe(error).split())
         if "CERTIFICATE" in cause.upper():
             cause += ". If a proxy signs your traffic, set SSL_CERT_FILE to its certificate"
-        raise EncoderUnavailable(f"The encoder could not be downloaded ({cause}). {HOW_TO_GET}") from error
+        raise BadInput(f"The encoder could not be downloaded ({cause}). {HOW_TO_GET}") from error
     if not _is_whole(found, name):
-        raise EncoderUnavailable(f"The encoder's {name} arrived damaged. Try again, or another network. {HOW_TO_GET}")
+        raise BadInput(f"The encoder's {name} arrived damaged. Try again, or another network. {HOW_TO_GET}")
     return Path(found)
 
 

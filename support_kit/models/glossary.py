@@ -1,14 +1,17 @@
 """A glossary maps words to concepts, so that "twice", "doppelt" and "dos veces" become one feature."""
 
+import json
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from functools import cache, lru_cache
 
 import numpy as np
 
+from support_kit.base import SCENARIOS
 from support_kit.text.ngrams import Hashes
 from support_kit.text.sentences import fold
 
+GLOSSARY = SCENARIOS / "glossary.json"
 NEAR = 6  # concepts this close in one sentence also count as a pair, in order: "not ... cancel"
 
 _AROUND = re.compile(r"[a-z]+|0+|[$€£,(]|[.!?](?= \w{3})")
@@ -16,17 +19,15 @@ _TOKEN = re.compile(r"[a-z]+|0+|[.!?\n]")
 
 
 class Glossary:
-    def __init__(self, concepts: Mapping[str, str]) -> None:
+    def __init__(self) -> None:
         """Each concept lists its words and phrases, with commas between. A final * matches any ending."""
-        self.concepts = dict(concepts)
-        entries: dict[str, list[int]] = defaultdict(list)
+        concepts, entries = json.loads(GLOSSARY.read_bytes()), defaultdict(list)
         for number, words in enumerate(concepts.values(), start=2):
             for entry in words.split(","):
                 entries[fold(entry)].append(number)
         self._entries = {**entries, "?": [1]}
-        self._filler = list(concepts).index("filler") + 2 if "filler" in concepts else None
+        self._filler = list(concepts).index("filler") + 2
         self._starts = {entry.split()[0] for entry in entries if " " in entry}
-        self._words: dict[str, list[int]] = {}
 
     def features(self, text: str) -> Hashes:
         """A number for each concept in the text, and for each pair of concepts that stand close together."""
@@ -56,10 +57,10 @@ class Glossary:
                 found += [(1 + 3 * side + distance) << 16 | concept for concept in concepts] * (3 - distance)
         return np.array(found, dtype=np.uint64)
 
+    @lru_cache(maxsize=100_000)  # noqa: B019  (there is only one glossary)
     def _of_word(self, word: str) -> list[int]:
-        if (concepts := self._words.get(word)) is None:
-            forms = [word, *(word[:length] + "*" for length in range(3, min(len(word), 30) + 1))]
-            concepts = sorted({concept for form in forms for concept in self._entries.get(form, ())})
-            if len(self._words) < 100_000:
-                self._words[word] = concepts
-        return concepts
+        forms = [word, *(word[:length] + "*" for length in range(3, min(len(word), 30) + 1))]
+        return sorted({concept for form in forms for concept in self._entries.get(form, ())})
+
+
+glossary = cache(Glossary)

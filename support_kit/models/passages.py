@@ -16,16 +16,16 @@ from functools import lru_cache
 
 import numpy as np
 
-from support_kit.decide.questions import Answer
+from support_kit.decide.questions import Answer, Question
 from support_kit.files.articles import Article
 from support_kit.models.classifier import Classifier
 from support_kit.models.encoder import Encoder, Floats, unit
-from support_kit.models.features import Reader, embed_all
+from support_kit.models.features import Reader
 from support_kit.text.language import is_english
 from support_kit.text.ngrams import spelling_similarity
 from support_kit.text.sentences import sentences
 
-ANSWERED_BY = "answered_by"  # the head that is taught which article answers a question, if any does
+ANSWERED_BY = Question(name="answered_by", kind="choice", prompt="Which article answers the message, if any?")
 UNRELATED = 0.15  # an article on another subject is about this alike, so a lone article leads by no more
 SPELLING_ALONE = 1.5  # cosines in spelling run lower than the encoder's
 UNAIDED = 1.25  # with neither the encoder nor teaching, this brings Spanish and German level with English
@@ -55,7 +55,7 @@ def likeness(text: str, passages: Sequence[str], encoder: Encoder | None) -> lis
 def passage_vectors(encoder: Encoder, passages: tuple[str, ...]) -> list[Floats]:
     """For each passage, the vector of the whole and then of each sentence."""
     pieces = [[passage, *(sentences(passage) or [passage])] for passage in passages]
-    vectors = iter(embed_all(encoder, [piece for each in pieces for piece in each]))
+    vectors = iter(encoder.embed_all([piece for each in pieces for piece in each]))
     return [np.array([next(vectors) for _ in each]) for each in pieces]
 
 
@@ -102,6 +102,6 @@ class Matcher:
 @lru_cache(maxsize=8)  # the search and the score both need it
 def _compare(matcher: Matcher, text: str, passages: tuple[str, ...]) -> tuple[list[float], list[float | None]]:
     """Each passage's likeness and, if it was taught, the chance that it is the one that answers."""
-    chances = matcher.taught.probabilities(matcher.reader.read(text))[ANSWERED_BY] if matcher.taught else {}
+    chances = matcher.taught.probabilities(matcher.reader.read(text))[ANSWERED_BY.name] if matcher.taught else {}
     opinion = {version: chance for label, chance in chances.items() if label for version in str(label).split("\f")}
     return likeness(text, passages, matcher.encoder_for(text)), [opinion.get(passage) for passage in passages]

@@ -67,4 +67,5 @@ def _intents(agent: Agent, tickets: Sequence[Ticket] | None) -> list[Marked]:
     if not models or (tickets is not None and not rows):
         return []
     stack = SupportStack(business=agent.business, calibration=rows)
-    return mark(models[0], [each for each in agent.questions if each.name == "intent"], stack.calibration_examples)
+    intent = agent.business.triage[0]
+    return mark(models[0], [intent], stack.examples_for(intent))
