@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scripted import saying, ticket, told
 
 from support_kit import Question, Thresholds, World, load_scenarios
-from support_kit.decide import Answer, Engine, trace
+from support_kit.decide import Answer, Engine, Provider, trace
 from support_kit.evaluate import WhatIf, as_conversations, evaluate, load_conversations
 from support_kit.evaluate.what_if import STOPS, Slot
 from support_kit.widgets.trade import Trade
@@ -40,10 +40,10 @@ def same_as_a_real_run(lab, thresholds):
 def test_at_any_sliders_the_lab_equals_a_real_run(labs, name, data):
     lab = labs[name]
     thresholds = lab.agent.engine.thresholds
-    exactly = sorted({answer.confidence for row in range(len(lab.tickets)) for _, answer in lab.heard(row)})
+    exactly = sorted({answer.confidence for run in lab.runs for _, answer in run.heard})
     stops = st.none() | st.sampled_from(STOPS) | st.integers(0, 999).map(lambda at: exactly[at % len(exactly)])
     for at, stop in data.draw(st.lists(st.tuples(st.integers(0, 999), stops), min_size=3, max_size=10)):
-        slot = lab.slots[at % len(lab.slots)]
+        slot = list(lab.questions)[at % len(lab.questions)]
         thresholds = thresholds.set(slot.question, slot.provider, stop)
         lab.at(thresholds)
     assert same_as_a_real_run(lab, thresholds)
@@ -52,7 +52,7 @@ def test_at_any_sliders_the_lab_equals_a_real_run(labs, name, data):
 def test_each_slider_at_never_equals_a_real_run(labs):
     lab = labs["models"]
     start = lab.agent.engine.thresholds
-    assert all(same_as_a_real_run(lab, start.set(slot.question, slot.provider, None)) for slot in lab.slots)
+    assert all(same_as_a_real_run(lab, start.set(slot.question, slot.provider, None)) for slot in list(lab.questions))
     assert lab.at(start.set("intent", "model", None)) != lab.at(start)
 
 
@@ -115,3 +115,17 @@ def test_a_consulted_provider_has_a_slider_too():
     assert Slot("sure.yes", "model", "model") in lab.slots and lab.results[0].action == "small_talk"
     lab.at(engine.thresholds.set("sure.yes", "model", 0.8))
     assert lab.results[0].action == "declined" and lab.mistakes == []
+
+
+def test_one_message_gets_its_own_answer_to_each_wording_of_a_question():
+    def route(case):
+        mine = Question(name="mine", kind="yes_no", prompt=f"Is it about {case.customer_id}?")
+        return case.resolve("small_talk" if case.decide(mine).is_yes else "declined")
+
+    def ask(text, questions):
+        return {each.name: Answer("C-1001" in each.prompt) for each in questions if each.name == "mine"}
+
+    engine = Engine([*told("other").engine.providers, Provider("reader", "model", ask)])
+    agent = told().replacing(engine=engine, routes={"other": route})
+    lab = WhatIf(agent, [ticket("Hm", "C-1001"), ticket("Hm", "C-1002")])
+    assert [each.action for each in lab.results] == ["small_talk", "declined"]

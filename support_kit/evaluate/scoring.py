@@ -30,8 +30,10 @@ class Scored:
     def __post_init__(self) -> None:
         ticket, turns, first, last = self.ticket, self.turns, self.turns[0].outcome, self.outcome
         expected = ticket.expected or Expected()
-        self.message, self.tags, self.language = ticket.text, ticket.tags, ticket.language or last.language
-        self.expected, self.expected_intent, self.action = label_in_words(expected), expected.intent, last.action
+        self.message, self.tags = ticket.text, ticket.tags
+        self.language = ticket.language or last.language
+        self.expected, self.expected_intent = label_in_words(expected), expected.intent
+        self.action = last.action
         self.dialogue = first.action + "".join(f" → {turn.said} → {turn.outcome.action}" for turn in turns[1:])
         self.questions = sum(bool(turn.outcome.asked) for turn in turns)
         self.refunded = sum(turn.outcome.refunded for turn in turns)

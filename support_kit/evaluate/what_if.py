@@ -6,12 +6,11 @@ its answers would now be judged differently, or if a threshold that it met goes 
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import Any, NamedTuple
 
 from support_kit.agent.agent import Agent
 from support_kit.agent.ledger import Ledger
-from support_kit.decide import Abstain, Answer, Engine, Provider, Question, Thresholds, Trace, trace
+from support_kit.decide import Abstain, Answer, Engine, Provider, Question, Thresholds, trace
 from support_kit.decide.engine import Answers, ask_safely
 from support_kit.decide.thresholds import side, sides
 from support_kit.evaluate.mistakes import misspelt
@@ -33,14 +32,9 @@ class Memory:
     def __init__(self, engine: Engine) -> None:
         self.said: list[tuple[Provider, Question, Answer | Abstain]] = []
         self._cascade = engine.providers
-        self._calls: dict[object, tuple[Answers, Trace]] = {}
+        self._calls: dict[object, tuple[Answers, list[trace.Event]]] = {}
         providers = [self._listening(provider) for provider in engine.providers]
         self.engine = replace(engine, providers=providers, watch=self._listening)
-        if engine.embed:
-            self.engine = replace(self.engine, embed=cache(engine.embed))
-        if engine.similarity:
-            search = cache(engine.similarity)
-            self.engine = replace(self.engine, similarity=lambda text, passages: search(text, tuple(passages)))
 
     def _listening(self, provider: Provider) -> Provider:
         # A route may make a provider from what it has just found out. That one is asked afresh, unless it is paid for.
@@ -56,13 +50,13 @@ class Memory:
     def _recall(self, provider: Provider, text: str, questions: Sequence[Question]) -> Answers:
         if provider.plane == "llm" and not provider.whole_batch and len(questions) > 1:  # it makes a call for each
             return {question.name: self._recall(provider, text, [question])[question.name] for question in questions}
-        key = (provider.name, text, *((each.name, each.candidates, each.passage, *each.options) for each in questions))
+        key = (provider.name, text, *(question.model_dump_json() for question in questions))
         if key not in self._calls:
-            story = Trace()
-            with trace.tracing(story.events):
-                self._calls[key] = ask_safely(provider, text, questions), story
-        answers, story = self._calls[key]
-        for call in story.of_kind("llm"):  # a real run would make them again, so they count again
+            with trace.tracing([]) as events:
+                answers = ask_safely(provider, text, questions)
+            self._calls[key] = answers, [event for event in events if event.kind == "llm"]
+        answers, llm_calls = self._calls[key]
+        for call in llm_calls:  # a real run would make them again, so they count again
             with trace.span("llm", call.name, "llm", **call.data):
                 trace.add_replayed_time(call.seconds)
         return answers
@@ -104,19 +98,22 @@ class WhatIf:
         self._world = (world or agent.business.world()).copy()
         self.tickets = to_score(agent, tickets, self._world)
         self.scores = what_is_scored(self.tickets)
-        self.questions: dict[Slot, Question] = {}  # of each slot whose provider has answered its question
+        self.questions: dict[Slot, Question] = {}  # of each slot whose provider has answered it
         self._memory = Memory(agent.engine)
         self._limits: dict[Slot, float | None] = {}  # where every threshold stands that any run has met
-        self._runs: list[list[Run]] = [[] for _ in self.tickets]
-        self._now = [self._run(row, self.start) for row in progress(range(len(self.tickets)), "Asking")]
+        self._known: list[list[Run]] = [[] for _ in self.tickets]  # every run so far
+        # For each ticket, the run that holds at the latest thresholds.
+        self.runs = [self._run(row, self.start) for row in progress(range(len(self.tickets)), "Asking")]
         self.first_results, self.first_counts = self.results, count(self.results)
         for thresholds in progress([*EXTREMES, self.start], "Trying other thresholds"):
             self._move_to(thresholds)
 
     @property
     def slots(self) -> list[Slot]:
+        """Those that can slide, in the order of the cascade. A rule is certain, so it has none."""
         places = {provider.name: place for place, provider in enumerate(self.agent.engine.providers)}
-        return sorted(self.questions, key=lambda slot: places.get(slot.provider, len(places)))
+        sliding = [slot for slot in self.questions if slot.plane != "rule"]
+        return sorted(sliding, key=lambda slot: places.get(slot.provider, len(places)))
 
     def at(self, thresholds: Thresholds) -> dict[str, int]:
         """The counts that a real run of `agent.with_thresholds(thresholds)` would give."""
@@ -133,15 +130,9 @@ class WhatIf:
         agent = replace(self.agent, engine=replace(self._memory.engine, thresholds=thresholds))
         return score_ticket(agent, self.tickets[row], self._world)
 
-    # These three tell of the latest thresholds.
-
     @property
     def results(self) -> list[Scored]:
-        return [run.scored for run in self._now]
-
-    def heard(self, row: int) -> list[tuple[Slot, Answer]]:
-        """Each answer about one ticket, with the slot that judges it."""
-        return self._now[row].heard
+        return [run.scored for run in self.runs]
 
     @property
     def mistakes(self) -> list[str]:
@@ -151,10 +142,10 @@ class WhatIf:
     def _move_to(self, thresholds: Thresholds) -> None:
         before, self._limits = self._limits, {slot: thresholds.get(*slot) for slot in self._limits}
         moved = {slot: limit for slot, limit in self._limits.items() if limit != before[slot]}
-        for row, now in enumerate(self._now):
+        for row, now in enumerate(self.runs):
             if not now.holds(moved):
-                known = (run for run in self._runs[row] if run.holds(self._limits))
-                self._now[row] = next(known, None) or self._run(row, thresholds)
+                known = (run for run in self._known[row] if run.holds(moved) and run.holds(self._limits))
+                self.runs[row] = next(known, None) or self._run(row, thresholds)
 
     def _run(self, row: int, thresholds: Thresholds) -> Run:
         run = Run(self.replay(row, thresholds), heard=[], met={})
@@ -167,5 +158,5 @@ class WhatIf:
                 self.questions |= {Slot(name, provider.name, provider.plane): question for name in sides(question)}
                 run.heard.append((Slot(side(question, answer.value), provider.name, provider.plane), answer))
         self._limits |= run.met
-        self._runs[row].append(run)
+        self._known[row].append(run)
         return run

@@ -23,7 +23,7 @@ class Chart(Displayed):
         self.x_label, self.y_label, self.x, self.y, self.size = x_label, y_label, x, y, size
         self.lines: list[tuple[str, str, bool, int]] = []
         self.bands: list[tuple[str, str]] = []
-        self.dots: list[tuple[Point, str, str, bool]] = []
+        self.dots: list[tuple[Point, str, bool]] = []
         marks = [(x[0] + (x[1] - x[0]) * step / 5, y[0] + (y[1] - y[0]) * step / 5) for step in range(6)]
         self.ticks = [(self._place(mark), formats[0].format(mark[0]), formats[1].format(mark[1])) for mark in marks]
 
@@ -35,9 +35,9 @@ class Chart(Displayed):
         self.bands.append((self._path([*low, *high[::-1]]), colour))
         return self
 
-    def dot(self, point: Point, label: str = "", colour: str = MODEL, hollow: bool = False) -> Self:
+    def dot(self, point: Point, colour: str = MODEL, hollow: bool = False) -> Self:
         """A hollow dot is larger, so both kinds can mark one place."""
-        self.dots.append((self._place(point), label, colour, hollow))
+        self.dots.append((self._place(point), colour, hollow))
         return self
 
     def _place(self, point: Point) -> Point:

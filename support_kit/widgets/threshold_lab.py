@@ -44,7 +44,7 @@ class ThresholdLab(Panel):
         self._labs = {name: WhatIf(agent, tickets, world) for name, agent in agents.items()}
         self._thresholds = {name: lab.start for name, lab in self._labs.items()}
         self._first_prices, self._html = prices or Prices(), macros("lab.html")
-        every_slot = [slot for lab in self._labs.values() for slot in _sliding(lab)]
+        every_slot = [slot for lab in self._labs.values() for slot in lab.slots]
         names = [show] if isinstance(show, str) else show or ()
         self._show = [slot for name in names for slot in _named(name, every_slot)]
 
@@ -79,13 +79,13 @@ class ThresholdLab(Panel):
 
     def cheapest(self, question: str = "intent") -> float | None:
         """Where the first slider of that name costs least, at the lab's prices and with the others as they stand."""
-        slot = _named(question, _sliding(self._lab))[0]
-        return Trade(self._lab, slot, self.thresholds).cheapest(self._prices)[0]
+        trade = Trade(self._lab, _named(question, self._lab.slots)[0], self.thresholds)
+        return trade.cheapest(self._prices)[0]
 
     def save(self, path: PathLike) -> None:
         """Every slider is written down, moved or not, so that the file means the same to whoever loads it."""
         thresholds = self.thresholds
-        for slot in _sliding(self._lab):
+        for slot in self._lab.slots:
             thresholds = thresholds.set(slot.question, slot.provider, self.thresholds.get(*slot))
         thresholds.save(path)
 
@@ -119,7 +119,7 @@ class ThresholdLab(Panel):
             self._saved.value = macros("parts.html").note(error, failed=True)
 
     def _open(self) -> None:
-        slots = _sliding(self._lab)
+        slots = self._lab.slots
         self.shown = self._opening = [slot for slot in self._show if slot in slots] or slots[:1]
         self._take(next(iter(self.shown), None))
 
@@ -143,17 +143,17 @@ class ThresholdLab(Panel):
         lab, now = self._lab, self.thresholds
         self.trade = Trade(lab, hand, now) if hand else None
         self.dots.value = self._html.dots(self.trade, live=True)
-        slots = _sliding(lab)
-        for slot in slots:
+        for slot in lab.slots:
             if slot[:2] not in self.sliders:
                 slider = ui.FloatSlider(max=NEVER, step=0.01, description=slot.question, readout=False)
                 self.sliders[slot[:2]] = on_change(slider.add_class(f"sk-{slot.plane}"), partial(self._moved, slot))
                 self.titles[slot[:2]] = pane()
             self.sliders[slot[:2]].value = position(now.get(*slot))
-        moved = [slot for slot in slots if slot == hand or now.get(*slot) != lab.start.get(*slot)]
+        moved = [slot for slot in lab.slots if slot == hand or now.get(*slot) != lab.start.get(*slot)]
         self.shown = list(dict.fromkeys([*self.shown, *moved]))
         self._slider_box.children = [part[slot[:2]] for slot in self.shown for part in (self.titles, self.sliders)]
-        menu = [(f"{s.question} ({s.provider}): {lab.questions[s].prompt}", s) for s in slots if s not in self.shown]
+        others = [slot for slot in lab.slots if slot not in self.shown]
+        menu = [(f"{slot.question} ({slot.provider}): {lab.questions[slot].prompt}", slot) for slot in others]
         self.more.options = [(f"{len(menu)} more thresholds…", None), *menu]
         self.more.index = 0
         self._draw()
@@ -205,10 +205,6 @@ def _change(before: Scored, after: Scored) -> str:
         f"was {one_line(before.dialogue, 150)}, now {one_line(after.dialogue, 150)}\n"
         f"the right action: {after.expected or 'not labelled'}"
     )
-
-
-def _sliding(lab: WhatIf) -> list[Slot]:
-    return [slot for slot in lab.slots if slot.plane != "rule"]  # a rule is certain: it has nothing to slide
 
 
 def _named(name: str, slots: Sequence[Slot]) -> list[Slot]:

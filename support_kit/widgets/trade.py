@@ -42,8 +42,8 @@ class Trade:
         ]
 
     def _dots(self, lab: WhatIf) -> Iterator[Dot]:
-        for row, scored in enumerate(lab.results):
-            answers = [answer for slot, answer in lab.heard(row) if slot == self.slot]
+        for scored, heard, _ in lab.runs:
+            answers = [answer for slot, answer in heard if slot == self.slot]
             if answers and self.by_intent:
                 label = scored.expected_intent
                 yield Dot(scored, answers[0], answers[0].value == label if label else None)
