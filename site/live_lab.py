@@ -44,7 +44,7 @@ def film(lab):
 
 def _reel(lab, slot):
     slider, known = lab.sliders[slot[:2]], {}
-    start, panes = slider.value, {"title": lab.titles[slot[:2]], "cut": lab.cut, "figures": lab.figures}
+    start, panes = slider.value, {"title": lab.titles[slot[:2]], "cut": lab.cut, "figures": lab.view}
 
     def numbered(lines):
         """Frames share most of their lines, so each line is kept once."""

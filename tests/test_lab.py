@@ -177,3 +177,13 @@ def test_a_sound_agent_has_no_mistakes_and_the_board_prices_it(stack):
     board = Scoreboard(INBOX[:40]).add("hybrid", stack.agent("hybrid"))
     assert board["hybrid"].mistakes == [] and 'role="alert"' not in board._repr_html_()
     assert f"{board['hybrid'].cost():,.0f} {board.frame.gap_closed['hybrid']:.0%}" in words(board._repr_html_())
+
+
+def test_a_save_that_fails_says_why(monkeypatch):
+    def refuse(self, path):
+        raise BadInput("The disk is full.")
+
+    monkeypatch.setattr(Thresholds, "save", refuse)
+    lab = ThresholdLab(told(), TWO)
+    click(lab, "Save these thresholds")
+    assert "The disk is full." in shown(lab) and "Saved as" not in shown(lab)

@@ -39,6 +39,7 @@ class ThresholdLab(Panel):
 
         `show` names the thresholds to open with, such as "intent" or "injection.yes". The rest are in a menu.
         """
+        super().__init__()
         agents = {agents.engine.mode: agents} if isinstance(agents, Agent) else agents
         tickets = next(iter(agents.values())).business.tickets() if tickets is None else tickets
         self._labs = {name: WhatIf(agent, tickets, world) for name, agent in agents.items()}
@@ -46,7 +47,7 @@ class ThresholdLab(Panel):
         self._first_prices, self._html = prices or Prices(), macros("lab.html")
         every_slot = [slot for lab in self._labs.values() for slot in lab.slots]
         names = [show] if isinstance(show, str) else show or ()
-        self._show = [slot for name in names for slot in _named(name, every_slot)]
+        self._asked_for = [slot for name in names for slot in _named(name, every_slot)]
 
         self.mode = on_change(ui.ToggleButtons(options=list(agents)), self._open)
         self.mode.layout.display = None if len(agents) > 1 else "none"
@@ -57,17 +58,17 @@ class ThresholdLab(Panel):
         self.changed = on_change(ui.ToggleButtons().add_class("sk-changed"), self._open_trace)
         self._next = button(f"Next {PAGE}", lambda: self._list(self._first + PAGE))
         self._slider_box, self.cut, self.dots = ui.VBox(), pane(), pane()
-        self.figures, self._heading, self._trace, self._saved = pane(), pane(), pane(), pane()
+        self._heading, self._trace = pane(), pane()
         self.widget = column(
             row(self.mode, self.more, button("Reset", self.reset)),
             self._slider_box,
             ui.Box([self.cut, self.dots]).add_class("sk-layers"),
-            self.figures,
+            self.view,
             row(ui.Label("Price of a"), *self.prices.values()).add_class("sk-prices"),
             row(self._heading, self._next),
             self.changed,
             self._trace,
-            self._saved,
+            self.status,
             row(button("Save these thresholds", self._save_anew)),
         ).add_class("sk-lab")
         self._open()
@@ -106,21 +107,20 @@ class ThresholdLab(Panel):
 
     def _price_box(self, name: str) -> Any:
         box = ui.BoundedFloatText(getattr(self._first_prices, name), max=1e6, step=0.01, description=PRICES[name])
-        return on_change(box, self._draw)
+        return on_change(box, self.refresh)
 
     def _save_anew(self) -> None:
         """The button takes a name that is free, so it never replaces a file."""
         names = (Path(f"my_thresholds_{number}.json").absolute() for number in count(1))
         file = next(name for name in names if not name.exists())
-        try:
+        with self.changing():
             self.save(file)
-            self._saved.value = self._html.saved(file, repr(str(file)))
-        except BadInput as error:
-            self._saved.value = macros("parts.html").note(error, failed=True)
+        if file.exists():
+            self.status.value = self._html.saved(file, repr(str(file)))
 
     def _open(self) -> None:
         slots = self._lab.slots
-        self.shown = self._opening = [slot for slot in self._show if slot in slots] or slots[:1]
+        self.shown = self._opening = [slot for slot in self._asked_for if slot in slots] or slots[:1]
         self._take(next(iter(self.shown), None))
 
     def _picked(self) -> None:
@@ -134,7 +134,7 @@ class ThresholdLab(Panel):
             threshold = None if at > 1 else at
             self._thresholds[self.mode.value] = self.thresholds.set(slot.question, slot.provider, threshold)
             if self.trade and self.trade.slot == slot:
-                self._draw()
+                self.refresh()
             else:
                 self._take(slot)
 
@@ -156,16 +156,15 @@ class ThresholdLab(Panel):
         menu = [(f"{slot.question} ({slot.provider}): {lab.questions[slot].prompt}", slot) for slot in others]
         self.more.options = [(f"{len(menu)} more thresholds…", None), *menu]
         self.more.index = 0
-        self._draw()
+        self.refresh()
 
-    def _draw(self) -> None:
+    def refresh(self) -> None:
         lab, now = self._lab, self.thresholds
         self.counts = lab.at(now)
         for slot in self.shown:
             self.titles[slot[:2]].value = self._html.title(slot, lab, now, self.trade)
         self.cut.value = self._html.cut(self.trade, now.get(*self.trade.slot)) if self.trade else ""
-        self.figures.value = self._html.figures(lab, now, self.counts, self._prices, self.trade)
-        self._saved.value = ""
+        self.show(lab=lab, prices=self._prices)
         self._list(first=0)
 
     def _list(self, first: int) -> None:
@@ -188,7 +187,7 @@ class ThresholdLab(Panel):
 
     def static_html(self) -> str:
         titles = "".join(self.titles[slot[:2]].value for slot in self.shown)
-        return f'{titles}<div class="sk-layers">{self.cut.value}{self._html.dots(self.trade)}</div>{self.figures.value}'
+        return f'{titles}<div class="sk-layers">{self.cut.value}{self._html.dots(self.trade)}</div>{self.view.value}'
 
     def __repr__(self) -> str:
         return f"<ThresholdLab: {in_words(self.counts, self._lab.scores)}>"
