@@ -3,7 +3,6 @@
 import subprocess
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from itertools import compress, cycle
 from json import dumps
 from pathlib import Path
@@ -86,18 +85,19 @@ def support(
 
 
 def _labelled_tickets(file: File, sealed: bool, options: Options, world: Ledger) -> list[Ticket]:
-    tickets, customer = [], options.customer
     if not file:
         tickets = options.sealed_tickets() if sealed else options.business.tickets()
-    elif customer:
-        with suppress(BadInput):  # for a file with no customer column, which is read below
+    else:
+        try:
             tickets = options.tickets(file, None, world)
-    if file and not tickets:
-        tickets = options.tickets(file, customer, world)
+        except BadInput:  # perhaps it has no customer column
+            if not options.customer:
+                raise
+            tickets = options.tickets(file, options.customer, world)
     if not what_is_scored(tickets):
         fix = "Give a file with a column expected_action or intent, or use `run`."
         raise BadInput(f"{file or options.business.name}: no ticket has an expected action or intent. {fix}")
-    return [ticket.replacing(customer_id=customer) for ticket in tickets] if customer else tickets
+    return [ticket.replacing(customer_id=options.customer or ticket.customer_id) for ticket in tickets]
 
 
 def trusting(agent: Agent) -> Agent:
