@@ -18,7 +18,7 @@ from support_kit.cli.demo import demo
 from support_kit.cli.new import new
 from support_kit.cli.prepare import calibrate, record
 from support_kit.cli.simulator import play, simulate
-from support_kit.terminal import warn
+from support_kit.cli.terminal import warn
 
 app = App(
     name="support-kit",

@@ -10,13 +10,13 @@ from typing import Annotated
 from support_kit import BadInput, Desk, Outcome
 from support_kit.agent.backlog import propose, rehearse
 from support_kit.cli.options import ONE_OF, File, Json, Options, Text, flag, keep_apart, only
+from support_kit.cli.terminal import counted, one_line, quoted, say, warn
 from support_kit.evaluate.mistakes import tally
 from support_kit.files.database import ReadOnly
 from support_kit.files.output import writing_rows
 from support_kit.files.storage import is_path
 from support_kit.progress import progress
 from support_kit.records.writes import Handoff
-from support_kit.terminal import counted, one_line, quoted, say, warn
 
 Ids = Annotated[Sequence[str], flag("", metavar="ID...", consume_multiple=1), ONE_OF]
 Correction = Annotated[tuple[str, str, Path] | None, flag("", metavar="ID INTENT FILE"), ONE_OF]

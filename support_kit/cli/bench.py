@@ -18,6 +18,7 @@ from support_kit.agent.agent import Agent
 from support_kit.agent.backlog import rehearse
 from support_kit.agent.ledger import Ledger
 from support_kit.cli.options import Columns, Encoder, File, Json, Options, Share, columns_of, flag
+from support_kit.cli.terminal import say, table, warn
 from support_kit.decide import Answer, rows_needed
 from support_kit.evaluate import as_conversations, evaluate
 from support_kit.evaluate.scoreboard import BASELINE, always_escalate
@@ -27,7 +28,6 @@ from support_kit.models.encoder import load_encoder
 from support_kit.models.examples import rows_of
 from support_kit.models.features import Reader
 from support_kit.stack import CASCADES
-from support_kit.terminal import say, table, warn
 from support_kit.text.language import language_of
 from support_kit.text.messages import own_words
 

@@ -16,11 +16,11 @@ from typing import Annotated
 from support_kit import BadInput, SupportStack, World, load_scenarios
 from support_kit.base import COURSE, cache_folder
 from support_kit.cli.options import Encoder, File, Json, NoBrowser, Text, flag, keep_apart, number
+from support_kit.cli.terminal import counted, say, warn
 from support_kit.evaluate import score_ticket
 from support_kit.files.output import writing_rows
 from support_kit.files.storage import writing
 from support_kit.models.encoder import load_encoder
-from support_kit.terminal import counted, say, warn
 
 # Long lines of code wrap, so that a projector shows all of them. No question about news covers the page.
 LAB_SETTINGS = Path(__file__).with_name("jupyter")

@@ -13,11 +13,11 @@ from support_kit import BadInput, Business, Conversation, Outcome, Ticket
 from support_kit.agent.agent import Agent
 from support_kit.agent.ledger import Ledger
 from support_kit.cli.options import ONE_OF, File, Options, Text, all_but, flag
+from support_kit.cli.terminal import one_line, quoted, say
 from support_kit.decide import Trace, save_traces, story
 from support_kit.evaluate import Scored, score_ticket
 from support_kit.evaluate.mistakes import not_scored
 from support_kit.records.tickets import as_ticket
-from support_kit.terminal import one_line, quoted, say
 
 
 def demo(

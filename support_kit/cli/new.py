@@ -13,11 +13,11 @@ from typing import Annotated, Any
 from support_kit import BadInput, Business, load_labelled
 from support_kit.base import SCENARIOS
 from support_kit.cli.options import Columns, columns_of, flag
+from support_kit.cli.terminal import say, warn
 from support_kit.decide import rows_needed
 from support_kit.files.output import writing_rows
 from support_kit.files.storage import write_file, writing
 from support_kit.files.values import is_blank, key_of, to_boolean, to_label
-from support_kit.terminal import say, warn
 from support_kit.text.sentences import fold
 
 Rows = list[dict[str, Any]]

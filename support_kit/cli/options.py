@@ -15,11 +15,11 @@ from support_kit import BadInput, Business, SupportStack, Thresholds, Ticket, Wo
 from support_kit.agent.agent import Agent
 from support_kit.agent.ledger import Ledger
 from support_kit.base import SCENARIOS, describe
+from support_kit.cli.terminal import warn
 from support_kit.cobalt.business import COBALT
 from support_kit.evaluate.mistakes import misspelt
 from support_kit.files.storage import PathLike
 from support_kit.llm import LLM, Recorder, Replay, from_spec
-from support_kit.terminal import warn
 
 
 def flag(purpose: str, **more: Any) -> Parameter:

@@ -9,11 +9,11 @@ from support_kit import BadInput, SupportStack, Thresholds, Ticket, load_labelle
 from support_kit.agent.labels import labelled_rows
 from support_kit.agent.ledger import Ledger
 from support_kit.cli.options import File, Json, Options, Share, Text, all_but, columns_of, flag, only
+from support_kit.cli.terminal import say, table, warn
 from support_kit.evaluate import WhatIf, evaluate
 from support_kit.llm.batches import BatchRecorder
 from support_kit.models.measuring import threshold_table
 from support_kit.stack import CASCADES, MODES
-from support_kit.terminal import say, table, warn
 
 
 def calibrate(

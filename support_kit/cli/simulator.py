@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 from support_kit import BadInput, SupportStack
 from support_kit.cli.course import search_first
 from support_kit.cli.options import Json, NoBrowser, flag, number
-from support_kit.terminal import say, table, warn
+from support_kit.cli.terminal import say, table, warn
 
 if TYPE_CHECKING:
     from support_kit.simulator import Episode
