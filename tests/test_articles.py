@@ -9,7 +9,7 @@ from scripted import ticket
 from support_kit import World, load_tickets
 from support_kit.cobalt.recipe import taught_articles
 from support_kit.evaluate import evaluate
-from support_kit.files.articles import Article, nearest
+from support_kit.files.articles import Article, load_articles, nearest
 from support_kit.models.examples import QUESTIONS, other_centers
 from support_kit.models.features import Reader
 from support_kit.models.passages import UNRELATED, Matcher, likeness
@@ -96,3 +96,9 @@ def test_calibration_rows_hold_the_article_that_the_search_picks(stack):
     ]
     same = sum(article.id == row["found"] for article, row in zip(picked, rows, strict=True))
     assert same >= 0.97 * len(rows), "Run: python benchmarks/pair_articles.py"
+
+
+def test_an_article_holds_only_what_its_reader_sees(tmp_path):
+    page = "> Costs <del>$4</del> $3.<span hidden>Or less.</span>\n\n<div>One</div><div>Two</div>\n\n- A long\n  item"
+    (tmp_path / "fees.md").write_text(page)
+    assert load_articles(tmp_path)[0].body == "Costs $3.\nOne\nTwo\n- A long item"

@@ -14,7 +14,7 @@ from openpyxl import Workbook
 
 from support_kit.base import SCENARIOS, BadInput
 from support_kit.files import storage, tables
-from support_kit.files.html import plain_text
+from support_kit.files.rich_text import plain_text
 from support_kit.text.ticket_files import load_labelled, load_scenarios, load_tickets
 
 EXPORTS = Path(__file__).parent / "exports"
@@ -224,8 +224,8 @@ def test_a_help_desks_own_columns_are_not_labels(save):
         ("a.csv", HEAD + "1,H,Cancel it\nbut not yet\n", "row 3: 1 cells under 3"),
         ("a.csv", "customer,message,status\nH,Hi,open\nH,Cancel it, not yet,\n", "row 3: 4 cells under 3"),
         ("a.csv", "customer,message,message\nH,a,b\n", "row 2: expected one text"),
-        ("a.csv", HEAD + "1,H,Hi\n2,H,a,b,c,d\n", "line 3 or above"),
-        ("a.csv", HEAD + "1,H,a,b,c,d\n2,H,Hi\n", "line [23] or above"),
+        ("a.csv", HEAD + "1,H,Hi\n2,H,a,b,c,d\n", "row 3: 6 cells under 3"),
+        ("a.csv", HEAD + "1,H,a,b,c,d\n2,H,Hi\n", "row 2: 6 cells under 3"),
         ("a.tsv", 'customer\tmessage\nH\t"Soon" you said\n', "line 2 or above"),
         ("a.csv", HEAD + "1,H,Hi\nTotal,,1\n", "row 3: this is a row of totals"),
         ("a.csv", HEAD + "1.23457E+11,H,Hi\n", "row 2: id: a spreadsheet"),
@@ -238,8 +238,7 @@ def test_a_help_desks_own_columns_are_not_labels(save):
         ("a.jsonl", '{"message": "a"\n{"message": "b"}\n[1]\n', "not valid JSON .*line 2"),
         ("a.jsonl", '{"message": "a", "message": "b"}', "'message' appears twice"),
         ("a.jsonl", '{"subject": "a", "message": {"parts": []}}', "row 1: expected one text"),
-        ("a.json", "[" * 100_000, "nested more than"),
-        ("a.json", '{"format": 2, "tickets": []}', "format 2 is newer"),
+        ("a.json", "[" * 100_000, "not valid JSON .maximum recursion depth"),
     ],
     ids=lambda value: value[:25] if isinstance(value, str) else "",
 )

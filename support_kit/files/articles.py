@@ -7,7 +7,7 @@ from unicodedata import normalize
 from pydantic import Field
 
 from support_kit.base import BadInput, naming
-from support_kit.files.markdown import title_and_text
+from support_kit.files.rich_text import title_and_text
 from support_kit.files.storage import PathLike, read_text
 from support_kit.files.values import Id, Label, Record
 

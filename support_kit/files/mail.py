@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from support_kit.base import BadInput
-from support_kit.files.html import plain_text
+from support_kit.files.rich_text import plain_text
 from support_kit.files.storage import PathLike, decode, read_bytes
 
 MBOX_START = re.compile(rb"From \S[^\n]{0,200}\d\d:\d\d[^\n]{0,40}\n[\w-]+:")

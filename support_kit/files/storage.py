@@ -64,9 +64,7 @@ def parse_json(text: str, where: PathLike) -> Any:
         raise BadInput(f"{where}: more JSON than the limit of {MAX_BRACKETS:,} opening brackets. Split the file.")
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)
-    except RecursionError:
-        raise BadInput(f"{where}: nested more than JSON can be read.") from None
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise BadInput(f"{where}: not valid JSON ({error}).") from None
 
 

@@ -6,16 +6,16 @@ import re
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from io import BytesIO, StringIO
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import Any
 from zipfile import ZipFile
 
-from support_kit.base import BadInput
+from support_kit.base import BadInput, log
 from support_kit.files.mail import MBOX_START, read_mails
 from support_kit.files.storage import decode, is_path, json_lines, parse_json, read_bytes
 from support_kit.files.values import is_blank, key_of
 
 Cells = dict[str, Any]  # by `key_of` the column's name
-Grid = Sequence[Sequence[str]]
 
 MAX_TABLE_BYTES = 50_000_000
 MAX_ROWS = 200_000
@@ -24,13 +24,41 @@ MAX_DEPTH = 6  # names in a dotted path
 HEADER_WITHIN = 50  # rows
 
 _QUOTES = 'Put text that holds the separator or spans lines in "quotes", and double the quotation marks inside it.'
+# Exports write '=text to keep a text from becoming a formula, and ="007" to keep its zeros.
+_GUARDED = re.compile(r"""^'(?=\s*[=+\-@])|^="([^"]*)"$""")
 
 
-class Table(NamedTuple):
-    where: str
-    columns: dict[str, str]  # each key's name in the file
-    rows: dict[int, Cells]  # by the number that a spreadsheet or an editor shows
-    has_header: bool  # JSON has none: each row names its own fields
+class Table:
+    def __init__(self, where: str, records: Iterable[tuple[int, Any]], has_header: bool = False) -> None:
+        """JSON has no header: each row names its own columns."""
+        self.where, self.has_header = where, has_header
+        self.rows: dict[int, Cells] = {}  # by the number that a spreadsheet or an editor shows
+        self.columns: dict[str, str] = {}  # each key's name in the file
+        self.fields: dict[str, list[str]] = {}  # for each of our fields, the keys that may hold it, the surest first
+        for number, record in records:
+            if not isinstance(record, dict):
+                raise BadInput(f"{where}, row {number}: expected a JSON object in curly brackets.")
+            if number > MAX_ROWS:
+                raise BadInput(f"{where}: more than the limit of {MAX_ROWS:,} rows. Split the file.")
+            if not all(map(is_blank, record.values())):
+                paths = dict(_paths(record))
+                self.columns |= {key_of(path): path for path in paths}
+                self.rows[number] = {key_of(path): value for path, value in paths.items()}
+
+    def by_field(self, cells: Cells) -> dict[str, Any]:
+        """A row by our field names. An object counts only if none of its paths does, and is then reported."""
+        ours = {}
+        for field, keys in self.fields.items():
+            if found := [cells[key] for key in keys if key in cells]:
+                ours[field] = min(found, key=lambda value: isinstance(value, dict) and value.get("type") != "doc")
+        return ours
+
+    def lacks(self, cause: str, fix: str) -> BadInput:
+        found = ", ".join(name[:40] for name in list(self.columns.values())[:40] if name)
+        return BadInput(f"{self.where}: {cause}. Columns found: {found or 'none'}. {fix}")
+
+    def warn(self, warning: str) -> None:
+        log.warning("%s: %s", self.where, warning)
 
 
 def read_table(source: Any, known: Collection[str]) -> Table:
@@ -41,7 +69,7 @@ def read_table(source: Any, known: Collection[str]) -> Table:
     is_folder = os.path.isdir(source)  # noqa: PTH112, as Path.is_dir raises on a name that is too long
     data = b"" if is_folder else read_bytes(source, MAX_TABLE_BYTES)
     if is_folder or MBOX_START.match(data) or where.lower().endswith(".eml"):
-        return table_of(where, enumerate(read_mails(source), start=1))
+        return Table(where, enumerate(read_mails(source), start=1))
     if data.startswith(b"PK\x03\x04"):
         return _read_workbook(data, where, known)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
@@ -50,25 +78,11 @@ def read_table(source: Any, known: Collection[str]) -> Table:
     if not text.strip():
         raise BadInput(f"{where}: the file is empty.")
     if re.match(r"\s*\{.*\}\s*\n\s*\S", text):
-        return table_of(where, json_lines(text, where))
+        return Table(where, json_lines(text, where))
     if re.match(r'\s*(\{\s*"|\[\s*\{)', text) or where.lower().endswith((".json", ".jsonl")):
         document = parse_json(text, where)
-        return table_of(where, enumerate(document if isinstance(document, list) else [document], start=1))
+        return Table(where, enumerate(document if isinstance(document, list) else [document], start=1))
     return _read_delimited(text, where, known)
-
-
-def table_of(where: str, records: Iterable[tuple[int, Any]], has_header: bool = False) -> Table:
-    table = Table(where, {}, {}, has_header)
-    for number, record in records:
-        if not isinstance(record, dict):
-            raise BadInput(f"{where}, row {number}: expected a JSON object in curly brackets.")
-        if number > MAX_ROWS:
-            raise BadInput(f"{where}: more than the limit of {MAX_ROWS:,} rows. Split the file.")
-        if not all(map(is_blank, record.values())):
-            paths = dict(_paths(record))
-            table.columns.update({key_of(path): path for path in paths})
-            table.rows[number] = {key_of(path): value for path, value in paths.items()}
-    return table
 
 
 def _paths(record: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -86,7 +100,7 @@ def _read_frame(frame: Any) -> Table:
         raise BadInput(f"Expected the path of a file or a DataFrame, not a {type(frame).__name__}.")
     frame = frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True)
     rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
-    return table_of("the DataFrame", enumerate((_record(frame.columns, row) for row in rows), start=1), has_header=True)
+    return Table("the DataFrame", enumerate((_record(frame.columns, row) for row in rows), start=1), has_header=True)
 
 
 def _read_workbook(data: bytes, where: str, known: Collection[str]) -> Table:
@@ -106,39 +120,25 @@ def _read_workbook(data: bytes, where: str, known: Collection[str]) -> Table:
     if len(best) > 1 and counts[best[0]]:
         raise BadInput(f"{where}: the sheets {' and '.join(best)} each hold a table. Save the one you mean alone.")
     place = _find_header(grids[best[0]], known)[1]
-    return _from_grid(grids[best[0]][place:] or [[]], place + 1, where, known)
+    return _from_grid(iter(grids[best[0]][place:]), place + 1, where, known)
 
 
 def _read_delimited(text: str, where: str, known: Collection[str]) -> Table:
-    import pandas as pd
-
     top = text.split("\n", HEADER_WITHIN)[:HEADER_WITHIN]
     headers = {each: _find_header([line.split(each) for line in top], known) for each in ",;\t|"}
     separator = max(headers, key=lambda each: (headers[each][0], top[headers[each][1]].count(each)))
     place = headers[separator][1]
-    width = top[place].count(separator) + 1
-    stream = StringIO(text.split("\n", place)[-1])
+    if separator not in top[place]:
+        separator = "\x1f"  # with one column, a comma is part of the message
     csv.field_size_limit(MAX_TABLE_BYTES)
+    grid = csv.reader(StringIO(text.split("\n", place)[-1]), delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        frame = pd.read_csv(
-            stream,
-            sep=separator if width > 1 else "\x1f",  # with one column, a comma is part of the message
-            names=range(width + 1),  # some programs end each row with a separator
-            engine="python",  # the faster engine joins two rows at a stray quotation mark, and says nothing
-            dtype=object,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            nrows=MAX_ROWS + 1,
-        )
-    except (ValueError, csv.Error) as error:
-        line = place + stream.getvalue().count("\n", 0, stream.tell() - 1) + 1
-        raise BadInput(f"{where}, line {line} or above: not valid CSV ({error}). {_QUOTES}") from None
-    grid = [[cell for cell in row if isinstance(cell, str)] for row in frame.to_numpy().tolist()]
-    return _from_grid(grid, place + 1, where, known)
+        return _from_grid(grid, place + 1, where, known)
+    except csv.Error as error:
+        raise BadInput(f"{where}, line {place + grid.line_num} or above: not valid CSV ({error}). {_QUOTES}") from None
 
 
-def _find_header(grid: Grid, known: Collection[str]) -> tuple[int, int]:
+def _find_header(grid: Sequence[list[str]], known: Collection[str]) -> tuple[int, int]:
     """How many known names the header has, and its place: the first row that has one, and is no short title."""
     rows = [[key_of(cell[:200]) for cell in row if cell.strip()] for row in grid[:HEADER_WITHIN]] or [[]]
     counts = [len(set(row).intersection(known)) for row in rows]
@@ -147,12 +147,15 @@ def _find_header(grid: Grid, known: Collection[str]) -> tuple[int, int]:
     return max(counts), next((at for at in range(best) if counts[at] and len(rows[at]) >= len(rows[best])), best)
 
 
-def _from_grid(grid: Grid, first: int, where: str, known: Collection[str]) -> Table:
-    header = [name.strip() for name in grid[0]]
+def _from_grid(grid: Iterator[list[str]], first: int, where: str, known: Collection[str]) -> Table:
+    """The grid begins with its header, which is row `first` of the file. Pasted exports repeat it."""
+    top = next(grid, [])
+    header = [name.strip() for name in top]
     needed = max((place for place, name in enumerate(header, start=1) if key_of(name) in known), default=0)
-    # Pasted exports repeat their header.
-    rows = {number: row for number, row in enumerate(grid, start=first) if "".join(row).strip() and row != grid[0]}
-    widest = max(len(header), min(map(len, rows.values()), default=0))
+    filled = ((number, row) for number, row in enumerate(grid, first + 1) if "".join(row).strip() and row != top)
+    rows = dict(islice(filled, MAX_ROWS))  # with the header, that many are refused below
+    widest = max(len(header), min(map(len, rows.values()), default=0))  # some programs end each row with a separator
+    records = {}
     for number, row in rows.items():
         if not needed <= len(row) <= widest or any(row[len(header) :]):
             raise BadInput(f"{where}, row {number}: {len(row)} cells under {len(header)} column names. {_QUOTES}")
@@ -162,10 +165,10 @@ def _from_grid(grid: Grid, first: int, where: str, known: Collection[str]) -> Ta
             raise BadInput(f"{where}, row {number}: this is a row of totals. Delete it.")
         if MAX_CELL_CHARACTERS in map(len, row[:needed]):
             raise BadInput(f"{where}, row {number}: a cell is full at Excel's limit, so its end is probably lost.")
-    # Exports write '=text to keep a text from becoming a formula, and ="007" to keep its zeros.
-    typed = ([re.sub(r"""^'(?=\s*[=+\-@])|^="([^"]*)"$""", r"\1", cell) for cell in row] for row in rows.values())
-    table = table_of(where, zip(rows, (_record(header, row) for row in typed), strict=True), has_header=True)
-    return table._replace(columns={key_of(name): name for name in header})
+        records[number] = _record(header, [_GUARDED.sub(r"\1", cell) for cell in row])
+    table = Table(where, records.items(), has_header=True)
+    table.columns = {key_of(name): name for name in header}
+    return table
 
 
 def _record(header: Iterable[Any], row: Iterable[Any]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import quopri
 import re
 from contextlib import suppress
 
-from support_kit.files.html import plain_text
+from support_kit.files.rich_text import plain_text
 from support_kit.text.words import in_mail
 
 _UNSEEN = re.compile("[\xad\u200b\u200e\u200f\u202a-\u202e\u2060]")
