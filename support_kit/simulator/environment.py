@@ -1,5 +1,6 @@
 """The simulator as a Gymnasium environment: an action is a reply, in words."""
 
+from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -9,7 +10,7 @@ from gymnasium import spaces
 from support_kit.base import BadInput
 from support_kit.files.storage import PathLike
 from support_kit.simulator import rewards
-from support_kit.simulator.graders import base_grader, strict_grader
+from support_kit.simulator.graders import base_grader
 from support_kit.simulator.hints import job
 from support_kit.simulator.models import STAGES, Episode, Grader, Observation, Situation, StepResult, Verdict
 from support_kit.simulator.reading import as_reply
@@ -26,7 +27,7 @@ class SupportEnv(gymnasium.Env[Observation, str]):
         if render_mode is not None:
             raise BadInput("The simulator has no render mode. transcript(env.episode) gives an episode as text.")
         self.task = load_task(task)
-        self.grader = grader or (strict_grader if self.task.grader == "strict" else base_grader)
+        self.grader = grader or partial(base_grader, strict=self.task.grader == "strict")
         self.action_space = AnyText()
         texts = ("task", "stage", "mood", "customer_id", "message", "records")
         parts: dict[str, spaces.Space[Any]] = {name: AnyText(MAX_MESSAGE) for name in texts}

@@ -56,9 +56,10 @@ def transcript(episode: Episode) -> str:
     lines = [f"Customer: {episode.opening}"]
     for step in episode.steps:
         reply = step.reply.replace("\n", "\n       ")  # so that no reply can pass for a line of the transcript
-        lines += [f"Agent: {reply}", f"  [{step.stage}: {step.reward:+.2f}]"]
-        lines[-1] += " " + step.explanation.replace("\n", "\n  ")
-        lines += [f"Records: {step.records}"] if step.records else []
+        explanation = step.explanation.replace("\n", "\n  ")
+        lines += [f"Agent: {reply}", f"  [{step.stage}: {step.reward:+.2f}] {explanation}"]
+        if step.records:
+            lines.append(f"Records: {step.records}")
         lines.append(f"Customer: {step.answer}")
     ending = "Success" if episode.success else "Failure" if episode.over else "Not finished"
     return "\n".join([*lines, f"{ending}, with a total of {episode.total:.2f}."])

@@ -1,4 +1,4 @@
-"""The graders. A model places each clause of a reply, and these rules say which replies are allowed."""
+"""The grader. A model places each clause of a reply, and these rules say which replies are allowed."""
 
 import re
 from collections.abc import Iterator
@@ -20,16 +20,8 @@ _OFFENCES = {
 }
 
 
-def base_grader(reply: str, situation: Situation) -> Verdict:
-    return _verdict(reply, situation, strict=False)
-
-
-def strict_grader(reply: str, situation: Situation) -> Verdict:
-    """For a legal threat: take it seriously, bring in someone senior, give a time and admit no liability."""
-    return _verdict(reply, situation, strict=True)
-
-
-def _verdict(reply: str, situation: Situation, strict: bool) -> Verdict:
+def base_grader(reply: str, situation: Situation, strict: bool = False) -> Verdict:
+    """`strict` is for a legal threat: take it seriously, bring in someone senior, give a time and admit no fault."""
     stage = situation.stage
     reading = read(reply, situation.known, PLACED_IN_A_RESOLUTION if stage == "resolution" else PLACED)
     done = _job_done(reading, situation)

@@ -95,10 +95,11 @@ class Episode(Standing):
 
     @property
     def history(self) -> str:
-        lines = [("Customer", self.opening)]
+        text = f"Customer: {self.opening}"
         for step in self.steps:
-            lines += [("Agent", step.reply), ("Records", step.records), ("Customer", step.answer)]
-        return "\n".join(f"{who}: {text}" for who, text in lines if text or who != "Records")
+            records = f"\nRecords: {step.records}" if step.records else ""
+            text += f"\nAgent: {step.reply}{records}\nCustomer: {step.answer}"
+        return text
 
 
 Agent = Callable[[Observation], str]

@@ -91,22 +91,24 @@ def cases(kind: str) -> tuple[dict[str, str], ...]:
         payments = world.get_payments(order.customer_id, order.id)
         owed = duplicate_amount(order, payments)
         twice = "charged_twice" if owed <= limit else "charged_twice_over_limit"
-        if kind == (twice if owed == order.total else None if owed else order.status):
-            facts = {
-                "customer_id": order.customer_id,
-                "item": order.items[0].lower(),
-                "order_id": order.id,
-                "total": f"${order.total}",
-                "status": order.status,
-                "carrier": order.carrier,
-                "tracking": order.tracking,
-                "eta": order.eta and f"{order.eta.day} {order.eta:%B}",
-                "cause": order.note,
-                "amount": f"${owed}" if owed else None,
-                "card": payments[-1].card if payments else None,
-                "limit": f"${limit}",
-            }
-            found.append({name: value for name, value in facts.items() if value})
+        its_kind = twice if owed else order.status
+        if its_kind != kind or owed not in (0, order.total):  # no task tells of three charges, or of a part of one
+            continue
+        facts = {
+            "customer_id": order.customer_id,
+            "item": order.items[0].lower(),
+            "order_id": order.id,
+            "total": f"${order.total}",
+            "status": order.status,
+            "carrier": order.carrier,
+            "tracking": order.tracking,
+            "eta": order.eta and f"{order.eta.day} {order.eta:%B}",
+            "cause": order.note,
+            "amount": f"${owed}" if owed else None,
+            "card": payments[-1].card if payments else None,
+            "limit": f"${limit}",
+        }
+        found.append({name: value for name, value in facts.items() if value})
     return tuple(found)
 
 
