@@ -238,7 +238,8 @@ def test_a_column_of_your_own_is_read_from_a_file_or_named(diary, tmp_path, capl
             {"text": "Ow", "intent": "cancel_visit", "in_pain": True},
             {"text": "Hi", "intent": "bill"},
         )
-    SupportStack(intents={"cancel_visit": "", "bill": ""}, training=load_labelled(path))
+    stack = SupportStack(intents={"cancel_visit": "", "bill": ""}, training=load_labelled(path))
+    assert stack.additions.training[0] == {"text": "Ow", "intent": "cancel_visit"}
     assert "'Agent', 'In Pain'" in caplog.text
 
 

@@ -161,6 +161,7 @@ def test_columns_can_be_named(save):
     assert as_grid(load_tickets(path, {"message": "notes", "customer_id": "Who"})) == [
         ["1", "jo@example.com", "", "right"]
     ]
+    assert load_tickets(path, {"text": "notes", "Customer": "Who"})[0].message == "right"
     with pytest.raises(BadInput, match=r"no column 'Body'.*Who, Description, Notes"):
         load_tickets(path, {"message": "Body"})
     with pytest.raises(BadInput, match="'mesage' is not a field"):
@@ -252,6 +253,8 @@ def test_size_limits(save, monkeypatch):
     monkeypatch.setattr(tables, "MAX_ROWS", 3)
     with pytest.raises(BadInput, match="limit of 3 rows"):
         load_tickets(save(CLEAN))
+    with pytest.raises(BadInput, match="limit of 3 rows"):  # an empty row at the limit hides nothing below it
+        load_tickets(save(HEAD + "1,H,Hi\n\n\n\n2,H,Hello\n"))
     monkeypatch.setattr(tables, "MAX_TABLE_BYTES", 50_000)
     with pytest.raises(BadInput, match="unpacks to more than"):
         load_tickets(save(workbook(A=[["x" * 30_000 + str(n)] for n in range(9)]), "a.xlsx"))

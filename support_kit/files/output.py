@@ -31,7 +31,8 @@ def writing_rows(path: PathLike) -> Iterator[Callable[[Mapping[str, Any]], None]
     if suffix not in SUFFIXES:
         raise BadInput(f"{path}: cannot tell which format to write. End the name in one of {', '.join(SUFFIXES)}.")
     with draft_of(path):
-        rows: list[dict[str, Any]] = []
+        pass
+    rows: list[dict[str, Any]] = []
     yield lambda row: rows.append(dict(row))
     write_file(path, _workbook(rows, path) if suffix == ".xlsx" else _text(rows, suffix))
 

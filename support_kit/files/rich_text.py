@@ -71,8 +71,8 @@ def _shown(page: Any) -> str:
         if _is_block(node) or _is_block(node.previous_sibling):
             lines.append("> " if "blockquote" in around or node.name == "blockquote" else "")
         if node.name:
-            effect = "hidden" if _is_hidden(node) else node.name
-            inside[id(node)] = around | ({effect, node.name} & {"hidden", "blockquote", "pre", "title"})
+            hiding = {"hidden"} if _is_hidden(node) else set()
+            inside[id(node)] = around | hiding | ({node.name} & {"blockquote", "pre", "title"})
             if node.get("type") in ("checkbox", "radio"):
                 lines[-1] += "☑ " if node.has_attr("checked") else "☐ "
             lines[-1] += " " if node.name in ("td", "th") else ""

@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Collection
+from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, StringConstraints, ValidationInfo, model_validator
@@ -14,16 +15,14 @@ from support_kit.base import Frozen
 
 SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
 CENT = Decimal("0.01")
+MAX_DATE_CHARACTERS = 80  # dateutil is slow on a long text
 CURRENCY_KEYS = ("currency", "currencycode")  # any record may state its currency, which must be the store's
 YES = ("yes", "y", "true", "t", "1", "x", "ja", "j", "wahr", "si", "sí", "verdadero")
 NO = ("no", "n", "false", "f", "0", "nein", "falsch", "falso")
 
 _CURRENCY_WORDS = re.compile(r"\b(?:(?P<dollar>dollars?|dólar(?:es)?)|euros?)\b", re.IGNORECASE)
-_AMOUNT = re.compile(
-    r"(?P<before>[A-Za-z]{0,3} ?[$€£¥₹]?) ?(?P<whole>\d{0,15}|\d{1,3}(?P<group>[.,'’ ])\d{3}(?:(?P=group)\d{3}){0,3})"
-    r"(?:(?P<point>[.,])(?P<cents>\d{1,2}|\d\d0{2,6}|-))? ?(?P<after>[$€£¥₹]?[A-Za-z]{0,3})",
-    re.ASCII,
-)
+_AMOUNT = re.compile(r"([A-Za-z]{0,3} ?[$€£¥₹]?) ?([\d.,'’ ]{0,30}\d) ?([$€£¥₹]?[A-Za-z]{0,3})")
+_ENGLISH_WAY = re.compile(r"(\d{0,15}|\d{1,3}([,'’ ])\d{3}(\2\d{3}){0,3})(\.\d\d?|\.\d\d0{2,6})?", re.ASCII)  # 1,234.50
 _EXPONENT = re.compile(r"\d(?:[.,]\d{1,15})?E[+-]\d\d?", re.IGNORECASE)
 _FOREIGN_MONTHS = {
     "jan": "januar enero", "feb": "februar febrero", "mar": "märz mrz marzo", "apr": "abril", "may": "mai mayo",
@@ -89,26 +88,20 @@ def to_amount(value: object, info: ValidationInfo) -> Decimal:
     number = float(text.replace(",", ".")) if _EXPONENT.fullmatch(text) else value
     if isinstance(number, float) and abs(number - round(number, 2)) < 1e-9:
         text = f"{number:.2f}"
-    found = _AMOUNT.fullmatch(_CURRENCY_WORDS.sub(lambda word: "$" if word["dollar"] else "€", text))
-    if not found or not (found["whole"] or (found["cents"] or "").isdigit()):
+    with_signs = _CURRENCY_WORDS.sub(lambda word: "$" if word["dollar"] else "€", text)
+    found = _AMOUNT.fullmatch(re.sub(r"(?<=\d[.,])-(?!\d)", "00", with_signs))  # 49,- is 49,00
+    before, digits, after = found.groups() if found else ("", "none", "")
+    # In German, the comma and the point have each other's jobs.
+    english = digits if _ENGLISH_WAY.fullmatch(digits) else digits.translate(str.maketrans(".,", ",."))
+    if not _ENGLISH_WAY.fullmatch(english):
         raise ValueError(f"{text[:40]!r} is not an amount of zero or more, such as 49.00")
-    if _is_ambiguous(found):
+    # 1.234 is about one or about a thousand. A currency sign in its usual place settles it: $1,234 and 1.234 €.
+    is_settled = before.strip().endswith(("$", "£", "¥", "₹")) if "," in digits else after == "€"
+    if re.fullmatch(r"0\d*,[\d,]+", english) or (re.fullmatch(r"\d+,\d{3}", english) and not is_settled):
         raise ValueError(f"{text!r} is ambiguous: write it with two decimals, such as 1234.00 or 1.23")
-    for mark in re.findall(r"[A-Z]+|[^\sA-Z]", f"{found['before']} {found['after']}".upper()):
+    for mark in re.findall(r"[A-Z]+|[^\sA-Z]", f"{before} {after}".upper()):
         _check_currency(mark, info)
-    whole, cents = re.sub(r"\D", "", found["whole"]), (found["cents"] or "").strip("-")
-    return Decimal(f"{whole or 0}.{cents or 0}").quantize(CENT)
-
-
-def _is_ambiguous(amount: re.Match[str]) -> bool:
-    """1.234 is about one or about a thousand. A currency sign in its usual place settles it: $1,234 and 1.234 €."""
-    group = amount["group"]
-    if group not in (".", ","):
-        return False
-    if amount["point"] or amount["whole"].startswith("0"):
-        return amount["point"] in (group, None)
-    settled = amount["before"].strip().endswith(("$", "£", "¥", "₹")) if group == "," else amount["after"] == "€"
-    return amount["whole"].count(group) == 1 and not settled
+    return Decimal(re.sub(r"[^\d.]", "", english)).quantize(CENT)
 
 
 def _check_currency(mark: str, info: ValidationInfo) -> None:
@@ -118,34 +111,24 @@ def _check_currency(mark: str, info: ValidationInfo) -> None:
 
 
 def to_moment(value: object) -> datetime:
-    if isinstance(value, datetime):
-        return value
     text = " ".join(unicodedata.normalize("NFKC", str(value)).split())
-    try:
+    with suppress(ValueError):
         return datetime.fromisoformat(text)
-    except ValueError:
-        pass
-    year_first, dotted = bool(re.match(r"\d{4}\D", text)), bool(re.match(r"\d\d?\. ?\d\d?\.", text))
-    try:
-        # Two readings with different defaults disagree when a part is missing or day and month could swap.
-        one = _reading(text, day_first=dotted, default=datetime(2000, 1, 1))
-        other = _reading(text, day_first=not year_first, default=datetime(2004, 3, 3))
-    except (ValueError, ArithmeticError):
-        raise ValueError(f"{text[:40]!r} is not a date such as 2026-11-02") from None
-    if one != other:
-        raise ValueError(f"the date {text!r} is ambiguous or incomplete: write it as year-month-day, as in 2026-11-02")
-    return one
-
-
-def _reading(text: str, day_first: bool, default: datetime) -> datetime:
     from dateutil.parser import parse
 
-    if len(text) > 80:
-        raise ValueError(text)
-    text = re.sub(r"[^\W\d]+", lambda word: _IN_ENGLISH.get(word[0].lower(), word[0]), text)
-    text = re.sub(r"(?:GMT|UTC)(?=[+-])", "", text)  # dateutil would read GMT+2 as two hours behind
+    english = re.sub(r"[^\W\d]+", lambda word: _IN_ENGLISH.get(word[0].lower(), word[0]), text)
+    english = re.sub(r"(?:GMT|UTC)(?=[+-])", "", english)  # dateutil would read GMT+2 as two hours behind
     # A zone's name, such as CST, has several meanings. Only an offset counts, so that all machines agree.
-    moment: datetime = parse(text, dayfirst=day_first, default=default, tzinfos=lambda _, offset: offset)
+    read = partial(parse, english if len(text) <= MAX_DATE_CHARACTERS else "", tzinfos=lambda _, offset: offset)
+    is_year_first, is_dotted = re.match(r"\d{4}\D", text), re.match(r"\d\d?\. ?\d\d?\.", text)
+    try:
+        # Two readings with different defaults disagree when a part is missing or day and month could swap.
+        moment: datetime = read(dayfirst=bool(is_dotted), default=datetime(2000, 1, 1))
+        other = read(dayfirst=not is_year_first, default=datetime(2004, 3, 3))
+    except (ValueError, ArithmeticError):
+        raise ValueError(f"{text[:40]!r} is not a date such as 2026-11-02") from None
+    if moment != other:
+        raise ValueError(f"the date {text!r} is ambiguous or incomplete: write it as year-month-day, as in 2026-11-02")
     return moment
 
 

@@ -2,9 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Mapping
+from copy import copy
 
 from support_kit.base import BadInput
 from support_kit.files.tables import Cells, Table
@@ -20,57 +19,34 @@ _NOTE_WHEN = {"private": YES, "internal": YES, "public": NO, "ispublic": NO, "js
 _JIRA_COMMENT = re.compile(r"[^;\n]{0,20}\d:\d\d[^;\n]{0,9};([^;\n]{1,130});(.*)", re.DOTALL)  # time;author;text
 
 
-@dataclass(eq=False)
 class Message:
-    row: int
-    cells: dict[str, Any]  # by our field names
-    text: Any
-    customer: str  # the customer that its row names
-    owners: set[str]  # the address, id and name of the ticket's requester
-    authors: set[str]  # the same of whoever wrote this
-    role: str  # "customer" or "staff" if the export says so, and "opening" for a ticket's text above its comments
-    is_closed: bool
-    is_plain: bool  # it came as plain text, with nothing attached
+    """A row of an export, or a message that a row lists."""
+
+    def __init__(self, table: Table, row: int, cells: Cells) -> None:
+        owners, authors, roles = (table.fields.get(field, []) for field in ("owner", "author", "role"))
+        self.row, self.cells = row, table.by_field(cells)
+        self.text = self.cells.get("message")
+        self.customer = _people(self.cells, ["customer_id"]).get("customer_id", "")
+        # The address, id and name of the ticket's requester, and the same of whoever wrote this message.
+        self.owners = {one.lower() for one in _people(cells, owners).values()}
+        signed = _people(cells, authors).values()
+        self.authors = {one.lower() for one in signed if key_of(one) not in names("customer_roles")}
+        self.role = _role(cells, roles + authors)
+        solved = names("closed_statuses") + (["4", "5"] if "responderid" in cells else [])  # Freshdesk numbers them
+        self.is_closed = _says(self.cells, {"status": solved}) or _says(cells, {"spam": YES, "deleted": YES})
+        self.is_plain = cells.get("plain") is not False and key_of(str(cells.get("attachments"))) in ("none", "", "0")
 
 
-def threads_of(table: Table) -> list[list[Message]]:
-    """The messages that share a thread or a ticket id, in the order of the file."""
-    threads: dict[object, list[Message]] = defaultdict(list)
-    owners: dict[str, str] = {}
-    for row, cells in table.rows.items():
-        ticket = _message(table, row, cells)
-        name = str(ticket.cells.get("thread" if "thread" in table.fields else "id") or "").strip()
-        if ticket.owners and not table.fields.keys() & {"thread", "role"}:  # pasted files may each have a ticket 1
-            owners[name] = ticket.customer
-        listed = [_message(table, row, one) for one in cells.get(LISTED, [])]
-        threads[(name, owners.get(name)) if name else row] += _with_comments(ticket, listed)
-    return list(threads.values())
+def _role(cells: Cells, keys: list[str]) -> str:
+    """The word under these keys, or a flag. A flag that can mark staff, and does not, marks the customer."""
+    if _says(cells, dict.fromkeys(keys, names("staff_roles"))) or _says(cells, _STAFF_WHEN | _NOTE_WHEN):
+        return "staff"
+    is_flagged = _says(cells, dict.fromkeys(_STAFF_WHEN, YES + NO))
+    return "customer" if is_flagged or _says(cells, dict.fromkeys(keys, names("customer_roles"))) else ""
 
 
-def _message(table: Table, row: int, cells: Cells) -> Message:
-    def says(key: str) -> str:
-        return key_of(str(cells.get(key)))
-
-    ours = table.by_field(cells)
-    owners, authors, roles = (table.fields.get(field, []) for field in ("owner", "author", "role"))
-    called, role = set(map(says, roles + authors)), ""
-    if called & set(names("staff_roles")) or any(says(key) in when for key, when in (_STAFF_WHEN | _NOTE_WHEN).items()):
-        role = "staff"
-    elif called & set(names("customer_roles")) or any(says(key) in YES + NO for key in _STAFF_WHEN):
-        role = "customer"
-    status = key_of(str(ours.get("status")))
-    is_solved = status in names("closed_statuses") or ("responderid" in cells and status in ("4", "5"))  # Freshdesk
-    return Message(
-        row,
-        ours,
-        ours.get("message"),
-        customer="".join(_people(ours, ["customer_id"]).values()),
-        owners={one.lower() for one in _people(cells, owners).values()},
-        authors={one.lower() for one in _people(cells, authors).values() if key_of(one) not in names("customer_roles")},
-        role=role,
-        is_closed=is_solved or says("spam") in YES or says("deleted") in YES,
-        is_plain=cells.get("plain") is not False and says("attachments") in ("none", "", "0"),
-    )
+def _says(cells: Cells, signs: Mapping[str, Collection[str]]) -> bool:
+    return any(key_of(str(cells.get(key))) in words for key, words in signs.items())
 
 
 def _people(cells: Cells, keys: Iterable[str]) -> dict[str, str]:
@@ -79,12 +55,27 @@ def _people(cells: Cells, keys: Iterable[str]) -> dict[str, str]:
     return {key: re.sub(r"^[^<@]*<([^<>\s]+)>$", r"\1", text) for key, text in found.items() if text}
 
 
+def threads_of(table: Table) -> list[list[Message]]:
+    """The messages that share a thread or a ticket id, in the order of the file."""
+    threads: dict[object, list[Message]] = defaultdict(list)
+    owners: dict[str, str] = {}
+    for row, cells in table.rows.items():
+        ticket = Message(table, row, cells)
+        name = str(ticket.cells.get("thread" if "thread" in table.fields else "id") or "").strip()
+        if ticket.owners and not table.fields.keys() & {"thread", "role"}:  # pasted files may each have a ticket 1
+            owners[name] = ticket.customer
+        listed = [Message(table, row, one) for one in cells.get(LISTED, [])]
+        threads[(name, owners.get(name)) if name else row] += _with_comments(ticket, listed)
+    return list(threads.values())
+
+
 def _with_comments(ticket: Message, listed: list[Message]) -> list[Message]:
     """The ticket's own text, and then the messages that it lists or that stand in further columns of its row."""
-    beside = ticket.cells.get("comment")
+    comments, beside = [one for one in listed if one.text], ticket.cells.get("comment")
     if listed:
         named = "" if ticket.role == "staff" and ticket.customer.lower() in ticket.authors else ticket.customer
-        comments = [replace(one, customer=named or one.customer, owners=set()) for one in listed if one.text]
+        for comment in comments:
+            comment.customer, comment.owners = named or comment.customer, set()
     elif beside and beside != ticket.text:
         comments = [_comment(ticket, text) for text in (beside if isinstance(beside, list) else [beside])]
         ticket.authors, ticket.role = set(), ""  # those are the comment's
@@ -92,14 +83,18 @@ def _with_comments(ticket: Message, listed: list[Message]) -> list[Message]:
         return [ticket]
     if ticket.text in [comment.text for comment in comments]:  # and there it says who wrote it
         ticket.text = None
-    return [replace(ticket, role=ticket.role or "opening"), *comments]
+    ticket.role = ticket.role or "opening"  # unsigned, it is still the requester's
+    return [ticket, *comments]
 
 
-def _comment(ticket: Message, text: Any) -> Message:
+def _comment(ticket: Message, text: object) -> Message:
+    comment = copy(ticket)
     if jira := _JIRA_COMMENT.match(str(text)):  # a portal's customers have account ids that begin with qm
         is_portal = jira[1].startswith("qm:") and ":" not in "".join(ticket.owners)
-        return replace(ticket, text=jira[2], authors={jira[1].lower()}, role="customer" if is_portal else "")
-    return replace(ticket, text=text, role=ticket.role or ("" if ticket.authors else "staff"))  # anyone's remark
+        comment.text, comment.authors, comment.role = jira[2], {jira[1].lower()}, "customer" if is_portal else ""
+    else:
+        comment.text, comment.role = text, ticket.role or ("" if ticket.authors else "staff")  # anyone's remark
+    return comment
 
 
 def requester_of(thread: list[Message], knows: Knows | None) -> tuple[str, list[Message]]:
