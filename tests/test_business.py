@@ -241,6 +241,8 @@ def test_a_column_of_your_own_is_read_from_a_file_or_named(diary, tmp_path, capl
     stack = SupportStack(intents={"cancel_visit": "", "bill": ""}, training=load_labelled(path))
     assert stack.additions.training[0] == {"text": "Ow", "intent": "cancel_visit"}
     assert "'Agent', 'In Pain'" in caplog.text
+    stack = SupportStack(training=[{"text": "Hi", "intent": "other", "requests": "2"}])
+    assert stack.additions.training == [{"text": "Hi", "intent": "other"}] and "'requests'" in caplog.text
 
 
 def test_a_fact_that_the_route_forgets_loses_no_ticket(diary, caplog):

@@ -9,7 +9,7 @@ from support_kit.files.storage import PathLike, is_path
 from support_kit.files.values import is_blank, key_of, to_boolean, to_text
 from support_kit.text.ticket_files import is_table, load_labelled
 
-NO_LABELS = ("text", "language", "orders", "requests")
+NO_LABELS = ("text", "language", "orders")
 
 
 def files_in(source: Any) -> list[PathLike]:
@@ -26,7 +26,8 @@ def labelled_rows(
     where = str(source) if is_path(source) else where
     # An extract with no pattern has no column of its own: it learns from `orders`.
     asked = {key_of(each.name): each for each in questions if each.kind != "extract" or each.pattern}
-    rows, unused, ignored = [], set(), set(map(key_of, not_labels))
+    ignored = set(map(key_of, [*not_labels, *NO_LABELS]))
+    rows, unused = [], set()
     for number, given in enumerate(load_labelled(source, own=asked) if is_table(source) else source, start=1):
         with naming(f"{where}, labelled row {number}"):
             if not isinstance(given, Mapping) or not isinstance(given.get("text"), str):
@@ -35,14 +36,12 @@ def labelled_rows(
             for column in (column for column in given if key_of(column) not in ignored):
                 if question := asked.get(key_of(column)):
                     row |= _label(question, given[column])
-                elif column not in row and not is_blank(given[column]):
+                elif not is_blank(given[column]):
                     unused.add(column)
             rows.append(row)
     fault = f"{where}: no question uses the column {', '.join(map(repr, sorted(unused)))}."
     if unused and strict:
-        raise BadInput(
-            f"{fault} Add a question of that name or, if it holds no label, say not_labels={sorted(unused)}."
-        )
+        raise BadInput(f"{fault} Add a question of that name or, if it is no label, say not_labels={sorted(unused)}.")
     if unused:
         log.warning(fault)
     return rows

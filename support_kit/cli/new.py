@@ -72,7 +72,7 @@ def _labelled(everything: Rows) -> tuple[Rows, list[str]]:
     for column in dict.fromkeys(name for row in given for name in row if name not in ("text", "intent", "language")):
         name = re.sub(r"\W+", "_", str(to_label(column))).strip("_")
         answers = [_yes_or_no(row.get(column)) for row in given]
-        if set(answers) - {""} != {"yes", "no"} or key_of(name) in ("", "orders", "requests", "turn", "menu"):
+        if set(answers) - {""} != {"yes", "no"} or key_of(name) in ("", "orders", "turn", "menu"):
             warn(f"The column {column!r} is left out: only one with both yeses and noes becomes a question by itself.")
             continue
         questions.append(name)
