@@ -1,7 +1,6 @@
 import csv
 import json
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -224,7 +223,7 @@ def test_bench_support_fails_when_it_should(cli, tmp_path, limits, code):
     rows = ["Where is order 7731?,order_status", "Order 7730 was charged twice,order_status"]
     (tmp_path / "t.csv").write_text("\n".join(["message,expected_action", *rows]))
     result = cli("bench", "support", tmp_path / "t.csv", "--customer", "C-1002", *limits, code=code)
-    assert ("FAILED models" in result.err) == bool(code) and re.search(r"^right +0.500", result.out, re.MULTILINE)
+    assert ("FAILED models" in result.err) == bool(code) and "50.0%" in result.out
 
 
 def test_a_check_does_not_pass_on_tickets_that_the_recording_lacks(cli, tmp_path):

@@ -127,7 +127,7 @@ def test_its_readme_works_as_written(library, monkeypatch, capsys):
     follow_readme(monkeypatch)
     printed = capsys.readouterr().out
     assert "[escalate_lost_card]" in printed and "hardship.yes" in printed and "refund" not in printed
-    assert re.search(r"scores +intent", printed) and "precision / recall, waive_fee" in printed
+    assert "right intents" in printed and "precision / recall, waive_fee" in printed
     pairs = zip(read("results.csv"), read("test.csv"), strict=True)
     right = [row["queue"] == label["intent"] for row, label in pairs]
     assert sum(right) >= 0.8 * len(right)

@@ -18,7 +18,7 @@ from support_kit.agent.agent import Agent
 from support_kit.agent.backlog import rehearse
 from support_kit.agent.ledger import Ledger
 from support_kit.cli.options import Columns, Encoder, File, Json, Options, Share, columns_of, flag
-from support_kit.cli.terminal import say, table, warn
+from support_kit.cli.terminal import percent, say, table, warn
 from support_kit.decide import Answer, rows_needed
 from support_kit.evaluate import as_conversations, evaluate
 from support_kit.evaluate.scoreboard import BASELINE, always_escalate
@@ -76,9 +76,9 @@ def support(
     if json:
         say(*map(dumps, results.values()))
     else:
-        say("Each ticket is played to its end, on fresh records. `handled` is the share that needs no person.")
+        say("Each ticket is played to its end, on fresh records.")
         say(*{f"LLM: {result['llm']}" for result in results.values() if result["llm"]})
-        say(table(map(_flattened, results.values()), sideways=True))
+        say(table(map(_in_words, results.values()), sideways=True))
     failed = [f"FAILED {mode}: {why}" for mode in modes if (why := _fails(results.get(mode), min_right, max_harm))]
     warn(*failed)
     return 1 if failed else 0
@@ -107,14 +107,31 @@ def trusting(agent: Agent) -> Agent:
     return agent.with_thresholds(thresholds.merged(anything))
 
 
-def _flattened(result: dict[str, Any]) -> dict[str, object]:
-    row = {name: value for name, value in result.items() if name != "llm" and not isinstance(value, dict)}
+def _in_words(result: dict[str, Any]) -> dict[str, object]:
+    cost = result["cost_per_1000"]
+    row = {
+        "": result["mode"],
+        "tickets scored": result["tickets"],
+        f"right {result['scores']}s": percent(result["right"]),
+        "  95% interval": "-".join(map(percent, result["right_interval"] or ())),
+        "handled without a person": percent(result["handled"]),
+        "harmful actions": result["harmful"],
+        "questions to the customer": result["questions"],
+        "intent accuracy": percent(result["intent_accuracy"]),
+        "order accuracy": percent(result["order_accuracy"]),
+        "LLM calls": result["llm_calls"],
+        "  that failed": result["llm_failures"],
+        "LLM tokens": f"{'about ' if result['tokens_estimated'] else ''}{result['llm_tokens']}",
+        "LLM cost per 1,000 tickets": "give --price" if cost is None else cost,
+        "p50 ms": result["p50_ms"] or "not recorded",
+        "p95 ms": result["p95_ms"] or "not recorded",
+    }
     for plane in ("rule", "model", "llm"):
         row[f"decided by {plane}"] = result["decisions_by_plane"].get(plane, 0)
     for intent, shares in result["by_intent"].items():
-        row[f"precision / recall, {intent}"] = (shares["precision"], shares["recall"])
+        row[f"precision / recall, {intent}"] = f"{percent(shares['precision'])} / {percent(shares['recall'])}"
     for group in ("language", "tag"):
-        row |= {f"right, {group} {name}": shares["right"] for name, shares in result[f"by_{group}"].items()}
+        row |= {f"right, {group} {name}": percent(shares["right"]) for name, shares in result[f"by_{group}"].items()}
     return row
 
 

@@ -4,10 +4,12 @@ import json
 import random
 import re
 import shlex
+import shutil
 from collections import Counter, defaultdict
 from functools import partial
 from pathlib import Path
 from string import Template
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 from support_kit import BadInput, Business, load_labelled
@@ -112,13 +114,6 @@ def _commands(folder: str, splits: dict[str, Rows]) -> str:
 
 
 def _write(folder: Path, splits: dict[str, Rows], intents: list[str], questions: list[str], target: float) -> None:
-    """`business.py` comes last, so a folder that was left half made is never taken for a business."""
-    with writing(folder):
-        folder.mkdir(0o700, parents=True, exist_ok=True)
-    for name in filter(splits.get, splits):
-        with writing_rows(folder / f"{name}.csv") as write:
-            for row in splits[name]:
-                write(row)
     own = [name for name in questions if name not in Business.borrowed]
     asked = '    Question(name="{}", kind="yes_no", prompt="{}?"),\n'
     from_training = ', [{"customer_id": "test", "message": row["text"]} for row in business.training]'
@@ -131,6 +126,12 @@ def _write(folder: Path, splits: dict[str, Rows], intents: list[str], questions:
         "commands": _commands(".", splits),
         "tickets": "" if splits["test"] else from_training,
     }
-    for name in ("README.md", "business.py"):
-        form = Template((SCENARIOS / "new_business" / f"{name}.txt").read_text(encoding="utf-8"))
-        write_file(folder / name, form.substitute(blanks))
+    with writing(folder), TemporaryDirectory() as draft:  # a row that cannot be written leaves no half-made folder
+        for name in filter(splits.get, splits):
+            with writing_rows(Path(draft, f"{name}.csv")) as write:
+                for row in splits[name]:
+                    write(row)
+        for name in ("README.md", "business.py"):
+            form = Template((SCENARIOS / "new_business" / f"{name}.txt").read_text(encoding="utf-8"))
+            write_file(Path(draft, name), form.substitute(blanks))
+        shutil.copytree(draft, folder, dirs_exist_ok=True)

@@ -37,9 +37,10 @@ def calibrate(
     if json:
         say(*(dumps(finding.model_dump()) for finding in found))
         return
-    say(table(finding.model_dump(exclude={"note"}) for finding in found))
+    never = {"threshold": "never"}
+    say(table(each.model_dump(exclude={"note"}) | (never if each.threshold is None else {}) for each in found))
     say(*(f"{finding.question} ({finding.provider}): {finding.note}." for finding in found if finding.note))
-    say("With no threshold, nothing is accepted. `calibrated` is what the threshold would be without its floor.")
+    say("`calibrated` is what the threshold would be without its floor.")
     say("With 95% confidence for each row, accepted answers reach the target on traffic like the calibration rows.")
     if kits := [question.name for question in stack.calibrated if question.name not in stack.labelled]:
         say(f"Those are the kit's model-written messages, not real traffic, for: {', '.join(kits)}.")

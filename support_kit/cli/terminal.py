@@ -37,6 +37,10 @@ def counted(counts: Counter[str]) -> str:
     return ", ".join(f"{count} {name}" for name, count in counts.most_common())
 
 
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"
+
+
 def table(rows: Iterable[Mapping[Any, object]], sideways: bool = False) -> str:
     """Sideways, each row becomes a column."""
     import pandas as pd
@@ -46,8 +50,6 @@ def table(rows: Iterable[Mapping[Any, object]], sideways: bool = False) -> str:
 
 
 def _cell(value: object) -> str:
-    if isinstance(value, tuple):
-        return " / ".join(map(_cell, value))
     if isinstance(value, Counter):
         return counted(value) or "-"
     return "-" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
