@@ -118,7 +118,7 @@ def _words(event: Event) -> tuple[str, str]:
         case "llm":
             tokens = f"{'about ' if data.get('estimated') else ''}{data.get('tokens')} tokens"
             how = "replayed" if data.get("replayed") else "live"
-            return f"call for {event.name}", failure or f"{data.get('model')}, {how}, {tokens}"
+            return f"call for {event.name}", failure or f"{_brief(data.get('model'), 40)}, {how}, {tokens}"
     return event.name, failure
 
 
