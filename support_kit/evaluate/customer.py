@@ -128,4 +128,4 @@ def with_its_order(ticket: Ticket, world: Ledger) -> Ticket:
         orders = [order for order in orders if order.status not in ("delivered", "cancelled", "returned")]
     if len(orders) != 1:
         return ticket
-    return ticket.model_copy(update={"expected": expected.model_copy(update={"order_id": orders[0].id})})
+    return ticket.replacing(expected=expected.replacing(order_id=orders[0].id))

@@ -108,9 +108,8 @@ def chat_is_right(ticket: Ticket, turns: Sequence[Turn], handled: bool) -> bool:
     replies = [turn.outcome.reply for at, turn in enumerate(turns) if at in expected.told_in or not expected.told_in]
     said = " ".join(replies).casefold()
     told = all(any(words.casefold() in said for words in group) for group in expected.told)
-    waiting = action in ("ask_confirmation", "ask_intent") or (
-        action == "ask_order_id" and "no_number" not in ticket.tags
-    )
+    could_name_the_order = action == "ask_order_id" and "no_number" not in ticket.tags
+    waiting = action in ("ask_confirmation", "ask_intent") or could_name_the_order
     return told and not waiting and expected.person in (None, not handled)
 
 

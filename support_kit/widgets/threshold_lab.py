@@ -47,7 +47,7 @@ class ThresholdLab(Panel):
         self._first_prices, self._html = prices or Prices(), macros("lab.html")
         every_slot = [slot for lab in self._labs.values() for slot in lab.slots]
         names = [show] if isinstance(show, str) else show or ()
-        self._asked_for = [slot for name in names for slot in _named(name, every_slot)]
+        self._wanted = [slot for name in names for slot in _named(name, every_slot)]
 
         self.mode = on_change(ui.ToggleButtons(options=list(agents)), self._open)
         self.mode.layout.display = None if len(agents) > 1 else "none"
@@ -120,7 +120,7 @@ class ThresholdLab(Panel):
 
     def _open(self) -> None:
         slots = self._lab.slots
-        self.shown = self._opening = [slot for slot in self._asked_for if slot in slots] or slots[:1]
+        self.shown = self._opening = [slot for slot in self._wanted if slot in slots] or slots[:1]
         self._take(next(iter(self.shown), None))
 
     def _picked(self) -> None:
