@@ -148,7 +148,9 @@ class SupportStack(CalibratedModels):
         if saved.business != (business or COBALT).name:
             raise BadInput(f"{path}: adds to {saved.business}. Load it with that business.")
         with naming(path):
-            return cls(llm, encoder=encoder, business=business, **saved.model_dump(exclude={"format", "business"}))
+            stack = cls(llm, encoder=encoder, business=business, **saved.model_dump(exclude={"format", "business"}))
+        stack.additions = saved.replacing(format=stack.additions.format)  # its rows may hold notes, which `save` keeps
+        return stack
 
     def _need_llm(self) -> LLM:
         if self.llm is None:

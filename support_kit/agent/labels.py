@@ -9,7 +9,7 @@ from support_kit.files.storage import PathLike, is_path
 from support_kit.files.values import is_blank, key_of, to_boolean, to_text
 from support_kit.text.ticket_files import is_table, load_labelled
 
-NO_LABELS = ("text", "language", "orders")
+NO_LABELS = ("text", "language", "orders", "requests")
 
 
 def files_in(source: Any) -> list[PathLike]:
