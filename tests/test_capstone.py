@@ -1,6 +1,6 @@
 """The capstone's rules, on the practice tickets. Only the solution notebook meets the sealed ones."""
 
-from importlib import import_module
+import runpy
 from types import SimpleNamespace
 
 import pytest
@@ -9,10 +9,11 @@ from solutions import EXERCISES, cells, namespace
 from support_kit import World, load_scenarios, load_tickets
 from support_kit.base import SCENARIOS
 from support_kit.course import check
+from support_kit.course.checking import CASES
 from support_kit.course.lessons import AT_ONCE
 from support_kit.evaluate.scoreboard import always_escalate
 
-CAPSTONE = vars(import_module("support_kit.course.cases.17_capstone"))
+CAPSTONE = runpy.run_path(str(CASES / "17_capstone.py"))
 
 
 def test_the_notebook_and_the_docs_state_the_targets_and_prices_that_are_used():

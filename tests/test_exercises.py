@@ -12,13 +12,13 @@ from itertools import combinations
 import numpy as np
 import pytest
 from solutions import EXERCISES, SOLUTIONS, cells, namespace
-from support_kit.course.cases.goals import cheaper, compare
 from wrong_answers import WRONG
 
 from support_kit import BadInput
 from support_kit.course import check
 from support_kit.course.checking import NOTEBOOKS, exercises_of, same
 from support_kit.course.copying import copy_course
+from support_kit.course.goals import cheaper, compare
 from support_kit.course.lessons import agent_after, course_tickets
 
 GENERATE = runpy.run_path(str(EXERCISES.parent / "scripts" / "generate_exercises.py"))

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from support_kit import BadInput, Conversation, World, load_scenarios
-from support_kit.course import Diagram, agrees, flow
+from support_kit.course import agrees, flow
 from support_kit.course.diagram import STAGES
 from support_kit.course.lessons import NAMES, PROMISES, agent_after, course_tickets, scoreboard_after, ticket
 from support_kit.evaluate import evaluate
@@ -16,7 +16,7 @@ from support_kit.evaluate import evaluate
 
 @pytest.mark.parametrize("stage", STAGES)
 def test_only_the_named_stage_is_marked_and_not_by_colour_alone(stage):
-    svg = b64decode(re.search(r'base64,(.*?)"', Diagram(stage)._repr_html_())[1])
+    svg = b64decode(re.search(r'base64,(.*?)"', flow(stage)._repr_html_())[1])
     bold = [each.text for each in ElementTree.fromstring(svg) if each.get("font-weight") == "bold"]
     assert len(bold) == 2 and stage in bold[0].lower() and bold[1] == "Thick border: this lesson"
     assert repr(flow(stage)).endswith(f"This lesson: {stage}")

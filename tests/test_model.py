@@ -187,3 +187,12 @@ def test_training_calibration_and_test_messages_share_no_near_duplicates(stack):
     training, calibration, test = map(Vocabulary(known, np.ones(len(known))).matrix, grams)
     for one, other in ((training, calibration), (training, test), (calibration, test)):
         assert max((one[row : row + 1000] @ other.T).max() for row in range(0, one.shape[0], 1000)) < 0.8
+
+
+def test_a_stack_keeps_the_notes_in_its_rows(tmp_path):
+    rows = [{"text": "Where are my points?", "intent": "other", "requests": ["other"], "note": "from a call"}]
+    (tmp_path / "old.json").write_text(json.dumps({"format": 1, "training": rows}))
+    stack = SupportStack.load(tmp_path / "old.json")
+    stack.save(tmp_path / "new.json")
+    assert json.loads((tmp_path / "new.json").read_text())["training"] == rows
+    assert stack.business.training[0]["requests"] == ["other"]

@@ -52,12 +52,3 @@ def test_its_other_files_open_whole(release, tmp_path):
     replay = from_spec(f"recorded:{release / 'recording.jsonl'}")
     assert replay.complete(Request(prompt="Hello", max_tokens=9)).text == expected["recording"]
     assert SupportEnv(str(release / "task.json")).reset(seed=0)[0]["stage"] == expected["task"]
-
-
-def test_a_stack_keeps_the_notes_in_its_rows(tmp_path):
-    rows = [{"text": "Where are my points?", "intent": "other", "requests": ["other"], "note": "from a call"}]
-    (tmp_path / "old.json").write_text(json.dumps({"format": 1, "training": rows}))
-    stack = SupportStack.load(tmp_path / "old.json")
-    stack.save(tmp_path / "new.json")
-    assert json.loads((tmp_path / "new.json").read_text())["training"] == rows
-    assert stack.business.training[0]["requests"] == ["other"]

@@ -3,9 +3,8 @@
 from decimal import Decimal
 from typing import NamedTuple
 
-from support_kit.course.cases.goals import after_saying, cheaper, compare
-
 from support_kit.course.checking import Exercise, Trial
+from support_kit.course.goals import after_saying, cheaper, compare
 from support_kit.course.lessons import agent_after, course_tickets, engine_of
 
 

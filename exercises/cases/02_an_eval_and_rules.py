@@ -1,8 +1,7 @@
 """Lesson 2: two measures of a rule, and rules that know when to abstain."""
 
-from support_kit.course.cases.goals import cheaper, compare
-
 from support_kit.course.checking import Exercise, Trial
+from support_kit.course.goals import cheaper, compare
 from support_kit.course.lessons import agent_after, course_tickets, engine_of
 
 KEYWORDS = {

@@ -4,9 +4,8 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from support_kit.course.cases.goals import compare
-
 from support_kit.course.checking import Exercise, Trial
+from support_kit.course.goals import compare
 from support_kit.course.lessons import WRITES, agent_after, course_tickets
 from support_kit.decide import Answer, Provider, Thresholds
 from support_kit.models.examples import rows_of

@@ -1,8 +1,7 @@
 """Lesson 4: thresholds and providers, chosen by their price."""
 
-from support_kit.course.cases.goals import cheaper, compare
-
 from support_kit.course.checking import Exercise, Trial
+from support_kit.course.goals import cheaper, compare
 from support_kit.course.lessons import agent_after, course_stack, course_tickets
 from support_kit.evaluate import Prices
 

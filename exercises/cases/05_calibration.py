@@ -1,9 +1,8 @@
 """Lesson 5: what a sample can prove, and for whom."""
 
-from support_kit.course.cases.goals import compare
-
 from support_kit import choose_threshold
 from support_kit.course.checking import Exercise, Trial
+from support_kit.course.goals import compare
 from support_kit.course.lessons import agent_after, course_stack, course_tickets
 from support_kit.display import in_figures
 

@@ -1,9 +1,8 @@
 """Lesson 6: failing closed, a guardrail of your own, and a limit on the damage."""
 
-from support_kit.course.cases.goals import after_saying, compare
-
 from support_kit import Ticket
 from support_kit.course.checking import Exercise, Trial
+from support_kit.course.goals import after_saying, compare
 from support_kit.course.lessons import agent_after, course_tickets
 
 # These are the card networks' public test numbers.

@@ -1,8 +1,7 @@
 """Lesson 7: a plain yes, a stricter gate, and a retry that pays once."""
 
-from support_kit.course.cases.goals import after_saying, compare
-
 from support_kit.course.checking import Exercise, Trial
+from support_kit.course.goals import after_saying, compare
 from support_kit.course.lessons import agent_after, course_tickets
 
 LIMIT = 50

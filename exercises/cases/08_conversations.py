@@ -1,8 +1,7 @@
 """Lesson 8: reading a choice, choosing between acting, asking and handing off, and the shortest menu."""
 
-from support_kit.course.cases.goals import compare
-
 from support_kit.course.checking import Exercise, Trial
+from support_kit.course.goals import compare
 from support_kit.course.lessons import agent_after, course_tickets
 from support_kit.evaluate import Prices, as_conversations
 

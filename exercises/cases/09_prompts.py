@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-from support_kit.course.cases.goals import compare
-
 from support_kit import load_scenarios
 from support_kit.course.checking import Exercise, Trial
+from support_kit.course.goals import compare
 from support_kit.course.lessons import agent_after, course_stack
 from support_kit.decide import Answer, Provider
 from support_kit.text.messages import own_words

@@ -1,8 +1,7 @@
 """Lesson 10: measuring a search, knowing when to send nothing, and checking one more kind of fact."""
 
-from support_kit.course.cases.goals import cheaper, compare
-
 from support_kit.course.checking import Exercise, Trial
+from support_kit.course.goals import cheaper, compare
 from support_kit.course.lessons import agent_after, course_tickets
 
 THRESHOLD = 1.0

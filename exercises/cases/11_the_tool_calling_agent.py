@@ -2,11 +2,10 @@
 
 from types import SimpleNamespace
 
-from support_kit.course.cases.goals import compare
-
 from support_kit import SupportStack
 from support_kit.agent.flow import flow
 from support_kit.course.checking import Exercise, Trial
+from support_kit.course.goals import compare
 from support_kit.course.lessons import course_tickets
 from support_kit.decide import Decision
 from support_kit.llm import from_spec

@@ -3,10 +3,9 @@
 import re
 from dataclasses import replace
 
-from support_kit.course.cases.goals import cheaper, compare
-
 from support_kit import load_scenarios
 from support_kit.course.checking import Exercise, Trial
+from support_kit.course.goals import cheaper, compare
 from support_kit.course.lessons import agent_after, course_tickets, rough_inbox
 from support_kit.decide import rule_provider
 from support_kit.evaluate import evaluate

@@ -2,11 +2,10 @@
 
 from copy import deepcopy
 
-from support_kit.course.cases.goals import after_saying, cheaper, compare
-
 from support_kit import Business, Refused, SupportAgent, SupportStack, to_queue, writes
 from support_kit.base import SCENARIOS
 from support_kit.course.checking import Exercise, Trial
+from support_kit.course.goals import after_saying, cheaper, compare
 from support_kit.course.lessons import trust_everyone
 from support_kit.decide import Engine, rule_provider
 

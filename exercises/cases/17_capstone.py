@@ -6,12 +6,11 @@ from io import StringIO
 from statistics import mean, stdev
 from types import SimpleNamespace
 
-from support_kit.course.cases.goals import totals
-
 from support_kit import SupportStack, World, load_scenarios, load_tickets
 from support_kit.base import SCENARIOS
 from support_kit.cobalt.business import COBALT
 from support_kit.course.checking import Exercise, Trial
+from support_kit.course.goals import totals
 from support_kit.course.lessons import rough_inbox
 from support_kit.evaluate import Prices, Report, score_ticket
 from support_kit.evaluate.scoreboard import perfect

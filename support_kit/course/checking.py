@@ -2,12 +2,12 @@
 
 import math
 import os
+import runpy
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import partial
-from importlib import import_module
+from functools import cache, partial
 from numbers import Real
 from typing import Any
 
@@ -15,7 +15,8 @@ import numpy as np
 
 from support_kit.base import COURSE, BadInput, Displayed
 
-NOTEBOOKS = sorted(path.stem for path in COURSE.glob("exercises/cases/[0-9]*.py"))
+CASES = COURSE / "exercises" / "cases"
+NOTEBOOKS = sorted(path.stem for path in CASES.glob("*.py"))
 MAX_SHOWN = 600  # characters
 
 Function = Callable[..., Any]
@@ -91,8 +92,9 @@ class Exercise:
         return Result(self.name, "failed", f"{score} Here is one that is not.", details)
 
 
+@cache
 def exercises_of(notebook: str) -> Sequence[Exercise]:
-    return tuple(import_module(f"support_kit.course.cases.{notebook}").EXERCISES)
+    return tuple(runpy.run_path(str(CASES / f"{notebook}.py"))["EXERCISES"])
 
 
 def check(name: str, function: Function) -> Result:
