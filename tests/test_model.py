@@ -1,5 +1,6 @@
 """The real small model, in the whole agent."""
 
+import json
 import subprocess
 import sys
 from collections import Counter
