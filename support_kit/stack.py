@@ -75,19 +75,15 @@ class SupportStack(CalibratedModels):
         `encoder` is a model folder, or False to do without one. `intents` adds options, as {label: meaning}.
         `training` rows join the business's. `calibration` rows replace them, for the questions that they label.
         """
-        business = business or COBALT
-        business = business.replacing(intents={**business.intents, **(intents or {})})
-        self.additions = Additions(
-            business=business.name,
-            intents=dict(intents or {}),
-            training=labelled_rows(training, business.all_questions, "The training rows", business.not_labels),
-            calibration=labelled_rows(calibration, business.all_questions, "The calibration rows", business.not_labels),
-        )
-        mine = self.additions
-        replaced = {name for row in mine.calibration for name in row} - {"text"}
+        business, added = business or COBALT, dict(intents or {})
+        business = business.replacing(intents={**business.intents, **added})
+        training = labelled_rows(training, business.all_questions, "The training rows", business.not_labels)
+        calibration = labelled_rows(calibration, business.all_questions, "The calibration rows", business.not_labels)
+        self.additions = Additions(business=business.name, intents=added, training=training, calibration=calibration)
+        replaced = {name for row in calibration for name in row} - {"text"}
         kept = [{name: row[name] for name in row if name not in replaced} for row in business.calibration]
-        rows = {"training": (*business.training, *mine.training), "calibration": (*mine.calibration, *kept)}
-        super().__init__(business.replacing(**rows), encoder)
+        business = business.replacing(training=(*business.training, *training), calibration=(*calibration, *kept))
+        super().__init__(business, encoder)
         self.llm = llm
 
     def agent(self, mode: str = "models", thresholds: Thresholds | None = None, llm_writes: bool = False) -> Agent:

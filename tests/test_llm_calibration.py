@@ -5,10 +5,11 @@ import re
 import numpy as np
 import pytest
 
-from support_kit import SupportStack, World, load_scenarios
+from support_kit import Question, SupportStack, World, load_scenarios
 from support_kit.cobalt.questions import INTENT
 from support_kit.decide.llm_provider import lettered, request_for
 from support_kit.llm import Completion, LLMError
+from support_kit.models.examples import example_of
 from support_kit.models.llm_calibration import hardest
 from support_kit.models.measuring import Marked, findings
 
@@ -80,6 +81,14 @@ def test_the_llm_is_measured_on_the_rows_that_the_small_model_is_least_sure_of(s
 
 def test_the_small_model_is_not_credited_with_what_the_rules_settle(stack):
     assert len(stack.settled) > 100 and not stack.settled & {(each.question, each.row) for each in stack.marked}
+
+
+def test_in_one_prompt_each_extract_question_gets_its_own_candidates():
+    booking = Question(name="booking", kind="extract", prompt="Which booking?", pattern=r"B-\d{3}")
+    room = Question(name="room", kind="extract", prompt="Which room?", pattern=r"R\d")
+    example = example_of({"text": "Move B-101 to R7, not R8", "booking": "b-101", "room": "R7"}, [booking, room])
+    assert [example.pose(each).values for each in (booking, room)] == [[None, "B-101"], [None, "R7", "R8"]]
+    assert example.labels == {"booking": "B-101", "room": "R7"}
 
 
 def promises(draw, true_accuracy, floor, sets=300):

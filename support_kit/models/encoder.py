@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from support_kit.base import BadInput, describe
-from support_kit.files.cache import cached, digest
+from support_kit.files.cache import Arrays, cached, digest
 from support_kit.files.storage import PathLike
 from support_kit.progress import progress
 
@@ -66,28 +66,26 @@ class Encoder:
         self._tokenizer.enable_truncation(WINDOW)
         with model.open("rb") as file:
             self.fingerprint = digest(str(model.stat().st_size), file.read(2**20), tokenizer.read_bytes())
-        self.width = len(self.encode_afresh("").vector)
-        self.encode = lru_cache(maxsize=512)(self.encode_afresh)  # so every question about a ticket shares one pass
+        self.width = len(self._encode("").vector)
+        self.encode = lru_cache(maxsize=512)(self._encode)  # so every question about a ticket shares one pass
 
-    def encode_afresh(self, text: str) -> Encoded:
+    def embed(self, texts: Sequence[str], label: str | None = None) -> Floats:
+        """One vector for each text. Those of many texts are kept in the cache."""
+        vectors: list[Floats] = []
+        for at in progress(range(0, len(texts), BLOCK), label):
+            block = texts[at : at + BLOCK]
+            name, build = f"embeddings-{digest(self.fingerprint, *block)}", partial(self._vectors, block)
+            arrays = cached(name, build) if len(block) > 100 else build()
+            vectors.extend(arrays["vectors"])
+        return np.array(vectors)
+
+    def _vectors(self, texts: Sequence[str]) -> Arrays:
+        return {"vectors": np.array([self._encode(text).vector for text in texts])}
+
+    def _encode(self, text: str) -> Encoded:
         first = self._tokenizer.encode(text)
         tokens = np.concatenate([self._run(window.ids) for window in (first, *first.overflowing)])
         return Encoded(unit(tokens.mean(axis=0)), tokens[1:-1] if len(tokens) > 2 else tokens)  # less start and end
-
-    def embed(self, texts: Sequence[str]) -> Floats:
-        """One vector for each text."""
-        return np.array([self.encode_afresh(text).vector for text in texts], dtype=np.float32)
-
-    def embed_all(self, texts: Sequence[str], label: str | None = None) -> list[Floats]:
-        """The same for many texts, through the cache."""
-        blocks = [texts[at : at + BLOCK] for at in range(0, len(texts), BLOCK)]
-        return [vector for block in progress(blocks, label) for vector in self._embed_block(block)]
-
-    def _embed_block(self, texts: Sequence[str]) -> Floats:
-        if len(texts) <= 100:
-            return self.embed(texts)
-        name = f"embeddings-{digest(self.fingerprint, *texts)}"
-        return cached(name, lambda: {"vectors": self.embed(texts)})["vectors"]
 
     def _run(self, ids: list[int]) -> Floats:
         row = np.array([ids], dtype=np.int64)

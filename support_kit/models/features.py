@@ -41,7 +41,7 @@ class Reader(NamedTuple):
 
     def read_all(self, texts: Sequence[str], label: str | None = None) -> list[Features]:
         wanted = [text for text in texts if self.encoder_for(text)]
-        vectors = dict(zip(wanted, self.encoder.embed_all(wanted, label), strict=True)) if self.encoder else {}
+        vectors = dict(zip(wanted, self.encoder.embed(wanted, label), strict=True)) if self.encoder else {}
         return [self.joined(text, vectors.get(text)) for text in texts]
 
     def joined(self, text: str, vector: Floats | None) -> Features:

@@ -55,7 +55,7 @@ def likeness(text: str, passages: Sequence[str], encoder: Encoder | None) -> lis
 def passage_vectors(encoder: Encoder, passages: tuple[str, ...]) -> list[Floats]:
     """For each passage, the vector of the whole and then of each sentence."""
     pieces = [[passage, *(sentences(passage) or [passage])] for passage in passages]
-    vectors = iter(encoder.embed_all([piece for each in pieces for piece in each]))
+    vectors = iter(encoder.embed([piece for each in pieces for piece in each]))
     return [np.array([next(vectors) for _ in each]) for each in pieces]
 
 
@@ -63,12 +63,7 @@ def weakest_word(text: str, passage: str, encoder: Encoder) -> float:
     """A question on engraving gifts is like an article on wrapping them, but "engrave" finds no partner there."""
     words = encoder.encode(text).words
     key_words = words[np.argsort(-np.linalg.norm(words, axis=1), kind="stable")[:KEY_WORDS]]
-    return float((unit(key_words) @ _words_of(encoder, passage).T).max(axis=1).min())
-
-
-@lru_cache(maxsize=64)  # apart from the encoder's memory, where messages would crowd articles out
-def _words_of(encoder: Encoder, passage: str) -> Floats:
-    return unit(encoder.encode_afresh(passage).words)
+    return float((unit(key_words) @ unit(encoder.encode(passage).words).T).max(axis=1).min())
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,12 +73,12 @@ class Matcher:
 
     def similarity(self, text: str, passages: Sequence[str]) -> list[float]:
         """A number for each passage, by which the search ranks them."""
-        return [alike + (chance or 0.0) for alike, chance in zip(*_compare(self, text, tuple(passages)), strict=True)]
+        return [alike + (chance or 0.0) for alike, chance in zip(*self.compare(text, tuple(passages)), strict=True)]
 
     def answers(self, text: str, passage: str, searched: tuple[str, ...] = ()) -> Answer:
         """Does the passage answer the text? The confidence of a yes is the score."""
         among = searched if passage in searched else (passage,)
-        place, (alike, chances) = among.index(passage), _compare(self, text, among)
+        place, (alike, chances) = among.index(passage), self.compare(text, among)
         lead = alike[place] - max([*alike[:place], *alike[place + 1 :], UNRELATED])
         encoder = self.encoder_for(text)
         score = (alike[place] + (weakest_word(text, passage, encoder) if encoder else alike[place])) / 2 + lead
@@ -95,13 +90,12 @@ class Matcher:
         score = min(max(score, 0.0), 1.0)
         return Answer(True, score) if score >= LEANS_YES else Answer(False, 1 - score)
 
+    @lru_cache(maxsize=8)  # noqa: B019  (the search and the score both need it)
+    def compare(self, text: str, passages: tuple[str, ...]) -> tuple[list[float], list[float | None]]:
+        """Each passage's likeness and, if it was taught, the chance that it is the one that answers."""
+        chances = self.taught.probabilities(self.reader.read(text))[ANSWERED_BY.name] if self.taught else {}
+        opinion = {version: chance for label, chance in chances.items() if label for version in str(label).split("\f")}
+        return likeness(text, passages, self.encoder_for(text)), [opinion.get(passage) for passage in passages]
+
     def encoder_for(self, text: str) -> Encoder | None:
         return self.reader.encoder if is_english(text) else None  # it knows only English
-
-
-@lru_cache(maxsize=8)  # the search and the score both need it
-def _compare(matcher: Matcher, text: str, passages: tuple[str, ...]) -> tuple[list[float], list[float | None]]:
-    """Each passage's likeness and, if it was taught, the chance that it is the one that answers."""
-    chances = matcher.taught.probabilities(matcher.reader.read(text))[ANSWERED_BY.name] if matcher.taught else {}
-    opinion = {version: chance for label, chance in chances.items() if label for version in str(label).split("\f")}
-    return likeness(text, passages, matcher.encoder_for(text)), [opinion.get(passage) for passage in passages]

@@ -5,7 +5,6 @@ import math
 import re
 from collections import Counter
 from functools import cache, lru_cache
-from typing import Any
 
 from support_kit.base import SCENARIOS
 from support_kit.files.cache import digest, remembered
@@ -37,12 +36,12 @@ def reply_language(text: str) -> str:
 @lru_cache(maxsize=128)
 def nearest_language(text: str) -> str:
     """The language in whose training messages these words are most common. English wins a tie."""
-    scores = [0.0] * len(LANGUAGES)
+    totals, (scores, _) = [0.0] * len(LANGUAGES), _counted()
     for word in _WORD.findall(text.lower()):
-        for place, score in enumerate(_word_scores().get(word, ())):
-            scores[place] += score
-    scores[0] += 1.0
-    return LANGUAGES[scores.index(max(scores))]
+        for place, score in enumerate(scores.get(word, ())):
+            totals[place] += score
+    totals[0] += 1.0
+    return LANGUAGES[totals.index(max(totals))]
 
 
 def is_english(text: str) -> bool:
@@ -59,10 +58,8 @@ def _opening(text: str) -> str:
 
 def _is_foreign(text: str, nearest: str) -> bool:
     """A detector alone takes "quit Plus" for Latin. So it is asked only about unfamiliar words, and must be sure."""
-    words = [
-        word for piece in text[:2000].lower().split() if not _NO_WORD.search(piece) for word in _WORD.findall(piece)
-    ]
-    place, scores = LANGUAGES.index(nearest), _word_scores()
+    pieces = [piece for piece in text[:2000].lower().split() if not _NO_WORD.search(piece)]
+    words, place, (scores, _) = _WORD.findall(" ".join(pieces)), LANGUAGES.index(nearest), _counted()
     familiar = sum(word in scores and scores[word][place] > math.log(2 * _UNSEEN) for word in words)
     if familiar >= FAMILIAR * len(words):
         return False
@@ -78,21 +75,16 @@ def _is_foreign(text: str, nearest: str) -> bool:
     return bool(lead / math.sqrt(len(sample)) > LEAD)
 
 
-@cache
 def everyday_words() -> frozenset[str]:
     """Those that the training messages often write in lower case, as they do no name."""
-    return frozenset(_counted()[1])
+    return _counted()[1]
 
 
 @cache
-def _word_scores() -> dict[str, list[float]]:
-    return dict(_counted()[0])
-
-
-@cache
-def _counted() -> list[Any]:
+def _counted() -> tuple[dict[str, list[float]], frozenset[str]]:
     files = [path.read_bytes() for path in sorted((SCENARIOS / "training").glob("*.jsonl"))]
-    return remembered(f"words-{digest(*files)}", lambda: _count(b"".join(files).splitlines()))
+    scores, everyday = remembered(f"words-{digest(*files)}", lambda: _count(b"".join(files).splitlines()))
+    return scores, frozenset(everyday)
 
 
 def _count(lines: list[bytes]) -> tuple[dict[str, list[float]], list[str]]:
