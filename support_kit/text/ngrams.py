@@ -51,16 +51,18 @@ class Vocabulary:
         keep = counts >= min(at_least, counts.max())
         return cls(grams[keep], np.log((1 + len(texts)) / (1 + counts[keep])) + 1)
 
-    def look_up(self, text: Hashes) -> tuple[NDArray[np.intp], NDArray[np.bool], NDArray[np.float64]]:
-        """For each of a text's n-grams: its column, whether it is known at all, and what its repeats count for."""
-        grams, counts = np.unique(text, return_counts=True)
-        columns = np.minimum(self.grams.searchsorted(grams), len(self.grams) - 1)
-        return columns, self.grams[columns] == grams, 1 + np.log(counts)
-
     def weigh(self, text: Hashes) -> Weighed:
-        columns, known, repeats = self.look_up(text)
-        weights = repeats[known] * self.rarity[columns[known]]
-        return columns[known], weights / (math.sqrt(weights @ weights) or 1.0)
+        # This runs many times for each ticket, so it counts by hand: np.unique takes twice as long on so few.
+        grams = np.sort(text)
+        columns = self.grams.searchsorted(grams)
+        columns = columns[self.grams.take(columns, mode="clip") == grams]
+        changes = np.empty(len(columns) + 1, dtype=bool)
+        changes[0] = changes[-1] = True
+        changes[1:-1] = columns[1:] != columns[:-1]
+        edges = changes.nonzero()[0]
+        columns = columns[edges[:-1]]
+        weights = (1 + np.log(edges[1:] - edges[:-1])) * self.rarity[columns]
+        return columns, weights / (math.sqrt(weights @ weights) or 1.0)
 
     def matrix(self, texts: Sequence[Hashes]) -> Any:
         from scipy.sparse import csr_matrix
@@ -73,9 +75,11 @@ class Vocabulary:
 def spelling_similarity(text: str, passages: Sequence[str]) -> list[float]:
     """How many rare n-grams each passage shares with the text, from 0 to 1. A search that needs no model."""
     vocabulary, weighed = _shelved(tuple(passages))
-    places, known, repeats = vocabulary.look_up(ngrams(text))
+    grams, counts = np.unique(ngrams(text), return_counts=True)
+    places = vocabulary.grams.searchsorted(grams)
+    known = vocabulary.grams.take(places, mode="clip") == grams
     # An n-gram that no passage has still counts, as the rarest: it is a part of the text that none of them covers.
-    own = repeats * np.where(known, vocabulary.rarity[places], vocabulary.rarity.max())
+    own = (1 + np.log(counts)) * np.where(known, vocabulary.rarity.take(places, mode="clip"), vocabulary.rarity.max())
     query = np.zeros(len(vocabulary.grams))
     query[places[known]] = own[known] / np.linalg.norm(own)
     return [float(query[columns] @ weights) for columns, weights in weighed]
