@@ -197,3 +197,9 @@ def test_a_stack_keeps_the_notes_in_its_rows(tmp_path):
     stack.save(tmp_path / "new.json")
     assert json.loads((tmp_path / "new.json").read_text())["training"] == rows
     assert stack.business.training[0]["requests"] == ["other"]
+
+
+def test_only_a_list_of_requests_teaches_the_second_request():
+    rows = [{"text": "Two things", "requests": ["other", "order_status"]}, {"text": "A count", "requests": 12}]
+    learned = SupportStack(training=rows).model.training_rows()[-2:]
+    assert [row.get("second_request") for row in learned] == [True, None]

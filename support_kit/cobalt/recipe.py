@@ -28,7 +28,7 @@ class CobaltModel(SmallModel):
         for row in [*kit.rows_of("training"), *list(self.rows) * OWN_ROWS_COUNT]:
             if "text" not in row:
                 rows += _about_article(row)
-            elif "requests" in row:
+            elif isinstance(row.get("requests"), list):
                 rows.append({**row, SECOND_REQUEST.name: len(row["requests"]) > 1})
             elif row.get(ANSWERED_BY.name):
                 rows.append({**row, ANSWERED_BY.name: labels[row[ANSWERED_BY.name]]})
