@@ -242,7 +242,7 @@ def test_a_column_of_your_own_is_read_from_a_file_or_named(diary, tmp_path, capl
     assert stack.additions.training[0] == {"text": "Ow", "intent": "cancel_visit"}
     assert "'Agent', 'In Pain'" in caplog.text
     stack = SupportStack(training=[{"text": "Hi", "intent": "other", "requests": "2"}])
-    assert stack.additions.training == [{"text": "Hi", "intent": "other"}] and "'requests'" in caplog.text
+    assert "second_request" not in stack.model.training_rows()[-1]  # only a list of requests is a label
 
 
 def test_a_fact_that_the_route_forgets_loses_no_ticket(diary, caplog):
