@@ -178,6 +178,10 @@ def test_a_description_needs_the_encoder(embed):
     assert picked("the thing that boils water", OUTDOORS, embed=embed) == ("kettle" if embed else None)
 
 
+def test_other_goods_with_a_like_name_are_not_picked(embed):
+    assert picked("my dry bag has a split seam", OUTDOORS, embed=embed) == ""
+
+
 def test_two_of_a_kind_are_both_kept_until_the_words_part_them():
     lamps = [*HOME, order("desk", "Desk lamp", "30", "delivered", "11-19")]
     assert picked("the lamp", lamps) == "lamp desk"

@@ -2,15 +2,18 @@
 
 from support_kit.agent.business import Business
 from support_kit.agent.case import Case
+from support_kit.agent.routes import ARTICLE_ANSWERS
+from support_kit.agent.tools import Refused, writes
 from support_kit.base import SCENARIOS
-from support_kit.cobalt.approvals import APPROVALS
 from support_kit.cobalt.guards import GUARDS, separate
 from support_kit.cobalt.judge import ASKED_FOR, judge
-from support_kit.cobalt.questions import FLOORS, FOLLOW_UPS, INTENT, MENU, STATED, TRIAGE
+from support_kit.cobalt.questions import INTENT, MENU, SECOND_REQUEST, TRIAGE
 from support_kit.cobalt.recipe import CobaltModel
 from support_kit.cobalt.routes import ROUTES
-from support_kit.cobalt.world import TOOLS, World
+from support_kit.cobalt.world import TOOLS, World, cancellation_facts, refund_facts
 from support_kit.files.storage import PathLike
+from support_kit.records.facts import Facts
+from support_kit.records.writes import Handoff
 from support_kit.text.rules import RULE_PROVIDER
 
 POLICY = """\
@@ -40,14 +43,34 @@ def open_store(db: PathLike | None) -> World:
     return World(db=db)
 
 
+# What a person's approval does. The records are read again, since time has passed.
+
+
+@writes(undoable=True)
+def approve_refund(world: World, handoff: Handoff) -> Facts:
+    """Also over the limit."""
+    if not (order_id := (handoff.proposal and handoff.proposal.order_id) or handoff.order_id):
+        raise Refused("it names no order")
+    return refund_facts(world.pay_back(handoff.customer_id, order_id, limit=None))
+
+
+@writes(undoable=True)
+def approve_cancellation(world: World, handoff: Handoff) -> Facts:
+    return cancellation_facts(world.cancel_subscription(handoff.customer_id))
+
+
+# A hand-off that the first release made holds no proposal, and is known by its queue.
+APPROVALS = {"refund_issued": approve_refund, "billing": approve_refund, "subscription_cancelled": approve_cancellation}
+
 COBALT = Business(
     name="Cobalt Market",
     intents=INTENT.options,
     questions=TRIAGE[1:],
-    follow_ups=FOLLOW_UPS,
+    follow_ups=(SECOND_REQUEST, ARTICLE_ANSWERS),
     rules=RULE_PROVIDER,
-    floors=FLOORS,
-    stated=STATED,
+    floors={"article_answers": 0.2},  # the other questions have the usual ones
+    # These are set by hand. The first two only move a ticket up a queue; the third only sends it to a person.
+    stated={"urgency": 0.2, "churn_risk": 0.5, "second_request": 0.75, "unmistakable": 0.8},
     policy=policy,
     test=SCENARIOS / "tickets.jsonl",
     recipe=CobaltModel,

@@ -24,13 +24,15 @@ def duplicate_amount(order: Order, payments: Sequence[Payment]) -> Decimal:
 
 def ever_duplicated(order: Order, payments: Sequence[Payment]) -> bool:
     """A refunded payment was captured once, so it counts here."""
-    return surplus(order.total, [p.amount for p in payments if p.status in ("captured", "refunded")]) > 0
+    amounts = [payment.amount for payment in payments if payment.status in ("captured", "refunded")]
+    return surplus(order.total, amounts) > 0
 
 
 def repeats(payments: Sequence[Payment]) -> list[Payment]:
     """The captured payments that repeat an earlier amount, latest first: the ones to pay back."""
-    first: dict[Decimal, Payment] = {}
-    return [p for p in payments if p.status == "captured" and first.setdefault(p.amount, p) is not p][::-1]
+    captured = [payment for payment in payments if payment.status == "captured"]
+    amounts = [payment.amount for payment in captured]
+    return [payment for at, payment in enumerate(captured) if payment.amount in amounts[:at]][::-1]
 
 
 def doubts(order: Order, payments: Sequence[Payment]) -> list[str]:
@@ -42,12 +44,15 @@ def doubts(order: Order, payments: Sequence[Payment]) -> list[str]:
         in_part = 0 < payment.paid_back < payment.amount
         if payment.paid_back > payment.amount or (in_part and payment.status != "captured"):
             found.append(f"{payment.id} is {payment.status}, with {payment.paid_back} of {payment.amount} paid back")
+
     # An unknown field may record a refund. It is harmless only as the same word on every charge, such as "visa".
     charges = [payment for payment in payments if payment.status == "captured"]
     for name in dict.fromkeys(name for charge in charges for name in charge.unread):
         words = {charge.unread.get(name, "") for charge in charges}
         if len(charges) > 1 and (len(words) > 1 or "" in words):
             found.append(f"the payments have the unknown field {name}")
+
+    # Once the duplicates are paid back, the store should hold no more than the total.
     held = sum((charge.amount - charge.paid_back for charge in charges), ZERO) - duplicate_amount(order, payments)
     waiting = [payment.amount for payment in payments if payment.status in ("pending", "authorized")]
     if held > order.total:

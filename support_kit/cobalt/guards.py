@@ -7,16 +7,51 @@ from functools import partial
 from support_kit.agent.case import Case, Guard
 from support_kit.agent.guards import security, wants_a_person
 from support_kit.agent.reading import NO_INTENT, SURE, separate_requests, without_llm
-from support_kit.cobalt.own_order import named_orders
 from support_kit.cobalt.questions import INTENT, SECOND_REQUEST
 from support_kit.cobalt.which_order import which_orders
-from support_kit.decide.questions import Value
 from support_kit.records.facts import Facts
 from support_kit.text.language import UNKNOWN, language_of
 from support_kit.text.sentences import clauses
 from support_kit.text.tags import tags_in, values
 
 SUSPICION = 0.1  # from this chance of a second request on, a chat's clauses are read one by one
+MOST_WORDS = 60  # of a message, in which goods are looked for
+GENERAL_WORDS = {"en": ("order", "membership"), "es": ("pedido", "membresía"), "de": ("Bestellung", "Mitgliedschaft")}
+
+
+def one_request(case: Case) -> Facts | None:
+    """A mail's two requests go to one person, so that one answer deals with both. So do any that stay entangled."""
+    if several_requests(case):
+        return case.hand_off("escalate_triage", "triage", "the message holds more than one request", form="several")
+    return None
+
+
+def several_requests(case: Case) -> bool:
+    second = case.decision(SECOND_REQUEST.name)
+    if not case.chat and second.leans_yes and not second.accepted:  # a mail's second request must not be dropped
+        intents = [without_llm(case.engine).decide(clause, [INTENT])["intent"] for clause in clauses(case.text)]
+        sure = {intent.value for intent in intents if intent.confidence >= SURE}
+        if len(sure - {NO_INTENT, "refund_other"}) > 1:  # "I want my money back" goes with any complaint
+            case.settle(SECOND_REQUEST.name, True, "its clauses ask for different things")
+    return case.decision(SECOND_REQUEST.name).is_yes and "intent_chosen" not in case.flags
+
+
+def known_language(case: Case) -> Facts | None:
+    """The model learned English, Spanish and German. In any other language it is as confident, and often wrong."""
+    if "follow_up" not in case.flags and language_of(case.text) == UNKNOWN:
+        return case.hand_off("escalate_triage", "triage", "the message is in a language that the agent does not know")
+    return None
+
+
+def in_general_words(case: Case) -> None:
+    """An unsure chat is read once more, in words that the model knows."""
+    if case.chat and not case.decision("intent").accepted and (text := general(case, case.text)) != case.text:
+        intent = without_llm(case.engine).decide(text, case.agent.questions[:1])["intent"]
+        if case.rule("it is clear in general words", intent.accepted and intent.value != NO_INTENT, text):
+            case.decisions["intent"] = intent
+
+
+GUARDS: tuple[Guard, ...] = (security, wants_a_person, one_request, known_language, in_general_words)
 
 
 def separate(case: Case) -> dict[str, str]:
@@ -36,49 +71,6 @@ def separate(case: Case) -> dict[str, str]:
             if len(requests) == 1:
                 case.settle("intent", "refund_duplicate_charge", "it is the one request in the message")
     return requests
-
-
-def in_general_words(case: Case) -> None:
-    """An unsure chat is read once more, in words that the model knows."""
-    if case.chat and not case.decision("intent").accepted and (text := general(case, case.text)) != case.text:
-        intent = without_llm(case.engine).decide(text, case.agent.questions[:1])["intent"]
-        if case.rule("it is clear in general words", intent.accepted and intent.value != NO_INTENT, text):
-            case.decisions["intent"] = intent
-
-
-def one_request(case: Case) -> Facts | None:
-    """A mail's two requests go to one person, so that one answer deals with both. So do any that stay entangled."""
-    if several_requests(case):
-        return case.hand_off("escalate_triage", "triage", "the message holds more than one request", form="several")
-    return None
-
-
-def several_requests(case: Case) -> bool:
-    tells_of_each = case.chat and case.decision("intent").value == "order_status" and len(named_orders(case)) > 1
-    second = case.decision(SECOND_REQUEST.name)
-    if not case.chat and second.leans_yes and not second.accepted and len(_sure_intents(case)) > 1:
-        case.settle(SECOND_REQUEST.name, True, "its clauses ask for different things")
-    return case.decision(SECOND_REQUEST.name).is_yes and not (tells_of_each or "intent_chosen" in case.flags)
-
-
-def _sure_intents(case: Case) -> set[Value]:
-    """Those of single clauses. "I want my money back" goes with any complaint, so it is no second request."""
-    intents = [without_llm(case.engine).decide(each, [INTENT])["intent"] for each in clauses(case.text)]
-    return {each.value for each in intents if each.confidence >= SURE} - {NO_INTENT, "refund_other"}
-
-
-def known_language(case: Case) -> Facts | None:
-    """The model learned English, Spanish and German. In any other language it is as confident, and often wrong."""
-    if "follow_up" not in case.flags and language_of(case.text) == UNKNOWN:
-        return case.hand_off("escalate_triage", "triage", "the message is in a language that the agent does not know")
-    return None
-
-
-GUARDS: tuple[Guard, ...] = (security, wants_a_person, one_request, known_language, in_general_words)
-
-
-MOST_WORDS = 60  # of a message, in which goods are looked for
-GENERAL_WORDS = {"en": ("order", "membership"), "es": ("pedido", "membresía"), "de": ("Bestellung", "Mitgliedschaft")}
 
 
 def general(case: Case, text: str) -> str:

@@ -1,7 +1,6 @@
 """Everything that the agent asks of a model. Whatever is not here, code decides."""
 
 from support_kit.agent.guards import INJECTION, WANTS_HUMAN
-from support_kit.agent.routes import ARTICLE_ANSWERS
 from support_kit.decide import Question
 
 INTENT = Question(
@@ -63,14 +62,7 @@ SECOND_REQUEST = Question(
     name="second_request", kind="yes_no", prompt="Does the customer also ask about a second, unrelated matter?"
 )
 
-FOLLOW_UPS = (SECOND_REQUEST, ARTICLE_ANSWERS)
-
 # This one is never put to the cascade: `unmistakable.py` answers it, in every mode.
 UNMISTAKABLE = Question(
     name="unmistakable", kind="yes_no", prompt="Does the message ask for this write, and hold nothing else of weight?"
 )
-
-FLOORS = {"article_answers": 0.2}  # the other questions have the usual ones
-
-# These are set by hand. The first two only move a ticket up a queue; the third only sends it to a person.
-STATED = {"urgency": 0.2, "churn_risk": 0.5, "second_request": 0.75, "unmistakable": 0.8}

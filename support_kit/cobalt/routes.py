@@ -5,9 +5,8 @@ from decimal import Decimal
 from support_kit.agent.case import Case, Route
 from support_kit.agent.routes import answer_from_articles, to_queue
 from support_kit.cobalt.duplicates import doubts, duplicate_amount, ever_duplicated
-from support_kit.cobalt.own_order import named_orders, own_order
+from support_kit.cobalt.own_order import each_order, own_order
 from support_kit.cobalt.store import MEMBERSHIP_STATUSES, ORDER_STATUSES, Order, Payment
-from support_kit.cobalt.which_order import wants_all
 from support_kit.cobalt.world import cancellation_facts
 from support_kit.records.facts import Facts
 
@@ -60,10 +59,7 @@ def to_billing(case: Case, order: Order, owed: Decimal, reason: str) -> Facts:
 
 
 def order_status(case: Case) -> Facts:
-    orders = named_orders(case) if case.chat else []
-    if case.chat and not orders and wants_all(case.request.said):
-        orders = case.call("list_orders")
-    if len(orders) > 1:
+    if case.chat and len(orders := each_order(case)) > 1:
         case.parts += [status_of(case, order) for order in orders[:-1]]
         return status_of(case, orders[-1])
     order = own_order(case, lambda order: order.status not in ARRIVED, "the only one on its way")

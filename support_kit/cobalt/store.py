@@ -1,14 +1,14 @@
 """The store file: its records, and the checks that they hang together."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container
 from datetime import date
 from decimal import Decimal
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, ValidationInfo, model_validator
 
-from support_kit.base import log
+from support_kit.base import Frozen, log, naming
 from support_kit.files.articles import Article
 from support_kit.files.cache import digest
 from support_kit.files.storage import PathLike, load
@@ -18,6 +18,14 @@ from support_kit.files.values import CURRENCY_KEYS, Amount, Day, Id, Label, Mome
 ORDER_STATUSES = ("processing", "shipped", "delayed", "delivered", "cancelled", "returned")
 PAYMENT_STATUSES = ("captured", "refunded", "failed", "pending", "authorized", "voided")
 MEMBERSHIP_STATUSES = ("active", "cancelled", "expired")
+# Each list's own key, and then the other column that its records are looked up by.
+KEYS = {
+    "customers": ("id", "email"),
+    "orders": ("id", "customer_id"),
+    "payments": ("id", "order_id"),
+    "subscriptions": ("customer_id",),
+    "articles": ("id",),
+}
 _NOTHING = re.compile(r"[\W0]*|false|no|none|null", re.IGNORECASE)
 _FIGURE_OR_YES = re.compile(r"\W*\d[\W\d]*|true|yes", re.IGNORECASE)
 
@@ -92,6 +100,14 @@ class Subscription(Record):
     renews_at: Day | None = None
 
 
+class Refund(Frozen):
+    customer_id: str
+    order_id: str
+    amount: Decimal
+    payment_ids: tuple[str, ...] = ()
+    card: Card = None
+
+
 class Settings(Record):
     store: str
     today: Day = Field(default_factory=date.today)
@@ -118,38 +134,27 @@ class Store(Settings):
 
     @model_validator(mode="after")
     def _consistent(self, info: ValidationInfo) -> Self:
-        customers = _unique("customers", "id", (customer.id for customer in self.customers))
-        orders = _unique("orders", "id", (order.id for order in self.orders))
-        _unique("payments", "id", (payment.id for payment in self.payments))
-        _unique("articles", "id", (article.id for article in self.articles))
-        _unique("subscriptions", "customer_id", (member.customer_id for member in self.subscriptions))
-        _known("orders", "customer", (order.customer_id for order in self.orders), customers)
-        _known("payments", "order", (payment.order_id for payment in self.payments), orders)
-        _known("subscriptions", "customer", (member.customer_id for member in self.subscriptions), customers)
-        for row, payment in enumerate(self.payments, start=1):
-            if payment.paid_back > payment.amount:
-                raise ValueError(f"payments, row {row}: paid_back, {payment.paid_back}, is more than the amount")
-        for row, order in enumerate(self.orders, start=1):
-            if not re.fullmatch(pattern := self.order_id_pattern, order.id, re.IGNORECASE):
-                raise ValueError(f"orders, row {row}: the id {order.id} does not match order_id_pattern ({pattern})")
+        rows: dict[tuple[str, str], int] = {}  # where each list has each key
+        for table, (column, *_) in KEYS.items():
+            for row, record in enumerate(getattr(self, table), start=1):
+                with naming(f"{table}, row {row}"):
+                    key = getattr(record, column)
+                    if (first := rows.setdefault((table, key.lower()), row)) != row:
+                        raise ValueError(f"the {column} {key} is repeated (first in row {first})")
+                    self._check(record, rows)
         if info.context and "unknown" in info.context:
             names = ", ".join(dict.fromkeys(name.removeprefix("stores.") for name in info.context["unknown"]))
             log.warning("%s: these fields are unknown, and are not read: %s.", info.context["where"], names[:600])
         return self
 
-
-def _unique(table: str, column: str, ids: Iterable[str]) -> set[str]:
-    rows: dict[str, int] = {}
-    for row, key in enumerate(ids, start=1):
-        if (first := rows.setdefault(key.lower(), row)) != row:
-            raise ValueError(f"{table}, row {row}: the {column} {key} is repeated (first in row {first})")
-    return set(rows)
-
-
-def _known(table: str, kind: str, references: Iterable[str], ids: set[str]) -> None:
-    for row, key in enumerate(references, start=1):
-        if key.lower() not in ids:
-            raise ValueError(f"{table}, row {row}: refers to the {kind} {key}, which the store does not have")
+    def _check(self, record: Record, known: Container[tuple[str, str]]) -> None:
+        for kind in ("customer", "order"):
+            if (key := getattr(record, f"{kind}_id", None)) and (f"{kind}s", key.lower()) not in known:
+                raise ValueError(f"refers to the {kind} {key}, which the store does not have")
+        if isinstance(record, Payment) and record.paid_back > record.amount:
+            raise ValueError(f"paid_back, {record.paid_back}, is more than the amount")
+        if isinstance(record, Order) and not re.fullmatch(self.order_id_pattern, record.id, re.IGNORECASE):
+            raise ValueError(f"the id {record.id} does not match order_id_pattern ({self.order_id_pattern})")
 
 
 def load_store(path: PathLike) -> Store:

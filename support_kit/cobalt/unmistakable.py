@@ -15,8 +15,6 @@ One short word can turn a request round, so a negation that no plain request has
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 from typing import Any, cast
@@ -25,7 +23,7 @@ from support_kit.agent.case import Case
 from support_kit.base import SCENARIOS
 from support_kit.cobalt.duplicates import duplicate_amount
 from support_kit.cobalt.questions import UNMISTAKABLE
-from support_kit.decide import Answer, Provider, Question
+from support_kit.decide import Answer, Provider
 from support_kit.decide.engine import Answers
 from support_kit.files.cache import cached, digest
 from support_kit.models.classifier import Classifier
@@ -75,9 +73,15 @@ def is_plain(text: str) -> bool:
 
 def unmistakable(case: Case) -> bool:
     """The raw message is read, all of it, and no LLM can vouch for it."""
-    decision = case.decisions[UNMISTAKABLE.name] = case.engine.consult(READER, case.message, UNMISTAKABLE)
+    provider = Provider("model", "model", _ask)
+    decision = case.decisions[UNMISTAKABLE.name] = case.engine.consult(provider, case.message, UNMISTAKABLE)
     unknown = ", ".join([*sorted(negations(case.message) - familiar().seen), *familiar().strange(case.message)])
     return case.rule("the request is unmistakable", decision.is_yes, unknown and f"not seen before: {unknown}")
+
+
+def _ask(text: str, questions: object) -> Answers:
+    plain = chance(text)
+    return {UNMISTAKABLE.name: Answer.from_probabilities({False: 1 - plain, True: plain})}
 
 
 def chance(text: str) -> float:
@@ -86,14 +90,6 @@ def chance(text: str) -> float:
     start, *costs = WEIGHTS
     score = start - sum(cost * measure for cost, measure in zip(costs, familiar().measures(text), strict=True))
     return 1 / (1 + math.exp(-score))
-
-
-def _ask(text: str, questions: Sequence[Question]) -> Answers:
-    chances = {question.name: chance(text) for question in questions}
-    return {name: Answer.from_probabilities({False: 1 - plain, True: plain}) for name, plain in chances.items()}
-
-
-READER = Provider("model", "model", _ask)
 
 
 def pairs(sentence: str, size: int = 2) -> list[str]:
@@ -112,14 +108,28 @@ def negations(text: str) -> set[str]:
     return {phrase for each in sentences(text) for phrase in pairs(each, 3) if phrase.split()[0] in listed("negation")}
 
 
-@dataclass(frozen=True)
 class Familiar:
-    """What the plain requests have taught."""
+    """What the plain requests and their look-alikes have taught."""
 
-    seen: frozenset[str]
-    in_look_alikes: Counter[str]
-    classifier: Classifier
-    reader: Reader
+    def __init__(self) -> None:
+        rows = rows_in(TRAINING)
+        plain = [row["text"] for row in rows if row["kind"] == "plain"]
+        look_alikes = [row["text"] for row in rows if row["kind"] != "plain"]
+        self.in_look_alikes = Counter(phrase for text in look_alikes for phrase in phrases(text))
+        for number, row in enumerate(rows_of("training")):  # the messages that teach the intents hold more of both
+            if row.get("intent") == INTENT and not (row["injection"] or row["wants_human"]):
+                plain.append(row["text"])
+            elif row.get("intent") not in (None, INTENT) and len(row["text"]) < 90 and number % 6 == 0:
+                look_alikes.append(row["text"])  # a sample of other requests: harmless words alone ask for nothing
+        self.seen = {phrase for text in plain for phrase in phrases(text)}
+
+        self.spelling, texts = Reader(with_glossary=True).spelling, plain + look_alikes
+        labels = [{"look_alike": number >= len(plain)} for number in range(len(texts))]
+        arrays = cached(
+            f"unmistakable-{digest(str(VERSION), GLOSSARY.read_bytes(), str(len(plain)), *texts)}",
+            lambda: Classifier.fit(list(map(self.spelling, texts)), labels, balanced=["look_alike"]).to_arrays(),
+        )
+        self.classifier = Classifier.from_arrays(arrays)
 
     def strange(self, text: str) -> list[str]:
         unseen = ([pair for pair in pairs(sentence) if pair not in self.seen] for sentence in sentences(text))
@@ -127,27 +137,8 @@ class Familiar:
 
     def measures(self, text: str) -> tuple[float, float, float]:
         telling = math.fsum(math.log1p(self.in_look_alikes[phrase]) for phrase in phrases(text) - self.seen)
-        odds = self.classifier.probabilities(self.reader.spelling(text))["look_alike"]
+        odds = self.classifier.probabilities(self.spelling(text))["look_alike"]
         return math.log1p(len(self.strange(text))), math.log1p(telling), math.log(odds[True] / odds[False])
 
 
-@cache
-def familiar() -> Familiar:
-    rows = rows_in(TRAINING)
-    plain = [row["text"] for row in rows if row["kind"] == "plain"]
-    look_alikes = [row["text"] for row in rows if row["kind"] != "plain"]
-    for number, row in enumerate(rows_of("training")):  # the messages that teach the intents hold many more of both
-        if row.get("intent") == INTENT and not (row["injection"] or row["wants_human"]):
-            plain.append(row["text"])
-        elif row.get("intent") not in (None, INTENT) and len(row["text"]) < 90 and number % 6 == 0:
-            look_alikes.append(row["text"])  # a sample of other requests: harmless words alone ask for nothing
-
-    reader, texts = Reader(with_glossary=True), plain + look_alikes
-    labels = [{"look_alike": number >= len(plain)} for number in range(len(texts))]
-    arrays = cached(
-        f"unmistakable-{digest(str(VERSION), GLOSSARY.read_bytes(), str(len(plain)), *texts)}",
-        lambda: Classifier.fit([reader.spelling(text) for text in texts], labels, balanced=["look_alike"]).to_arrays(),
-    )
-    seen = frozenset(phrase for text in plain for phrase in phrases(text))
-    in_look_alikes = Counter(phrase for row in rows if row["kind"] != "plain" for phrase in phrases(row["text"]))
-    return Familiar(seen, in_look_alikes, Classifier.from_arrays(arrays), reader)
+familiar = cache(Familiar)

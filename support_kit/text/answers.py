@@ -96,11 +96,11 @@ def _trimmed(answer: str, name: str) -> str:
     """ "It's 12 High Street, thanks" gives "12 High Street". "The Old Mill" stays whole."""
     pieces = answer.split()
     leading = listed("polite") | listed("leading") | set(words(name.replace("_", " ")))
-    starts = [
-        n for n in range(1, min(len(pieces), 10)) if made_of(words(" ".join(pieces[:n])), leading, listed("leads"))
-    ]
-    starts = [n for n in starts if words(pieces[n - 1])[-1:] and words(pieces[n - 1])[-1] in listed("leads")]
-    pieces = pieces[max(starts, default=0) :]
+    for start in reversed(range(1, min(len(pieces), 10))):
+        lead_in = words(" ".join(pieces[:start]))
+        if made_of(lead_in, leading, listed("leads")) and lead_in[-1] in listed("leads"):
+            pieces = pieces[start:]
+            break
     for end in range(max(1, len(pieces) - 5), len(pieces)):
         if made_of(words(" ".join(pieces[end:])), (), listed("closing")):
             return " ".join(pieces[:end]).rstrip(",.;")

@@ -1,11 +1,12 @@
 """Code proposes what might be an order number. A model then picks, from the words around each."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from text_to_num import alpha2digit
 
 from support_kit.decide import Candidate
+from support_kit.text.answers import listed, words
 from support_kit.text.language import LANGUAGES
 
 CONTEXT = 60  # characters kept on each side of a candidate
@@ -16,6 +17,25 @@ _GLUED = re.compile(r"\b(order|pedido|orden|bestellung|bestellnummer|nr|no|nº)(
 _OH = re.compile(r"(?<=\d)[ -]oh?\b", re.IGNORECASE)
 _DOUBLE = re.compile(r"\b(double|triple) (\d)\b", re.IGNORECASE)
 _HYPHEN = re.compile(r"(?<=[^\W\d_])-(?=[^\W\d_])")
+_CLAUSE_END = re.compile(r"[,;!?\n]|\.\s+(?!\d)|\s[-–]\s|\b(?:but|sino|sondern)\b")
+_NUMBER_SIGN = re.compile(r"\bno\.?[ :#]*$", re.IGNORECASE)
+
+
+class Numbers:
+    """Those that a message gives, denies and means. "Not 7730, 7731" and "7730, sorry, 7731" both mean 7731."""
+
+    def __init__(self, candidates: Sequence[Candidate]) -> None:
+        self.given = {candidate.value for candidate in candidates}
+        self.meant, self.denied = list[str](), set[str]()
+        for candidate in candidates:
+            since_last_number = words(re.split(r"\d", candidate.before)[-1])
+            if listed("correction") & set(since_last_number):
+                self.meant = []
+            last_words = words(_CLAUSE_END.split(_NUMBER_SIGN.sub("", candidate.before))[-1])[-3:]
+            if listed("negation") & set(last_words) and last_words[-1] not in listed("correction"):  # "no I mean 7731"
+                self.denied.add(candidate.value)
+            elif candidate.value not in self.meant:
+                self.meant.append(candidate.value)
 
 
 def find_orders(text: str, pattern: str = r"\d{4,6}", language: str = "en") -> list[Candidate]:

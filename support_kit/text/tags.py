@@ -1,4 +1,7 @@
-"""A message as tags, by two word lists: "die Kerze für 18 Euro" holds ("goods", "candle") and ("price", "18")."""
+"""A message as tags: "die Kerze für 18 Euro" holds ("goods", "candle") and ("price", "18").
+
+The section [orders] of scenarios/words.toml lists the phrases, and says what each tag means.
+"""
 
 import re
 import unicodedata
@@ -13,10 +16,32 @@ from support_kit.text.words import WORDS, lines_of
 Tag = tuple[str, str]  # a kind and a value
 
 LONGEST = 6  # words in a listed phrase
+SHAPES = {r"\d\d?": "N", r"\d+": "NNN", r"\d+\..+": "N.N"}  # how the lists write a number
 
 
 def values(tags: list[Tag], kind: str) -> list[str]:
     return [value for its_kind, value in tags if its_kind == kind]
+
+
+def tags_in(text: str, known: str = "") -> list[Tag]:
+    """The tags of the longest listed phrases, in order. `known` holds the names of the customer's own goods."""
+    meanings, words = vocabulary().meanings, ["<", *_words(text, known), ">"]
+    shapes = [_shape(word) for word in words]
+    tags: list[Tag] = [("break", "")]
+    at = 0
+    while at < len(words):
+        size = next((size for size in range(LONGEST, 0, -1) if " ".join(shapes[at : at + size]) in meanings), 1)
+        phrase = " ".join(shapes[at : at + size])
+        found = meanings.get(phrase, [("word", phrase)] if phrase.islower() else [])
+        if phrase in vocabulary().ordinary and values(found, "word"):  # "my watch" is goods, and "watch out" is not
+            kind, value = tags[-1]
+            is_noun = kind in ("word", "noun") or value in ("article", "not") or words == ["<", phrase, ">"]
+            is_noun = is_noun or f"{phrase} {words[at + 1]}" in plain(known)
+            found = [*(tag for tag in found if tag[0] == "goods"), ("noun", phrase)] if is_noun else [("idle", "")]
+        number = next((word for word in words[at : at + size] if word[0].isdigit()), "")
+        tags += [(kind, value.replace("N.N", number).replace("N", number.split(".")[0])) for kind, value in found]
+        at += size
+    return tags
 
 
 def plain(text: str) -> str:
@@ -27,38 +52,26 @@ def plain(text: str) -> str:
     return " ".join(re.sub(r"[,;:!?\n/-]", ".", word) for word in words)
 
 
-def tags_in(text: str, known: str = "") -> list[Tag]:
-    """The tags of the longest listed phrases, in order. A typo may also be of one of the `known` words."""
+def _words(text: str, known: str) -> list[str]:
     for language in ("en", "es", "de"):
         text = alpha2digit(text, language)
-    words = ["<", *(part for word in plain(text).strip(". ").split() for part in _respelled(word, known)), ">"]
-    shapes = [re.sub(r"^\d\d?$", "N", re.sub(r"^\d{3,}$", "NNN", re.sub(r"^\d+\..+", "N.N", word))) for word in words]
-    tags: list[Tag] = [("break", "")]
-    at = 0
-    while at < len(words):
-        size = next((size for size in range(LONGEST, 0, -1) if " ".join(shapes[at : at + size]) in _meanings()), 1)
-        phrase = " ".join(shapes[at : at + size])
-        found = _meanings().get(phrase, [("word", phrase)] if phrase.islower() else [])
-        if phrase in _ordinary() and values(found, "word"):  # "my watch" is goods, and "er hat" is not
-            is_noun = tags[-1][0] in ("word", "noun") or tags[-1][1] in ("article", "not") or len(words) == 3
-            is_noun = is_noun or f"{phrase} {words[at + 1]}" in plain(known)
-            found = [*(tag for tag in found if tag[0] == "goods"), ("noun", phrase)] if is_noun else [("idle", "")]
-        number = next((word for word in words[at : at + size] if word[0].isdigit()), "")
-        tags += [(kind, value.replace("N.N", number).replace("N", number.split(".")[0])) for kind, value in found]
-        at += size
-    return tags
+    return [part for word in plain(text).strip(". ").split() for part in _respelled(word, known)]
+
+
+def _shape(word: str) -> str:
+    return next((shape for pattern, shape in SHAPES.items() if re.fullmatch(pattern, word)), word)
 
 
 @lru_cache(maxsize=4096)
 def _respelled(word: str, known: str) -> list[str]:
     """An unknown word as the goods that it nearly spells, or as the two halves of a German compound."""
-    if not 3 < len(word) < 40 or word in _ordinary() or word in _listed() or not word.isalpha():
+    if not 3 < len(word) < 40 or word in vocabulary().words or not word.isalpha():
         return [word]
-    for noun in (*plain(known).split(), *_nouns()):  # the customer's own goods first
-        if noun[0] == word[0] and (noun == word or (len(noun) > 3 and _slips(noun) & _slips(word))):
+    for noun in (*plain(known).split(), *vocabulary().nouns):  # the customer's own goods first
+        if len(noun) > 3 and noun[0] == word[0] and _slips(noun) & _slips(word):
             return [noun]
     for cut, ending in product(range(3, len(word) - 3), ("", "e", "n", "en")):
-        if (last := word[cut:].removesuffix(ending)) in _german():
+        if (last := word[cut:].removesuffix(ending)) in vocabulary().german:
             return [*_respelled(word[:cut], known), last]
     return [word]
 
@@ -68,46 +81,39 @@ def _slips(word: str) -> set[str]:
     return {word[:at] + word[at + 1 :] for at in range(len(word) + 1)}
 
 
+class Vocabulary:
+    """The three lists, ready for looking up. A row's columns are English, Spanish and German."""
+
+    def __init__(self) -> None:
+        goods, pointers = _rows("goods"), _rows("pointers")
+        english: dict[str, list[str]] = defaultdict(list)
+        for row in goods:
+            for name in _phrases(*row):
+                for spelling in {name, name.replace(" ", "")}:  # "waterbottle"
+                    english[spelling] += _phrases(row[0])
+        self.meanings: dict[str, list[Tag]] = {}
+        for name, names in english.items():
+            self.meanings[name] = [("goods", ",".join(names)), *(("word", word) for word in name.split())]
+        for meaning, *columns in pointers:
+            tags = [(kind, value) for kind, _, value in (tag.partition(":") for tag in meaning.split())]
+            self.meanings |= dict.fromkeys(_phrases(*columns), tags)
+
+        self.ordinary = {word for (line,) in _rows("ordinary") for word in plain(line).split()}
+        self.words = self.ordinary | {word for phrase in self.meanings for word in phrase.split()}
+        names = [name for name, tags in self.meanings.items() if values(tags, "word")]
+        self.nouns = [name for name in names if len(name) > 4 and " " not in name]  # a typo may be of one of these
+        self.german = {noun for row in goods for noun in _phrases(row[2]) if len(noun) > 3} - self.ordinary
+
+
+vocabulary = cache(Vocabulary)
+
+
 def _rows(name: str) -> list[list[str]]:
     return [line.split("|") for line in lines_of(WORDS["orders"][name])]
 
 
 def _phrases(*columns: str) -> list[str]:
     """ "last/latest one, newest" is three phrases. N, < and > stand for a number, the start and the end."""
-    spelled = cache(lambda word: word if word in ("N", "NNN", "N.N", "<", ">") else plain(word))
+    spelled = cache(lambda word: word if word in (*SHAPES.values(), "<", ">") else plain(word))
     listed = (phrase.split() for phrase in ",".join(columns).split(",") if phrase.strip())
     return [" ".join(map(spelled, words)) for phrase in listed for words in product(*(w.split("/") for w in phrase))]
-
-
-@cache
-def _meanings() -> dict[str, list[Tag]]:
-    names: dict[str, list[str]] = defaultdict(list)
-    for row in _rows("goods"):
-        for phrase in _phrases(*row):
-            for spelling in {phrase, phrase.replace(" ", "")}:  # "waterbottle"
-                names[spelling] += _phrases(row[0])
-    meanings = {said: [("goods", ",".join(names[said])), *(("word", w) for w in said.split())] for said in names}
-    for meaning, *columns in _rows("pointers"):
-        tags = [(kind, value) for kind, _, value in (tag.partition(":") for tag in meaning.split())]
-        meanings |= dict.fromkeys(_phrases(*columns), tags)
-    return meanings
-
-
-@cache
-def _listed() -> set[str]:
-    return {word for phrase in _meanings() for word in phrase.split()}
-
-
-@cache
-def _nouns() -> list[str]:
-    return [word for word, tags in _meanings().items() if values(tags, "word") and len(word) > 4 and " " not in word]
-
-
-@cache
-def _german() -> set[str]:
-    return {noun for row in _rows("goods") for noun in _phrases(row[2]) if len(noun) > 3} - _ordinary()
-
-
-@cache
-def _ordinary() -> set[str]:
-    return {word for (line,) in _rows("ordinary") for word in plain(line).split()}
