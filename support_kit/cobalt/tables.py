@@ -13,19 +13,6 @@ from support_kit.files.database import Database
 from support_kit.files.storage import PathLike
 from support_kit.records.writes import Handoff
 
-SCHEMA = """
-CREATE TABLE customers (id TEXT PRIMARY KEY COLLATE NOCASE, email TEXT COLLATE NOCASE, record TEXT NOT NULL);
-CREATE TABLE orders (id TEXT PRIMARY KEY COLLATE NOCASE, customer_id TEXT COLLATE NOCASE, record TEXT NOT NULL);
-CREATE TABLE payments (id TEXT PRIMARY KEY, order_id TEXT COLLATE NOCASE, record TEXT NOT NULL);
-CREATE TABLE subscriptions (customer_id TEXT PRIMARY KEY COLLATE NOCASE, record TEXT NOT NULL);
-CREATE TABLE articles (id TEXT PRIMARY KEY, record TEXT NOT NULL);
-CREATE TABLE refunds (number INTEGER PRIMARY KEY, record TEXT NOT NULL);
-CREATE TABLE cancellations (number INTEGER PRIMARY KEY, record TEXT NOT NULL);
-CREATE INDEX customers_by_email ON customers (email);
-CREATE INDEX orders_by_customer ON orders (customer_id);
-CREATE INDEX payments_by_order ON payments (order_id)
-"""
-
 
 class Changes(NamedTuple):
     refunds: list[Refund]
@@ -100,9 +87,14 @@ def cobalt_market() -> Store:
 
 
 def fill(store: Store, db: Database) -> dict[str, Any]:
-    """Gives the settings to keep."""
-    db.create(SCHEMA)
+    """Make the tables, and give the settings to keep. A row holds its record as JSON, beside its keys."""
+    for table in ("refunds", "cancellations"):
+        db.query(f"CREATE TABLE {table} (number INTEGER PRIMARY KEY, record TEXT NOT NULL)")
     for table, keys in KEYS.items():
+        columns = ", ".join(f"{key} TEXT COLLATE NOCASE" for key in keys)
+        db.query(f"CREATE TABLE {table} ({columns}, record TEXT NOT NULL, PRIMARY KEY ({keys[0]}))")
+        for key in keys[1:]:
+            db.query(f"CREATE INDEX {table}_by_{key} ON {table} ({key})")
         for row in getattr(store, table):
             values = [getattr(row, key).strip() for key in keys]
             db.query(f"INSERT INTO {table} VALUES ({'?, ' * len(keys)}?)", *values, row.model_dump_json())
