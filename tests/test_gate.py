@@ -9,10 +9,10 @@ import pytest
 from library import Library
 from scripted import ticket, told, turns
 
-from support_kit import BadInput, Conversation, Desk, Refused, World, writes
+from support_kit import BadInput, Conversation, Desk, Refused, SupportAgent, World, writes
 from support_kit.agent import ledger
 from support_kit.cobalt.store import Payment
-from support_kit.decide import Answer
+from support_kit.decide import Answer, Engine, Provider
 
 SUSPECT = Answer(True, 0.1)
 
@@ -253,3 +253,27 @@ def test_even_a_certain_model_refunds_at_once_only_on_a_plain_message(message, a
 
 def test_a_ticket_that_the_reader_has_changed_is_asked_about():
     assert told().handle(ticket(plain=False), World())[0].action == "ask_confirmation"
+
+
+def test_a_yes_that_its_request_left_unused_does_not_cover_the_next_request(library, world):
+    def renew(case):
+        return case.confirm("renewed", day=21) or case.resolve("renewed", day=21)  # there was nothing to renew
+
+    def read(text, questions):
+        return {"intent": Answer("renew" if "Renew" in text else "waive"), "injection": Answer(False)}
+
+    agent = SupportAgent(Engine([Provider("model", "model", read)]), library.business).replacing(
+        routes={**library.business.routes, "renew": renew}, separate=lambda case: {"renew": "Renew", "waive": "Waive"}
+    )
+    outcomes = turns(agent, world, "Renew. Waive.", "yes")
+    assert [each.proposed for each in outcomes] == ["renewed", "waive"] and not library.made
+
+
+def test_a_rehearsal_cannot_change_the_store():
+    def pay(world, customer_id):
+        world.pay_back(customer_id, "7730", None)
+
+    sneaky = writes(rehearsal=pay)(pay)
+    agent = told("other").replacing(routes={"other": lambda case: case.call("sneaky")}, tools={"sneaky": sneaky})
+    turns(agent, world := World(), "Hello there")
+    assert not world.changes().refunds

@@ -43,8 +43,7 @@ class Agent:
     gate: Gate = gate
     offer: Callable[[Case, Write], Facts] = offer
     is_yes: Callable[[str, str], bool] = is_yes  # from the customer's answer and the words of the offer
-
-    attempt_write = staticmethod(attempt_write)
+    attempt_write: Tool = attempt_write  # gets every write of a case, and takes it to the gate
 
     def handle(
         self,
@@ -97,8 +96,8 @@ class Agent:
         # A ticket that comes again under its id is the same request, so its writes are not made twice.
         name = digest(ticket.id, customer_id, ticket.text, str(state.turn)) if ticket.id else uuid4().hex
         request = Request(id=name, turn=state.turn, message=ticket.text, text=words, said=words)
-        case = self.case(self, world, request, customer_id, state.language)
-        case.state, case.ticket, case.plain = state, as_read, ticket.plain and state.turn == 1
+        case = self.case(self, world, request, customer_id, state)
+        case.ticket, case.plain = as_read, ticket.plain and state.turn == 1
         return case
 
     def reply(self, case: Case) -> str:

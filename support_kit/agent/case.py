@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from support_kit.agent.ledger import Ledger
 from support_kit.agent.outcome import Request, State
-from support_kit.agent.tools import MEASURING, ON_WRITE, ROUTING, setting
+from support_kit.agent.tools import MEASURING, ON_WRITE, setting
 from support_kit.base import BadInput, blame
 from support_kit.decide import Attempt, Decision, Question, trace
 from support_kit.files.cache import digest
@@ -25,34 +25,41 @@ ASKED_IF_THERE = ("intent", "turn", "urgency", "churn_risk", "wants_human", "inj
 
 
 class Case:
-    # The message
-    ticket = Ticket(message="")  # this turn's
+    # This turn's message
+    ticket = Ticket(message="")
     chat = False  # the customer is there, and can pick from a menu
     plain = False  # it is the first, and the reader has dropped or converted nothing of it
-    reference: str | None = None  # the id of what it is about, for a hand-off
-    # Authority
-    may_write = False
-    agreed: Offer | None = None  # the offer that the customer has just said yes to
-    confirmed: Offer | None = None  # the same, once `confirm` has matched it: it then covers the next write
+    proposing = ""  # names the thread in a file that it is from: its writes can only be proposed
+    # Who has allowed a write
     approved_by = ""
-    proposing = ""  # names a thread in a file, whose writes can only be proposed
-    # How it ends
-    offer: Offer | None = None
-    unconfirmed: Write | None = None
+    agreed: Offer | None = None  # the offer that the customer has just said yes to
+    # How the turn ends
     draft = ""  # a reply that an LLM has already written
     error = ""
 
-    def __init__(self, agent: "Agent", world: Ledger, request: Request, customer_id: str, language: str) -> None:
+    def __init__(self, agent: "Agent", world: Ledger, request: Request, customer_id: str, state: State) -> None:
         self.agent, self.business, self.engine, self.tools = agent, agent.business, agent.engine, agent.tools
-        self.world, self.request, self.customer_id, self.language = world, request, customer_id, language
-        self.state = State()  # what the agent remembers of the conversation
-        self.measuring = MEASURING.get()
+        self.world, self.customer_id, self.state = world, customer_id, state
+        self.measuring = MEASURING.get()  # for a thread that a route starts, which would not know
         self.flags: list[str] = []
         self.evidence: list[str] = []
         self.parts: list[Facts] = []  # what the reply says, before the facts that end the case
         self.writes: list[Write] = []  # tried in this turn
+        self.take_up(request)
+
+    def take_up(self, request: Request) -> None:
+        """A turn may serve several requests, and none of this passes from one to the next."""
+        self.request = request
+        self.reference: str | None = None  # the id of what it is about, for a hand-off
+        self.may_write = False
+        self.confirmed: Offer | None = None  # `agreed`, once `confirm` has matched it: it then covers the next write
+        self.unconfirmed: Write | None = None  # the write that the gate has stopped, to ask first
         self.made: list[Write] = []  # for this request, in any turn
-        self.calls = Counter[str]()
+        self.calls = Counter[str]()  # how often each write has been called with the same arguments
+
+    @property
+    def language(self) -> str:
+        return self.state.language
 
     @property
     def message(self) -> str:
@@ -100,7 +107,8 @@ class Case:
         urgency = self.decision("urgency")
         level = rank(str(urgency.value) if urgency.accepted else "normal")
         for reason in (self.decision("churn_risk").is_yes, "injection_suspected" in self.flags):
-            level = max(level, 1) + 1 if reason else level
+            if reason:  # each is one step up, from "normal" at least
+                level = max(level, rank("normal")) + 1
         return PRIORITIES[min(level, len(PRIORITIES) - 1)]
 
     # Calling
@@ -115,7 +123,7 @@ class Case:
     @contextmanager
     def running(self) -> Iterator[None]:
         """In this block every `@writes` function goes to the gate, also one that is not called by its name."""
-        with setting(ON_WRITE, partial(self.agent.attempt_write, self)), setting(ROUTING, True):
+        with setting(ON_WRITE, partial(self.agent.attempt_write, self)), setting(MEASURING, self.measuring):
             yield
 
     # Ending
@@ -151,10 +159,8 @@ class Case:
             self.confirmed, self.agreed = self.agreed, None
             self.request.confirmed.append(offer)
             return None
-        if self.proposing or offer in self.request.confirmed:  # an earlier yes, whose write is not made again
-            return None
-        self.offer = Offer(facts=offer)
-        return offer
+        said_yes_earlier = offer in self.request.confirmed  # and its write is not made again
+        return None if said_yes_earlier or self.proposing else offer
 
     def hand_off(
         self,

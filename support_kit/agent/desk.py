@@ -7,8 +7,8 @@ from support_kit.agent.business import Business
 from support_kit.agent.case import Case
 from support_kit.agent.conversation import add_turn, turns_of
 from support_kit.agent.ledger import Ledger
-from support_kit.agent.outcome import Outcome, Request
-from support_kit.agent.tools import ROUTING, Refused, write_tool, writes
+from support_kit.agent.outcome import Outcome, Request, State
+from support_kit.agent.tools import ON_WRITE, Refused, write_tool, writes
 from support_kit.agent.writing import MaybeMade, make_stored_call
 from support_kit.base import BadInput, Displayed
 from support_kit.decide import Engine
@@ -80,7 +80,7 @@ class Desk(Displayed):
 
     def _decide(self, handoff_id: str, by: str, status: str, note: str) -> Handoff:
         """The `note` is added to the customer's reply."""
-        if ROUTING.get():
+        if ON_WRITE.get():
             raise Refused("a route cannot decide in a person's place")
         if not by.strip():
             raise BadInput("Say who decides: give a name.")
@@ -103,7 +103,7 @@ class Desk(Displayed):
     def _carry_out(self, handoff: Handoff, by: str) -> Facts:
         """Through the gate, like any write."""
         request = Request(id=handoff.id, message=handoff.message, text=handoff.text)
-        case = Case(self._agent, self.world, request, handoff.customer_id, handoff.language)
+        case = Case(self._agent, self.world, request, handoff.customer_id, State(language=handoff.language))
         case.approved_by = by
         if write := handoff.write:  # its stored reply holds only if the result is the rehearsed one
             made = make_stored_call(case, write)

@@ -50,11 +50,11 @@ def likely_enough(case: Case, chance: float) -> bool:
 
 def serve(case: Case, request: Request) -> Facts:
     """Run the flow on a request. Whatever the guards and the route do, it ends in facts that are true."""
-    case.request, case.made, case.offer, case.unconfirmed, case.may_write = request, [], None, None, False
-    case.calls.clear()
+    case.take_up(request)
     case.reference = _reference(case)
     before = len(case.writes)
     facts = _attempt(case)
+    case.agreed = None  # a yes is for its own request, used or not
     new = case.writes[before:]
     if proposed := [write for write in new if write.status == "proposed"]:
         return _propose(case, proposed, facts)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from support_kit.agent.case import Case
 from support_kit.agent.tools import Refused
 from support_kit.records.facts import Facts
-from support_kit.records.writes import Offer, Write
+from support_kit.records.writes import Write
 
 Gate = Callable[[Case, Write, bool], str]
 
@@ -42,8 +42,6 @@ def gate(case: Case, write: Write, asks_first: bool) -> str:
 def offer(case: Case, write: Write) -> Facts:
     """Ask the customer about a write, in words that come from its rehearsal."""
     proposed = write.tool if write.facts.action == "write_done" else write.facts.action
-    facts = write.facts.replacing(
+    return write.facts.replacing(
         action="ask_confirmation", asked="confirmation", proposed=proposed, choices=case.yes_or_no
     )
-    case.offer = Offer(facts=facts, write=write)
-    return facts

@@ -12,7 +12,7 @@ from uuid import uuid4
 
 from pydantic import BaseModel
 
-from support_kit.agent.tools import MEASURING, ROUTING, Refused, setting
+from support_kit.agent.tools import MEASURING, ON_WRITE, Refused, setting
 from support_kit.base import BadInput, Displayed, cache_folder
 from support_kit.decide import Question
 from support_kit.files.articles import Article
@@ -113,14 +113,13 @@ class Ledger(Displayed):
     def noted(self, key: str) -> Write | None:
         return next(iter(self.find(Write, "writes WHERE key = ?", key)), None)
 
-    def note(self, key: str, write: Write) -> None:
-        self.db.query("INSERT INTO writes VALUES (?, ?)", key, write.model_dump_json(exclude_defaults=True))
-
-    def forget(self, key: str, alarm: str | None) -> None:
-        """Take back the note that a write has started, and the hand-off that went with it."""
+    def note(self, key: str, write: Write | None, alarm: str | None = None) -> None:
+        """What has become of a write: None if it was refused. The hand-off `alarm`, made at its start, goes away."""
         with self.transaction():
             self.db.query("DELETE FROM writes WHERE key = ?", key)
             self.db.query("DELETE FROM handoffs WHERE number = ?", alarm and _number(alarm))
+            if write:
+                self.db.query("INSERT INTO writes VALUES (?, ?)", key, write.model_dump_json(exclude_defaults=True))
 
     # Transactions
 
@@ -129,7 +128,7 @@ class Ledger(Displayed):
 
     def changing(self) -> AbstractContextManager[None]:
         """A transaction for a method that changes the business's own records. A route gets one only by the gate."""
-        if ROUTING.get():
+        if ON_WRITE.get():
             raise Refused("a route changes the records only through a tool that is marked with @writes")
         return self.transaction()
 

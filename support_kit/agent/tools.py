@@ -13,9 +13,10 @@ Tool = Callable[..., Any]  # tool(world, customer_id, **arguments)
 Confirm = bool | Callable[..., object]  # confirm(case, **arguments): must the customer be asked first?
 T = TypeVar("T", bound=Tool)
 
+# While this is set, nothing may change outside the kit's database.
 MEASURING = ContextVar("measuring", default=False)
-ROUTING = ContextVar("routing", default=False)  # a guard or a route is running, and not a write that has passed
-ON_WRITE: ContextVar[Tool | None] = ContextVar("on_write", default=None)  # gets each write in the tool's place
+# While this is set, the code that runs has no authority to write. Each write goes to this function instead.
+ON_WRITE: ContextVar[Tool | None] = ContextVar("on_write", default=None)
 
 
 class Refused(Exception):
@@ -25,14 +26,17 @@ class Refused(Exception):
 @dataclass(frozen=True)
 class WriteTool:
     function: Tool
-    rehearsal: Tool | None = None
-    undoable: bool = False
-    confirm: Confirm = True
-    reports: Callable[[Any], Facts] | None = None
+    rehearsal: Tool
+    undoable: bool
+    confirm: Confirm
+    reports: Callable[[Any], Facts] | None
 
     def __call__(self, *given: Any, **named: Any) -> Any:
-        on_write = ON_WRITE.get()  # not in `gated`, which must be fit to send to another process
-        return on_write(self, given, named) if on_write else self.function(*given, **named)
+        if on_write := ON_WRITE.get():  # not in `gated`, which must be fit to send to another process
+            return on_write(self, given, named)
+        if MEASURING.get() and not self.undoable:
+            return self.rehearsal(*given, **named)
+        return self.function(*given, **named)
 
 
 @overload
@@ -61,7 +65,7 @@ def writes(
     """
     if tool is None:
         return partial(writes, rehearsal=rehearsal, undoable=undoable, confirm=confirm, reports=reports)
-    write = WriteTool(tool, rehearsal, undoable, confirm, reports)
+    write = WriteTool(tool, rehearsal or (lambda *given, **named: None), undoable, confirm, reports)
 
     @wraps(tool)
     def gated(*given: Any, **named: Any) -> Any:

@@ -17,6 +17,7 @@ from support_kit.agent.reading import (
 from support_kit.agent.routes import answer_from_articles, article_for
 from support_kit.decide import trace
 from support_kit.records.facts import Facts
+from support_kit.records.writes import Offer
 from support_kit.text.answers import chosen, detail_in, leans_back
 
 PATIENCE = 2  # answers that do not fit, after which a person takes over
@@ -50,7 +51,7 @@ def _while_open(case: Case, kind: str, request: Request, question: Facts) -> Non
     corrects_the_request = kind == "correction" and state.offer and not request.details
     request.keep_suspicion_of(case.request)
     if kind == "yes":
-        case.language = state.language = question.language  # the same offer must come out again
+        state.language = question.language  # the same offer must come out again
         _resume(case, request)
     elif kind == "choice" and is_menu:
         _take_intent(case, request, str(chosen(answer_in(case), question.choices)))
@@ -144,7 +145,8 @@ def _serve(case: Case, *requests: Request) -> None:
         elif state.question:
             state.waiting.append(request)
         else:
-            state.question, state.offer = facts, case.offer
+            state.question = facts
+            state.offer = Offer(facts=facts, write=case.unconfirmed) if facts.proposed else None
     if state.question and state.request:
         state.repeats = state.repeats + 1 if state.question == last_question and not state.offer else 0
         case.request = state.request

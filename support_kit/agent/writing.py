@@ -13,7 +13,7 @@ from pydantic_core import to_jsonable_python
 from support_kit.agent.case import Case
 from support_kit.agent.gate import Unconfirmed
 from support_kit.agent.ledger import Ledger
-from support_kit.agent.tools import ON_WRITE, ROUTING, Refused, Tool, WriteTool, setting, write_tool
+from support_kit.agent.tools import MEASURING, ON_WRITE, Refused, Tool, WriteTool, setting, write_tool
 from support_kit.decide import trace
 from support_kit.files.cache import digest
 from support_kit.records.facts import Facts
@@ -34,7 +34,7 @@ def attempt_write(case: Case, tool: WriteTool, given: Given, named: Named) -> An
     key = _key(case, write)
     confirmed, case.confirmed = case.confirmed, None
     try:
-        asks_first = not (case.approved_by or case.proposing) and _asks_first(case, tool, arguments)
+        asks_first = _asks_first(case, tool, arguments)
         # In the kit's database, nothing can change between the rehearsal and the write.
         with case.world.transaction() if tool.undoable else nullcontext():
             if earlier := case.world.noted(key):
@@ -44,7 +44,7 @@ def attempt_write(case: Case, tool: WriteTool, given: Given, named: Named) -> An
             if case.proposing:
                 case.writes.append(write)
                 return result
-            if confirmed:
+            if confirmed:  # its words named no write, so it covers this one
                 case.agreed = confirmed.replacing(write=write)
             write = write.replacing(authority=case.agent.gate(case, write, asks_first))
             case.rule(f"{write.tool} has authority", True, write.authority)
@@ -60,16 +60,11 @@ def attempt_write(case: Case, tool: WriteTool, given: Given, named: Named) -> An
 
 def rehearse(world: Ledger, tool: WriteTool, given: Given, named: Named) -> Any:
     """What the tool would give, with nothing changed. One that has no rehearsal gives None."""
-    with setting(ROUTING, False), setting(ON_WRITE, partial(rehearse, world)):
-        if tool.undoable:
-            with world.db.transaction(keep=False), setting(ON_WRITE, partial(_only_undoable, world)):
-                return tool.function(*given, **named)
-        return tool.rehearsal(*given, **named) if tool.rehearsal else None
-
-
-def _only_undoable(world: Ledger, tool: WriteTool, given: Given, named: Named) -> Any:
-    """For a write inside another, where no more may happen than a transaction can take back."""
-    return tool.function(*given, **named) if tool.undoable else rehearse(world, tool, given, named)
+    if tool.undoable:
+        with world.db.transaction(keep=False), setting(ON_WRITE, None), setting(MEASURING, True):
+            return tool.function(*given, **named)
+    with setting(ON_WRITE, partial(rehearse, world)):
+        return tool.rehearsal(*given, **named)
 
 
 def _make(case: Case, tool: WriteTool, write: Write, key: str, call: Tool, rehearsed: Any) -> Any:
@@ -78,12 +73,11 @@ def _make(case: Case, tool: WriteTool, write: Write, key: str, call: Tool, rehea
         _note(case, key, write.replacing(status="rehearsed"))
         return rehearsed
     alarm = None if tool.undoable else _start(case, write, key)
-    inner = partial(_only_undoable, case.world) if case.measuring else None
     try:
-        with setting(ROUTING, False), setting(ON_WRITE, inner):
+        with setting(ON_WRITE, None):
             result = call()
     except Refused:
-        case.world.forget(key, alarm)
+        case.world.note(key, None, alarm)
         raise
     except Exception:
         if alarm:
@@ -107,9 +101,7 @@ def _start(case: Case, write: Write, key: str) -> str:
 def _note(case: Case, key: str, write: Write, alarm: str | None = None) -> None:
     case.writes.append(write)
     case.made.append(write)
-    with case.world.transaction():
-        case.world.forget(key, alarm)
-        case.world.note(key, write)
+    case.world.note(key, write, alarm)
 
 
 def _again(case: Case, tool: WriteTool, earlier: Write) -> Any:
@@ -129,6 +121,8 @@ def _key(case: Case, write: Write) -> str:
 
 
 def _asks_first(case: Case, tool: WriteTool, arguments: Named) -> bool:
+    if case.approved_by or case.proposing:
+        return False
     if case.request.implied:
         return True
     return bool(tool.confirm(case, **arguments) if callable(tool.confirm) else tool.confirm)
