@@ -1,7 +1,7 @@
 """Large language models, named by a short spec."""
 
 from support_kit.base import SCENARIOS, BadInput
-from support_kit.llm.base import LLM, Completion, CutOff, LLMError, NotRecorded, Request, ToolCall
+from support_kit.llm.base import LLM, Completion, CutOff, LLMError, NotRecorded, Request, Token, ToolCall
 from support_kit.llm.recording import Recorder, Replay
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "Recorder",
     "Replay",
     "Request",
+    "Token",
     "ToolCall",
     "from_spec",
 ]

@@ -4,16 +4,19 @@ from support_kit.simulator.agents import CobaltAgent, candidates, llm_agent, mak
 from support_kit.simulator.environment import SupportEnv
 from support_kit.simulator.evaluation import evaluate, play, scoreboard, summary, transcript
 from support_kit.simulator.graders import base_grader
-from support_kit.simulator.models import STAGES, Episode, Situation, StepResult, Verdict
+from support_kit.simulator.models import STAGES, Episode, Observation, Situation, StepResult, Verdict
 from support_kit.simulator.policy import train_policy
 from support_kit.simulator.reading import stages_of
+from support_kit.simulator.rewards import PENALTIES
 from support_kit.simulator.tasks import TASKS, Task, load_task
 
 __all__ = [
+    "PENALTIES",
     "STAGES",
     "TASKS",
     "CobaltAgent",
     "Episode",
+    "Observation",
     "Situation",
     "StepResult",
     "SupportEnv",
