@@ -107,16 +107,19 @@ class Agent:
             facts = facts.replacing(wording=wording)
             try:
                 draft = self.writer(case.text, facts) if self.writer and not case.draft else case.draft
-                claims = list(self.check(draft, facts))
-                grounded = bool(draft.strip()) and all(claim.backed for claim in claims)
-                trace.record("rule", "reply is grounded", verdict=grounded, draft=draft, claims=claims)
-                if grounded:
+                if self.is_grounded(draft, facts):
                     return draft
             except Exception as error:
                 trace.record("note", "writer failed", error=describe(error))
             case.flags.append("reply_replaced")
         trace.record("note", "reply from the template", facts=facts)
         return wording
+
+    def is_grounded(self, draft: str, facts: Facts) -> bool:
+        claims = list(self.check(draft, facts))
+        grounded = bool(draft.strip()) and all(claim.backed for claim in claims)
+        trace.record("rule", "reply is grounded", verdict=grounded, draft=draft, claims=claims)
+        return grounded
 
     # The stages that belong to the business
 

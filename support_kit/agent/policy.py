@@ -59,17 +59,17 @@ def finish(
     if intent in case.business.intents:
         case.decisions["intent"] = Decision.after("intent", [Attempt("llm", "llm", "accepted", intent, 1.0, 0.0)])
     # An id that no record has is repeated only if the customer wrote it.
-    ids: dict[str, Any]
-    ids = {name: about for given, _ in seen for name in given if name.endswith("_id") and str(given[name]) == about}
-    ids = ids if record or about in case.message else {}
-    case.draft, case.reference = reply.strip(), about if ids else case.reference
-    case.state.topic.update(ids if record else {})
+    ids = _ids(seen, about) if record or about in case.message else {}
+    case.draft = reply.strip()
+    if ids:
+        case.reference = about
+    if record:
+        case.state.topic.update(ids)
     if action.startswith("ask_"):
         return case.ask(action.removeprefix("ask_"))
     if action.startswith("escalate_") or queue:
-        return case.hand_off(
-            action, queue or action.removeprefix("escalate_"), "the LLM chose this", about or None, **ids
-        )
+        queue = queue or action.removeprefix("escalate_")
+        return case.hand_off(action, queue, "the LLM chose this", about or None, **ids)
     writes = [write for write in [*case.made, *case.writes] if write.counts or write.status == "proposed"]
     told = list({write.facts.does: write.facts for write in writes}.values())  # whatever was declared
     if action in phrases()["en"]["actions"]:
@@ -82,9 +82,9 @@ def finish(
 
 def _check(case: Case, action: str, queue: str, has_record: bool, about: str) -> None:
     """An action is one that the policy names. Only a write itself can say that it was made."""
-    business = case.business
+    business, stock = case.business, phrases()["en"]["actions"]
     named = {name.strip("`") for name in re.findall(r"`\w+`|\w+_\w+", policy_for(case))}
-    actions = {name for name in named if name in {*phrases()["en"]["actions"], *business.templates}}
+    actions = named & {*stock, *business.templates}
     actions -= {label for labels in business.asked_for.values() for label in labels}
     arguments = {name for tool in business.tools.values() for name in list(inspect.signature(tool).parameters)[2:]}
     free = {"done", *(f"ask_{name}" for name in arguments), *(n for n in named if n.startswith("escalate_"))}
@@ -93,8 +93,13 @@ def _check(case: Case, action: str, queue: str, has_record: bool, about: str) ->
     if (queue or action.endswith("needs_approval")) and queue not in named and action != f"escalate_{queue}":
         raise Refused("queue must be one that the policy names for this action")
     found_nothing = action.endswith("not_found") or (action.startswith("no_") and not about)
-    if action in phrases()["en"]["actions"] and not (has_record or action in free or found_nothing):
+    if action in stock and not (has_record or action in free or found_nothing):
         raise Refused(f"{action} needs `about`: the id of a record that a tool has returned")
+
+
+def _ids(seen: Seen, about: str) -> dict[str, Any]:
+    """The id under each name that the LLM's calls have given it, such as {"booking_id": "B-17"}."""
+    return {name: about for given, _ in seen for name in given if name.endswith("_id") and str(given[name]) == about}
 
 
 def _record(seen: Seen, about: str) -> dict[str, Any]:
@@ -113,10 +118,9 @@ def _answer(case: Case, action: str, known: dict[str, Any], seen: Seen) -> Facts
     values = _values(to_jsonable_python([result for _, result in seen], fallback=str))
     facts = case.resolve("answered", **known, **({"results": "\n".join(values)} if values else {}))
     reply, case.draft = case.draft, ""
-    backed = reply and all(claim.backed for claim in case.agent.check(reply, facts))
-    if case.rule("reply is grounded", backed and "injection_suspected" not in case.flags, reply):
-        said = {"action": "answered" if action == "done" else action, "form": "verbatim", "wording": reply}
-        return facts.replacing(**said)
+    if "injection_suspected" not in case.flags and case.agent.is_grounded(reply, facts):
+        return facts.replacing(action="answered" if action == "done" else action, form="verbatim", wording=reply)
+    case.evidence.append(f"the reply that was not sent: {reply}")
     case.flags.append("reply_replaced")
     return case.hand_off("escalate_triage", "triage", "the records do not back the LLM's reply")
 

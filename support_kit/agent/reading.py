@@ -1,4 +1,4 @@
-"""Reading a message: which words are the customer's, what kind of turn it is, and how many requests it holds."""
+"""Reading a message: the customer's own words, the kind of turn, the details and the requests in it."""
 
 import re
 from collections.abc import Callable
@@ -8,9 +8,10 @@ from support_kit.agent.case import Case
 from support_kit.agent.outcome import Outcome, Request, State
 from support_kit.agent.routes import answer_from_articles
 from support_kit.decide import Candidate, Decision, Engine, Question
+from support_kit.records.facts import Facts
 from support_kit.records.tickets import Ticket
 from support_kit.records.writes import Offer
-from support_kit.text.answers import chosen, is_no, leans_back
+from support_kit.text.answers import chosen, detail_in, is_no, leans_back
 from support_kit.text.language import reply_language
 from support_kit.text.messages import background, own_words, read_mail
 from support_kit.text.sentences import clauses
@@ -90,6 +91,9 @@ def triage(case: Case, *background: str) -> None:
     case.decide(*(q.among(candidates(q)) if q.kind == "extract" else q for q in case.agent.questions))
 
 
+# The kind of turn
+
+
 def kind_of_turn(case: Case) -> str:
     """Code knows a yes, a choice and a bare no. Any other message is triaged, and a model says what kind it is."""
     state = case.state
@@ -162,6 +166,39 @@ def _has_intent(case: Case) -> bool:
 def is_guarded(case: Case) -> bool:
     """A wish for a person and an injection go to the guards, whatever else is open."""
     return case.decision("wants_human").leans_yes or case.decision("injection").is_yes
+
+
+# The details that an answer gives
+
+
+def take_answer(case: Case, request: Request, question: Facts) -> bool:
+    """Put the answer among the request's details. Words about an offer may correct one, and the route reads them."""
+    answer = answer_in(case)
+    if question.proposed:
+        correct_detail(request, answer)
+        return True
+    if value := chosen(answer, question.choices) or _detail(question, answer):
+        request.details[str(question.asked)] = value
+        request.questions.append(question)
+        case.rule(f"{question.asked} is given", True, f"{value!r}, in turn {case.state.turn}")
+    return bool(value)
+
+
+def correct_detail(request: Request, answer: str) -> None:
+    """Replace the latest detail that the words fit."""
+    for question in reversed(request.questions):
+        if value := _detail(question, answer):
+            request.details[str(question.asked)] = value
+            return
+
+
+def _detail(question: Facts, answer: str) -> str | None:
+    if question.choices and not question.pattern:
+        return chosen(answer, question.choices)
+    return detail_in(answer, question.pattern, str(question.asked))
+
+
+# Several requests in one message
 
 
 def without_llm(engine: Engine) -> Engine:

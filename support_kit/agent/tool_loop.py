@@ -79,11 +79,8 @@ def ends_with(write: str, messages: list[Message]) -> bool:
 
 def first_messages(case: Case) -> list[Message]:
     messages = [{"role": "user", "content": case.text if "several_requests" in case.flags else case.message}]
-    known = {
-        "talking about": case.state.topic,
-        "answers": case.details,
-        "already done": [w.facts.does for w in case.made],
-    }
+    done = [write.facts.does for write in case.made]
+    known = {"talking about": case.state.topic, "answers": case.details, "already done": done}
     if known := {name: value for name, value in known.items() if value}:
         messages.append({"role": "user", "content": f"From earlier in this conversation: {as_json(known)}"})
     return messages

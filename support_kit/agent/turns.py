@@ -10,15 +10,17 @@ from support_kit.agent.reading import (
     SMALL_TALK,
     SUPPLIES_A_DETAIL,
     answer_in,
+    correct_detail,
     is_guarded,
     is_help,
+    take_answer,
     triage,
 )
 from support_kit.agent.routes import answer_from_articles, article_for
 from support_kit.decide import trace
 from support_kit.records.facts import Facts
 from support_kit.records.writes import Offer
-from support_kit.text.answers import chosen, detail_in, leans_back
+from support_kit.text.answers import chosen, leans_back
 
 PATIENCE = 2  # answers that do not fit, after which a person takes over
 
@@ -56,7 +58,7 @@ def _while_open(case: Case, kind: str, request: Request, question: Facts) -> Non
     elif kind == "choice" and is_menu:
         _take_intent(case, request, str(chosen(answer_in(case), question.choices)))
     elif kind == "choice":
-        _take_detail(case, request, question, chosen(answer_in(case), question.choices))
+        take_answer(case, request, question)
         _resume(case, request)
     elif kind == "no" and is_menu:
         _to_a_person(case, request, "none of the intents on the menu is right")
@@ -73,7 +75,7 @@ def _while_open(case: Case, kind: str, request: Request, question: Facts) -> Non
         answer = article_for(case) if answer_from_articles in case.agent.routes.values() else None
         case.parts += [answer] if answer else []
         _ask_again(case, request, question, "back" if answer else "no_article")
-    elif kind in (*SUPPLIES_A_DETAIL, "request", "follow_up") and _answers(case, request, question):
+    elif kind in (*SUPPLIES_A_DETAIL, "request", "follow_up") and take_answer(case, request, question):
         _resume(case, request, case.request)
         if state.offer and state.question == question:
             case.parts.insert(-1, case.resolve("aside", form="not_yet"))
@@ -206,7 +208,7 @@ def _same_request(case: Case, last: Request) -> None:
         return
     new.decisions["intent"], new.turn, new.message = last.intent, last.turn, f"{last.message}\n\n{new.message}"
     new.details, new.questions, new.implied = dict(last.details), list(last.questions), True
-    _correct(new, answer_in(case))
+    correct_detail(new, answer_in(case))
     new.keep_suspicion_of(last)
     _go_on(case, new)
 
@@ -229,39 +231,6 @@ def _leans_on(case: Case, last: Request) -> bool:
     """A help question with "that" in it, about the open request or the last help question."""
     same_intent = last.intent.value == case.request.intent.value
     return is_help(case) and leans_back(case.text) and bool(case.state.question or same_intent)
-
-
-# Details
-
-
-def _answers(case: Case, request: Request, question: Facts) -> bool:
-    """Put the answer among the request's details. Words about an offer may correct one, and the route reads them."""
-    if question.proposed:
-        _correct(request, answer_in(case))
-        return True
-    return _take_detail(case, request, question, _detail(question, answer_in(case)))
-
-
-def _take_detail(case: Case, request: Request, question: Facts, value: str | None) -> bool:
-    if value:
-        request.details[str(question.asked)] = value
-        request.questions.append(question)
-        case.rule(f"{question.asked} is given", True, f"{value!r}, in turn {case.state.turn}")
-    return bool(value)
-
-
-def _correct(request: Request, answer: str) -> None:
-    """Replace the latest detail that the words fit."""
-    for question in reversed(request.questions):
-        if value := _detail(question, answer):
-            request.details[str(question.asked)] = value
-            return
-
-
-def _detail(question: Facts, answer: str) -> str | None:
-    if question.choices and not question.pattern:
-        return chosen(answer, question.choices)
-    return detail_in(answer, question.pattern, str(question.asked))
 
 
 # Ending a request, or putting its question again
