@@ -8,13 +8,12 @@ from uuid import uuid4
 from support_kit.agent.business import Business
 from support_kit.agent.case import Case, Guard, Route
 from support_kit.agent.flow import flow, menu
-from support_kit.agent.gate import Gate, gate, offer
+from support_kit.agent.gate import Gate, attempt_write, gate, offer
 from support_kit.agent.ledger import Ledger
 from support_kit.agent.outcome import Outcome, Request, Summary
 from support_kit.agent.reading import kind_of_turn, read, state_after
 from support_kit.agent.tools import Tool
 from support_kit.agent.turns import take_turn
-from support_kit.agent.writing import attempt_write
 from support_kit.base import BadInput, describe
 from support_kit.decide import Candidate, Engine, Question, Thresholds, Trace, trace
 from support_kit.files.cache import digest

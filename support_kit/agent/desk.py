@@ -6,10 +6,10 @@ from support_kit.agent.agent import Agent
 from support_kit.agent.business import Business
 from support_kit.agent.case import Case
 from support_kit.agent.conversation import add_turn, turns_of
+from support_kit.agent.gate import MaybeMade, make_stored_call
 from support_kit.agent.ledger import Ledger
 from support_kit.agent.outcome import Outcome, Request, State
 from support_kit.agent.tools import ON_WRITE, Refused, write_tool, writes
-from support_kit.agent.writing import MaybeMade, make_stored_call
 from support_kit.base import BadInput, Displayed
 from support_kit.decide import Engine
 from support_kit.files.label_file import save_correction

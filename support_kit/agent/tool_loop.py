@@ -10,10 +10,9 @@ from pydantic_core import to_jsonable_python
 
 from support_kit.agent.agent import Agent
 from support_kit.agent.case import Case, Route
-from support_kit.agent.gate import NeedsPerson, Unconfirmed
+from support_kit.agent.gate import NeedsPerson, Unconfirmed, make_stored_call
 from support_kit.agent.policy import Seen, finish, policy_for
 from support_kit.agent.tools import Refused, Tool
-from support_kit.agent.writing import make_stored_call
 from support_kit.base import BadInput
 from support_kit.decide.llm_provider import call
 from support_kit.llm import LLM, LLMError, Request, ToolCall
