@@ -9,7 +9,7 @@ from support_kit import Business, Conversation, Desk, SupportAgent, SupportStack
 from support_kit.agent.backlog import propose
 from support_kit.decide import Answer, Engine, Provider
 from support_kit.files.database import ReadOnly
-from support_kit.records.tickets import MAX_MESSAGE_CHARACTERS
+from support_kit.records import MAX_MESSAGE_CHARACTERS
 
 
 @writes(confirm=False)

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from support_kit import Ticket, load_tickets
-from support_kit.records.tickets import MAX_MESSAGE_CHARACTERS
+from support_kit.records import MAX_MESSAGE_CHARACTERS
 from support_kit.text.messages import read_mail
 from support_kit.text.signatures import unsigned
 

@@ -8,8 +8,7 @@ from support_kit.agent.tools import Refused, writes
 from support_kit.base import BadInput
 from support_kit.cobalt.world import World
 from support_kit.decide import Question, Thresholds, choose_threshold
-from support_kit.records.facts import Facts
-from support_kit.records.tickets import Ticket
+from support_kit.records import Facts, Ticket
 from support_kit.stack import Desk, SupportAgent, SupportStack
 from support_kit.text.ticket_files import load_labelled, load_scenarios, load_tickets
 

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from support_kit.records.facts import Facts
+from support_kit.records import Facts
 from support_kit.text.grounding import check_reply
 
 ARTICLE = {

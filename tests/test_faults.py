@@ -64,7 +64,7 @@ def test_4_people_who_approve_everything_at_once_pay_each_refund_once(agent, tmp
 RACE = """if True:
     import sys
     from support_kit import World
-    from support_kit.records.writes import Handoff
+    from support_kit.records import Handoff
     world = World(db=sys.argv[1])
     print(flush=True); input()
     for order in world.orders:

@@ -17,9 +17,7 @@ from support_kit.agent.turns import take_turn
 from support_kit.base import BadInput, describe
 from support_kit.decide import Candidate, Engine, Question, Thresholds, Trace, trace
 from support_kit.files.cache import digest
-from support_kit.records.facts import ZERO, Claim, Facts
-from support_kit.records.tickets import Ticket, as_ticket
-from support_kit.records.writes import Write
+from support_kit.records import ZERO, Claim, Facts, Ticket, Write, as_ticket
 from support_kit.text.answers import is_yes
 from support_kit.text.grounding import check_reply
 from support_kit.text.messages import own_words

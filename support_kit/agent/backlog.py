@@ -10,8 +10,7 @@ from support_kit.agent.ledger import Ledger
 from support_kit.agent.outcome import Outcome
 from support_kit.agent.tools import MEASURING, setting
 from support_kit.files.cache import digest
-from support_kit.records.facts import ZERO
-from support_kit.records.tickets import Ticket
+from support_kit.records import ZERO, Ticket
 
 
 def rehearse(agent: Agent, tickets: Iterable[Ticket], world: Ledger, fresh: bool = False) -> Iterator[Outcome]:

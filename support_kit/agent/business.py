@@ -26,9 +26,7 @@ from support_kit.decide import Candidate, Provider, Question
 from support_kit.decide.thresholds import sides
 from support_kit.files.articles import Article, load_articles, nearest
 from support_kit.files.storage import PathLike, is_path
-from support_kit.records.facts import Facts
-from support_kit.records.tickets import Ticket, as_ticket
-from support_kit.records.writes import Handoff
+from support_kit.records import Facts, Handoff, Ticket, as_ticket
 from support_kit.text.ngrams import spelling_similarity
 from support_kit.text.orders import find_orders
 from support_kit.text.replies import GENERAL, Templates, fields_of, in_language, phrases, template_reply

@@ -13,9 +13,7 @@ from support_kit.agent.tools import MEASURING, ON_WRITE, setting
 from support_kit.base import BadInput, blame
 from support_kit.decide import Attempt, Decision, Question, trace
 from support_kit.files.cache import digest
-from support_kit.records.facts import Facts
-from support_kit.records.tickets import Ticket
-from support_kit.records.writes import PRIORITIES, Handoff, Offer, Write, rank
+from support_kit.records import PRIORITIES, Facts, Handoff, Offer, Ticket, Write, rank
 from support_kit.text.replies import phrases
 
 if TYPE_CHECKING:

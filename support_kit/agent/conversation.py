@@ -10,7 +10,7 @@ from support_kit.agent.ledger import Ledger
 from support_kit.agent.outcome import Outcome, Summary
 from support_kit.base import BadInput, Displayed
 from support_kit.decide import Engine, Trace
-from support_kit.records.facts import Facts
+from support_kit.records import Facts
 
 MAX_TURNS = 20  # a chat that has gone on for so long is going nowhere
 

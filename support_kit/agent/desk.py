@@ -14,8 +14,7 @@ from support_kit.base import BadInput, Displayed
 from support_kit.decide import Engine
 from support_kit.files.label_file import save_correction
 from support_kit.files.storage import PathLike
-from support_kit.records.facts import Facts
-from support_kit.records.writes import Handoff, rank
+from support_kit.records import Facts, Handoff, rank
 
 
 class Desk(Displayed):

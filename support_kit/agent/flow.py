@@ -9,8 +9,7 @@ from support_kit.agent.reading import NO_INTENT
 from support_kit.base import blame
 from support_kit.decide import Answer, Provider, Question, trace
 from support_kit.decide.questions import shortlist
-from support_kit.records.facts import Facts
-from support_kit.records.writes import Write
+from support_kit.records import Facts, Write
 
 MENU = Question(name="menu", kind="choice", prompt="Is the intent on the menu?", options={"shown": "it is"})
 

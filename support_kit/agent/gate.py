@@ -15,8 +15,7 @@ from support_kit.agent.ledger import Ledger
 from support_kit.agent.tools import MEASURING, ON_WRITE, Refused, Tool, WriteTool, setting, write_tool
 from support_kit.decide import trace
 from support_kit.files.cache import digest
-from support_kit.records.facts import Facts
-from support_kit.records.writes import Handoff, Write
+from support_kit.records import Facts, Handoff, Write
 
 Gate = Callable[[Case, Write, bool], str]
 Given = tuple[Any, ...]

@@ -2,7 +2,7 @@
 
 from support_kit.agent.case import Case
 from support_kit.decide import Question
-from support_kit.records.facts import Facts
+from support_kit.records import Facts
 
 WANTS_HUMAN = Question(
     name="wants_human", kind="yes_no", prompt="Does the customer ask to speak to a person?", yes_if="any_part"

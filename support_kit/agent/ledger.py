@@ -19,7 +19,7 @@ from support_kit.files.articles import Article
 from support_kit.files.cache import digest
 from support_kit.files.database import Database
 from support_kit.files.storage import PathLike
-from support_kit.records.writes import Handoff, Write, rank
+from support_kit.records import Handoff, Write, rank
 
 M = TypeVar("M", bound=BaseModel)
 Fill = Callable[[Database], dict[str, Any]]  # puts a business's own tables in a new database, and gives its settings

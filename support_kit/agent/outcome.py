@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import Self
+from decimal import Decimal
+from typing import Any, Self
 
 from pydantic import BaseModel, Field
 
 from support_kit.base import Displayed, Frozen
 from support_kit.decide import Decision, Trace
-from support_kit.records.facts import Facts, Result
-from support_kit.records.writes import Offer, Write
+from support_kit.records import ZERO, Facts, Offer, Write
 
 
 class Request(BaseModel):
@@ -58,6 +58,26 @@ class State(BaseModel):
         question = [f"waiting for the {self.question.asked}"] if self.question else []
         waiting = [f"{len(self.waiting)} more to serve"] if self.waiting else []
         return "; ".join([*topic, *question, *waiting]) or "nothing is open"
+
+
+class Result(Frozen):
+    """The columns that `support-kit run` gives for each ticket."""
+
+    ticket_id: str
+    action: str
+    intent: str | None = None  # the best guess, even when unsure
+    confidence: float | None = None  # of that guess
+    order_id: str | None = None
+    queue: str | None = None
+    priority: str = "normal"
+    refunded: Decimal = ZERO
+    proposed: str | None = None  # the action that waits for the customer's yes, or for a person's
+    flags: tuple[str, ...] = ()
+    language: str = "en"
+    reply: str
+
+    def row(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", include=set(Result.model_fields))
 
 
 class Outcome(Result, Displayed):

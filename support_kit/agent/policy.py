@@ -11,7 +11,7 @@ from support_kit.agent.routes import answer_from_articles
 from support_kit.agent.tools import Refused
 from support_kit.decide import Attempt, Decision, trace
 from support_kit.files.articles import Article
-from support_kit.records.facts import FROM_A_RECORD, Facts
+from support_kit.records import FROM_A_RECORD, Facts
 from support_kit.text.replies import phrases
 
 Seen = list[tuple[dict[str, Any], Any]]  # the arguments and the result of each call so far

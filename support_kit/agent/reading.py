@@ -8,9 +8,7 @@ from support_kit.agent.case import Case
 from support_kit.agent.outcome import Outcome, Request, State
 from support_kit.agent.routes import answer_from_articles
 from support_kit.decide import Candidate, Decision, Engine, Question
-from support_kit.records.facts import Facts
-from support_kit.records.tickets import Ticket
-from support_kit.records.writes import Offer
+from support_kit.records import Facts, Offer, Ticket
 from support_kit.text.answers import chosen, detail_in, is_no, leans_back
 from support_kit.text.language import reply_language
 from support_kit.text.messages import background, own_words, read_mail

@@ -4,7 +4,7 @@ from functools import partial
 
 from support_kit.agent.case import Case, Route
 from support_kit.decide import Question
-from support_kit.records.facts import Facts
+from support_kit.records import Facts
 
 ARTICLE_ANSWERS = Question(name="article_answers", kind="yes_no", prompt="Does the article answer the message?")
 

@@ -18,7 +18,7 @@ from support_kit.decide.llm_provider import call
 from support_kit.llm import LLM, LLMError, Request, ToolCall
 from support_kit.llm.base import Message
 from support_kit.llm.schemas import arguments_for, schema_of
-from support_kit.records.facts import Facts
+from support_kit.records import Facts
 
 Run = Callable[[ToolCall], Any]  # makes one call. `finish` gives the facts that end the case.
 SET_BY_CODE = {"search_kb": ("language", "similarity")}

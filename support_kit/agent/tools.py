@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial, wraps
 from typing import Any, TypeVar, overload
 
-from support_kit.records.facts import Facts
+from support_kit.records import Facts
 
 Tool = Callable[..., Any]  # tool(world, customer_id, **arguments)
 Confirm = bool | Callable[..., object]  # confirm(case, **arguments): must the customer be asked first?

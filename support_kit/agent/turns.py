@@ -18,8 +18,7 @@ from support_kit.agent.reading import (
 )
 from support_kit.agent.routes import answer_from_articles, article_for
 from support_kit.decide import trace
-from support_kit.records.facts import Facts
-from support_kit.records.writes import Offer
+from support_kit.records import Facts, Offer
 from support_kit.text.answers import chosen, leans_back
 
 PATIENCE = 2  # answers that do not fit, after which a person takes over

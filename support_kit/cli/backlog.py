@@ -16,7 +16,7 @@ from support_kit.files.database import ReadOnly
 from support_kit.files.output import writing_rows
 from support_kit.files.storage import is_path
 from support_kit.progress import progress
-from support_kit.records.writes import Handoff
+from support_kit.records import Handoff
 
 Ids = Annotated[Sequence[str], flag("", metavar="ID...", consume_multiple=1), ONE_OF]
 Correction = Annotated[tuple[str, str, Path] | None, flag("", metavar="ID INTENT FILE"), ONE_OF]

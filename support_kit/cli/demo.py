@@ -17,7 +17,7 @@ from support_kit.cli.terminal import one_line, quoted, say
 from support_kit.decide import Trace, save_traces, story
 from support_kit.evaluate import Scored, score_ticket
 from support_kit.evaluate.mistakes import not_scored
-from support_kit.records.tickets import as_ticket
+from support_kit.records import as_ticket
 
 
 def demo(

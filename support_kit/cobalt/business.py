@@ -12,8 +12,7 @@ from support_kit.cobalt.recipe import CobaltModel
 from support_kit.cobalt.routes import ROUTES
 from support_kit.cobalt.world import TOOLS, World, cancellation_facts, refund_facts
 from support_kit.files.storage import PathLike
-from support_kit.records.facts import Facts
-from support_kit.records.writes import Handoff
+from support_kit.records import Facts, Handoff
 from support_kit.text.rules import RULE_PROVIDER
 
 POLICY = """\

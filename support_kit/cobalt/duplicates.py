@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from support_kit.cobalt.store import ORDER_STATUSES, PAYMENT_STATUSES, Order, Payment
-from support_kit.records.facts import ZERO
+from support_kit.records import ZERO
 
 
 def surplus(total: Decimal, amounts: Sequence[Decimal]) -> Decimal:

@@ -9,7 +9,7 @@ from support_kit.agent.guards import security, wants_a_person
 from support_kit.agent.reading import NO_INTENT, SURE, separate_requests, without_llm
 from support_kit.cobalt.questions import INTENT, SECOND_REQUEST
 from support_kit.cobalt.which_order import which_orders
-from support_kit.records.facts import Facts
+from support_kit.records import Facts
 from support_kit.text.language import UNKNOWN, language_of
 from support_kit.text.sentences import clauses
 from support_kit.text.tags import tags_in, values

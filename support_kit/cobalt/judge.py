@@ -5,8 +5,7 @@ from collections.abc import Callable
 from support_kit.agent.outcome import Outcome
 from support_kit.cobalt.store import Refund, Subscription
 from support_kit.cobalt.world import World
-from support_kit.records.facts import Facts
-from support_kit.records.tickets import Expected, Ticket
+from support_kit.records import Expected, Facts, Ticket
 
 ABOUT_AN_ORDER = ("refund_issued", "refund_needs_approval", "already_refunded", "no_duplicate_found", "order_status")
 ASKED_FOR = {

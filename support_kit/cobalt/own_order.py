@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from support_kit.agent.case import Case
 from support_kit.cobalt.store import Order
 from support_kit.cobalt.which_order import wants_all, which_orders
-from support_kit.records.facts import Facts
+from support_kit.records import Facts
 from support_kit.text.answers import leans_back
 from support_kit.text.orders import Numbers
 from support_kit.text.replies import spelled

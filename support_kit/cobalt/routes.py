@@ -8,7 +8,7 @@ from support_kit.cobalt.duplicates import doubts, duplicate_amount, ever_duplica
 from support_kit.cobalt.own_order import each_order, own_order
 from support_kit.cobalt.store import MEMBERSHIP_STATUSES, ORDER_STATUSES, Order, Payment
 from support_kit.cobalt.world import cancellation_facts
-from support_kit.records.facts import Facts
+from support_kit.records import Facts
 
 ARRIVED = ("delivered", "cancelled", "returned")  # or never will
 

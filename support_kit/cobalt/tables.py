@@ -11,7 +11,7 @@ from support_kit.files.articles import Article
 from support_kit.files.cache import digest
 from support_kit.files.database import Database
 from support_kit.files.storage import PathLike
-from support_kit.records.writes import Handoff
+from support_kit.records import Handoff
 
 
 class Changes(NamedTuple):

@@ -31,7 +31,7 @@ from support_kit.models.examples import rows_in, rows_of
 from support_kit.models.features import Reader
 from support_kit.models.glossary import GLOSSARY
 from support_kit.models.small_model import VERSION
-from support_kit.records.facts import ZERO
+from support_kit.records import ZERO
 from support_kit.text.answers import listed
 from support_kit.text.language import UNKNOWN, language_of
 from support_kit.text.sentences import fold, sentences

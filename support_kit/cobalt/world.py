@@ -7,7 +7,7 @@ from support_kit.cobalt.duplicates import doubts, duplicate_amount, repeats
 from support_kit.cobalt.store import MEMBERSHIP_STATUSES, Order, Payment, Refund, Subscription
 from support_kit.cobalt.tables import Tables
 from support_kit.cobalt.unmistakable import refund_needs_a_yes
-from support_kit.records.facts import Facts
+from support_kit.records import Facts
 
 
 def refund_facts(refund: Refund) -> Facts:

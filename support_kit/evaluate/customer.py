@@ -11,7 +11,7 @@ from support_kit.base import SCENARIOS, naming
 from support_kit.cobalt.duplicates import duplicate_amount
 from support_kit.cobalt.world import World
 from support_kit.files.storage import PathLike, json_lines, read_text
-from support_kit.records.tickets import Expected, Ticket
+from support_kit.records import Expected, Ticket
 from support_kit.text.ticket_files import as_tickets
 
 MOST_ANSWERS = 5  # then the customer gives up

@@ -16,7 +16,7 @@ from support_kit.decide.calibration import interval
 from support_kit.evaluate.mistakes import misspelt, misspelt_actions, not_scored, tally
 from support_kit.evaluate.scoring import Scored, score_ticket, what_is_scored
 from support_kit.progress import progress as with_progress
-from support_kit.records.tickets import Ticket
+from support_kit.records import Ticket
 from support_kit.text.ticket_files import as_tickets
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from support_kit.decide import Engine
 from support_kit.evaluate.customer import as_conversations, needs_a_person
 from support_kit.evaluate.report import Prices, Report, Score, count, evaluate
 from support_kit.evaluate.scoring import right_actions, score_ticket
-from support_kit.records.tickets import Ticket
+from support_kit.records import Ticket
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -11,7 +11,7 @@ from support_kit.decide import Trace
 from support_kit.decide.trace import Event
 from support_kit.evaluate.customer import Turn, asks_for, found_the_order, needs_a_person, play, with_its_order
 from support_kit.evaluate.mistakes import failures
-from support_kit.records.tickets import Expected, Ticket
+from support_kit.records import Expected, Ticket
 
 GUARDS = {"escalate_human": "wants_human", "escalate_security": "injection"}  # and the question behind each
 
@@ -70,7 +70,7 @@ class Scored:
                 events.append(replace(event, start=event.start + seconds, id=event.id + before, parent=parent))
             seconds += turn.summary.seconds
         message = "\n\n".join(turn.said for turn in self.turns)
-        return self.turns[-1].summary.trace.model_copy(update={"events": events, "message": message})
+        return self.turns[-1].summary.trace.replacing(events=events, message=message)
 
 
 def score_ticket(agent: Agent, ticket: Ticket, world: Ledger) -> Scored:

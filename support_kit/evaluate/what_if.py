@@ -17,7 +17,7 @@ from support_kit.evaluate.mistakes import misspelt
 from support_kit.evaluate.report import count, faults, to_score
 from support_kit.evaluate.scoring import Scored, score_ticket, what_is_scored
 from support_kit.progress import progress
-from support_kit.records.tickets import Ticket
+from support_kit.records import Ticket
 
 STOPS = (*(step / 100 for step in range(101)), None)  # where a slider can stand
 # Between them, these lead to every route that any provider guesses at, and to the menu.

@@ -10,7 +10,7 @@ from support_kit.agent.outcome import Outcome
 from support_kit.base import BadInput
 from support_kit.cobalt.world import World
 from support_kit.llm import LLM, LLMError, Request, from_spec
-from support_kit.records.writes import Handoff
+from support_kit.records import Handoff
 from support_kit.simulator.hints import JOBS, good_reply
 from support_kit.simulator.models import MAX_REPLY, Agent, Observation, Situation
 from support_kit.simulator.tasks import DATA

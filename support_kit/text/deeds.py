@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from support_kit.records.facts import Facts
+from support_kit.records import Facts
 from support_kit.text.claims import MONTHS, WEEKDAYS
 from support_kit.text.sentences import clauses, fold, sentences
 from support_kit.text.words import CHECK, wording

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from support_kit.files.rich_text import words_of
-from support_kit.records.facts import Claim, Facts
+from support_kit.records import Claim, Facts
 from support_kit.text.claims import CURRENCY, MONTHS, WEEKDAYS, Figure, figures_in, normalise, number
 from support_kit.text.deeds import OTHER, Deed, deeds_in, folded_sentences, holds, left_out
 from support_kit.text.language import nearest_language

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from quotequail import quote
 
-from support_kit.records.tickets import Ticket
+from support_kit.records import Ticket
 from support_kit.text.markup import as_meant, decoded_body, decoded_subject, without_frame
 from support_kit.text.signatures import without_signature
 from support_kit.text.words import in_mail

@@ -11,7 +11,7 @@ from typing import Any
 
 from support_kit.base import SCENARIOS, log
 from support_kit.files.values import SYMBOLS
-from support_kit.records.facts import Facts
+from support_kit.records import Facts
 
 Templates = Mapping[str, str | Mapping[str, str]]  # for each action, one text or {language: text}
 

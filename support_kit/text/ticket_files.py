@@ -11,7 +11,7 @@ from support_kit.files.rich_text import text_of
 from support_kit.files.storage import is_path
 from support_kit.files.tables import Table
 from support_kit.files.values import is_blank, key_of, to_boolean, to_id, to_label, to_list, to_text
-from support_kit.records.tickets import MAX_MESSAGE_CHARACTERS, Ticket, as_ticket
+from support_kit.records import MAX_MESSAGE_CHARACTERS, Ticket, as_ticket
 from support_kit.text.columns import EXPECTED, LABELS, THREAD, TICKET, YES_NO, names, open_table
 from support_kit.text.messages import read_mail
 from support_kit.text.replies import phrases

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from support_kit.decide.llm_provider import call
 from support_kit.llm import LLM, LLMError, Request
-from support_kit.records.facts import Facts
+from support_kit.records import Facts
 from support_kit.text.language import nearest_language
 from support_kit.text.replies import template_reply
 from support_kit.text.sentences import fold

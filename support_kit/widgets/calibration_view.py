@@ -12,7 +12,7 @@ from support_kit.base import BadInput
 from support_kit.decide import choose_threshold, rows_needed
 from support_kit.decide.calibration import interval
 from support_kit.models.measuring import Marked, mark
-from support_kit.records.tickets import Ticket
+from support_kit.records import Ticket
 from support_kit.stack import SupportStack
 from support_kit.text.messages import own_words
 from support_kit.widgets.charts import SOFT, Chart

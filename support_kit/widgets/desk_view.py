@@ -10,7 +10,7 @@ from support_kit.agent.desk import Desk
 from support_kit.agent.tools import MEASURING, setting
 from support_kit.display import macros
 from support_kit.files.storage import PathLike
-from support_kit.records.writes import Handoff
+from support_kit.records import Handoff
 from support_kit.widgets.chat import Playground
 from support_kit.widgets.panel import Panel, button, column, offer, on_change, pane, row
 

@@ -18,7 +18,7 @@ from support_kit.evaluate.report import Prices, in_words
 from support_kit.evaluate.scoring import Scored
 from support_kit.evaluate.what_if import Slot, WhatIf
 from support_kit.files.storage import PathLike
-from support_kit.records.tickets import Ticket
+from support_kit.records import Ticket
 from support_kit.widgets.panel import Panel, button, column, offer, on_change, one_line, pane, row
 from support_kit.widgets.trade import NEVER, Trade, position
 
