@@ -31,7 +31,7 @@ class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
     def replacing(self, **changes: Any) -> Self:
-        return self.replacing(**changes)
+        return self.model_copy(update=changes)
 
 
 class Displayed:

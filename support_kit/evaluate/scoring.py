@@ -70,7 +70,7 @@ class Scored:
                 events.append(replace(event, start=event.start + seconds, id=event.id + before, parent=parent))
             seconds += turn.summary.seconds
         message = "\n\n".join(turn.said for turn in self.turns)
-        return self.turns[-1].summary.trace.replacing(events=events, message=message)
+        return self.turns[-1].summary.trace.model_copy(update={"events": events, "message": message})
 
 
 def score_ticket(agent: Agent, ticket: Ticket, world: Ledger) -> Scored:
