@@ -29,6 +29,7 @@ class Case:
     plain = False  # it is the first, and the reader has dropped or converted nothing of it
     proposing = ""  # names the thread in a file that it is from: its writes can only be proposed
     # Who has allowed a write
+    may_write = False  # until a guard has ruled out an injection, only a person can
     approved_by = ""
     agreed: Offer | None = None  # the offer that the customer has just said yes to
     # How the turn ends
