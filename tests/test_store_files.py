@@ -11,6 +11,7 @@ from stores import parse_store
 
 from support_kit.base import BadInput
 from support_kit.cobalt.store import load_store
+from support_kit.cobalt.world import World
 
 WORLD = Path(__file__).parent / "exports" / "world.json"
 
@@ -110,3 +111,8 @@ VALUES = (
 def test_any_value_ends_in_a_store_or_a_refusal(table, field, value):
     with suppress(BadInput):
         assert parse_store(store_with(table, **{field: value})).customers
+
+
+def test_a_path_in_place_of_a_store_names_the_two_ways_to_open_a_file():
+    with pytest.raises(BadInput, match=r"World\.from_file\(path\).*World\(db=path\)"):
+        World("store.json")

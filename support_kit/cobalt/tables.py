@@ -10,7 +10,7 @@ from support_kit.decide import Question
 from support_kit.files.articles import Article
 from support_kit.files.cache import digest
 from support_kit.files.database import Database
-from support_kit.files.storage import PathLike
+from support_kit.files.storage import PathLike, is_path
 from support_kit.records import Handoff
 
 
@@ -27,6 +27,8 @@ class Tables(Ledger):
 
     def __init__(self, store: Store | None = None, db: PathLike | None = None) -> None:
         """Cobalt Market unless another store is given; in memory unless `db` names a file, which keeps its state."""
+        if is_path(store):
+            raise BadInput(f"{store}: open a store file with World.from_file(path), or a database with World(db=path).")
         super().__init__(db, fill=partial(fill, store or cobalt_market()))
         if db and store and self.stored_settings.get("source") not in (None, fingerprint(store)):
             raise BadInput(
