@@ -139,6 +139,23 @@ def test_after_a_write_it_says_what_was_done_and_an_undo_goes_to_a_person(agent)
     assert "has been cancelled" in recap.reply and undo.action == "escalate_support"
 
 
+def test_asked_about_a_request_that_waits_it_names_the_same_hand_off(agent):
+    messages = "I was charged twice for order 6215", "did that go through?"
+    _, recap = turns(agent, world := World(), *messages, customer="C-1003")
+    assert recap.action == "refund_needs_approval" and "HO-1001" in recap.reply and len(world.handoffs) == 1
+
+
+@pytest.mark.parametrize("message", ["where is 7731?", "has 7731 shipped?", "¿dónde está el 7731?"])
+def test_a_question_with_its_own_order_number_is_served_while_an_offer_is_open(agent, message):
+    _, status, _ = turns(agent, world := World(), "Cancel my membership", message, "yes")
+    assert (status.action, status.order_id) == ("order_status", "7731") and not world.changes().cancellations
+
+
+def test_a_no_after_an_earlier_write_does_not_say_that_nothing_changed(agent):
+    *_, declined = turns(agent, World(), "I was charged twice for order 7730", "Cancel my membership", "no")
+    assert declined.action == "declined" and "already done stays" in declined.reply
+
+
 def test_small_talk_has_more_than_one_sentence(agent):
     outcomes = turns(agent, World(), "hi", "thanks", "bye")
     assert set(actions(outcomes)) == {"small_talk"} and len({each.reply for each in outcomes}) == 3
@@ -150,6 +167,14 @@ def test_small_talk_has_more_than_one_sentence(agent):
         ("12 St. John's Road, Leeds", r"\d+ [A-Za-z][\w ,]+", "12 St. John's Road, Leeds"),
         ("It's Flat 3, 12 High Street, thanks", r"\d+ [A-Za-z][\w ,]+", "Flat 3, 12 High Street"),
         ("The Old Mill", None, "The Old Mill"),
+        ("no, 6 Oak Road", r"\d+ [A-Za-z][\w ,]+", "6 Oak Road"),
+        ("oops, sorry, 14 High Street", None, "14 High Street"),
+        ("Wait until Monday", None, "Wait until Monday"),
+        ("New address: 3 New Road", None, "3 New Road"),
+        ("Perdón, Calle Mayor 5", None, "Calle Mayor 5"),
+        ("nein - Neue Straße 2", None, "Neue Straße 2"),
+        ("No. 6 Oak Road", None, "No. 6 Oak Road"),
+        ("New Mill, Leeds", None, "New Mill, Leeds"),
         ("It is 10115, I think", r"\d{5}", "10115"),
         ("1011567", r"\d{5}", None),
         ("10115 or 10117", r"\d{5}", None),

@@ -12,6 +12,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
+from scripted import turns
 
 from support_kit import Business, SupportStack
 from support_kit.base import COURSE, SCENARIOS
@@ -173,6 +174,16 @@ def test_measuring_the_write_changes_nothing(library, capsys):
     [scored] = evaluate(SupportStack(business=Business.load(".")).agent(), load_conversations("chat.jsonl")).scored
     assert scored.right and scored.dialogue.endswith("ask_confirmation → Yes → extended")
     assert not Path("records.db").exists()
+
+
+def test_the_example_write_takes_days_and_no_other_unit(library):
+    edit("business.py", "EXTEND_INTENT = None", 'EXTEND_INTENT = "renew_loan"')
+    business = Business.load(".")
+    agent = SupportStack(business=business).agent()
+    answers = {"2 weeks": None, "until 12 January": None, "5 more days, if I may": "5", "7, please": "7"}
+    for answer, days in answers.items():
+        _, outcome = turns(agent, business.world(), "Please renew my books", answer)
+        assert outcome.state.request.details.get("days") == days
 
 
 def test_trained_rows_and_a_failing_route_are_named(library, capsys, caplog):

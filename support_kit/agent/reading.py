@@ -113,6 +113,8 @@ def kind_of_turn(case: Case) -> str:
     kind = _by_the_model(case)
     if kind == "follow_up" and state.question and is_help(case):
         return "question"
+    if state.question and _stands_by_itself(case, kind):
+        return "request"
     if kind in (*SUPPLIES_A_DETAIL, *ASKS_NOTHING) and _surely_new(case):
         return "request"
     return _with_nothing_open(case, kind) if kind in ASKS_NOTHING and not state.question else kind
@@ -122,7 +124,7 @@ def _by_the_model(case: Case) -> str:
     kind = case.decide(TURN)
     if kind.accepted or (case.request.intent.value == NO_INTENT and kind.value in ASKS_NOTHING):
         return str(kind.value)
-    return "answer" if case.state.question and not _has_intent(case) else "request"
+    return "answer" if case.state.question and not has_intent(case) else "request"
 
 
 def _surely_new(case: Case) -> bool:
@@ -130,8 +132,23 @@ def _surely_new(case: Case) -> bool:
     state, intent = case.state, case.request.intent
     if state.question and not (state.offer or state.question.choices):  # an address is long, and like no intent
         return False
-    is_new = _has_intent(case) and not (state.request and state.request.intent.value == intent.value)
+    is_new = has_intent(case) and not (state.request and state.request.intent.value == intent.value)
     return is_new and not _is_short(case) and case.decision("turn").confidence < SURE <= intent.confidence
+
+
+def _stands_by_itself(case: Case, kind: str) -> bool:
+    """ "Where is 7731?" has an intent and an id of its own, so it is no remark on what is open."""
+
+    def names_an_id(request: Request) -> bool:
+        ids = [request.decisions.get(question.name) for question in case.agent.questions if question.kind == "extract"]
+        return any(each and each.accepted and each.value for each in ids)
+
+    if not (has_intent(case) and names_an_id(case.request)) or is_help(case):
+        return False
+    offered = case.state.offer and case.state.request
+    if offered and kind in SUPPLIES_A_DETAIL:  # it may correct the offer, if that has a detail to correct
+        return not (offered.details or names_an_id(offered))
+    return kind in ("follow_up", "question")
 
 
 def _with_nothing_open(case: Case, kind: str) -> str:
@@ -146,7 +163,7 @@ def _with_nothing_open(case: Case, kind: str) -> str:
         return "request"
     if kind in SMALL_TALK:
         return kind
-    return "aside" if case.chat and _is_short(case) and (last or not _has_intent(case)) else "request"
+    return "aside" if case.chat and _is_short(case) and (last or not has_intent(case)) else "request"
 
 
 def _is_short(case: Case) -> bool:
@@ -157,7 +174,7 @@ def is_help(case: Case) -> bool:
     return case.agent.routes.get(str(case.request.intent.value)) is answer_from_articles
 
 
-def _has_intent(case: Case) -> bool:
+def has_intent(case: Case) -> bool:
     return case.request.intent.accepted and case.request.intent.value != NO_INTENT
 
 

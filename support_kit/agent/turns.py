@@ -11,6 +11,7 @@ from support_kit.agent.reading import (
     SUPPLIES_A_DETAIL,
     answer_in,
     correct_detail,
+    has_intent,
     is_guarded,
     is_help,
     take_answer,
@@ -95,6 +96,10 @@ def _while_idle(case: Case, kind: str, last: Request | None) -> None:
         case.parts.append(case.hand_off("escalate_support", "support", reason, form="undo"))
     elif kind == "recap" and state.done:
         case.parts.append(case.resolve("small_talk", form="recap", done=state.done))
+    elif kind == "recap" and last and last.intent.accepted and not has_intent(case):
+        last.implied, last.said = True, ""
+        last.keep_suspicion_of(case.request)
+        _go_on(case, last)  # nothing was done, so its route says how things stand
     elif kind in SMALL_TALK and case.chat:
         case.parts.append(case.resolve("small_talk", form=kind))
     elif kind == "aside":
@@ -243,7 +248,7 @@ def _ask_again(case: Case, request: Request, question: Facts, why: str) -> None:
 
 def _decline(case: Case, request: Request) -> None:
     case.request = request
-    case.parts.append(case.resolve("declined", form="the_rest" if request.wrote else ""))
+    case.parts.append(case.resolve("declined", form="the_rest" if request.wrote or case.state.done else ""))
     request.wrote = False
     _serve(case)
 

@@ -95,10 +95,11 @@ def detail_in(answer: str, pattern: str | None, name: str) -> str | None:
 def _trimmed(answer: str, name: str) -> str:
     """ "It's 12 High Street, thanks" gives "12 High Street". "The Old Mill" stays whole."""
     pieces = answer.split()
-    leading = listed("polite") | listed("leading") | set(words(name.replace("_", " ")))
+    leading = listed("polite") | listed("leading") | listed("leads") | set(words(name.replace("_", " ")))
     for start in reversed(range(1, min(len(pieces), 10))):
         lead_in = words(" ".join(pieces[:start]))
-        if made_of(lead_in, leading, listed("leads")) and lead_in[-1] in listed("leads"):
+        stands_apart = pieces[start - 1].endswith((",", ":", "!", "-", "–", "—"))  # "no, 6 Oak Road", but not "No. 6"
+        if made_of(lead_in, (), leading) and (stands_apart or lead_in[-1] in listed("leads")):
             pieces = pieces[start:]
             break
     for end in range(max(1, len(pieces) - 5), len(pieces)):
