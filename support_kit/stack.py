@@ -30,6 +30,7 @@ from support_kit.text.writer import llm_writer
 CASCADES = ("models", "hybrid", "llm")
 MODES = (*CASCADES, "tools")
 STATED = {"turn": 0.25}  # set by hand, for every business
+NEVER_ACCEPTED = "Your calibration rows replace the business's, and with them %s is never accepted (%s)."
 NO_THRESHOLD_YET = (
     "%s has no threshold yet, so its answers are not accepted. "
     "To get one, run `support-kit calibrate` with the same --llm, or stack.calibrate_llm()."
@@ -109,6 +110,10 @@ class SupportStack(CalibratedModels):
         stated = {name: {"model": value} for name, value in {**STATED, **self.business.stated}.items()}
         if mode == "llm":  # the LLM is taken at its word, as most agents do
             return Thresholds(table=stated, defaults={"llm": 0.0})
+        own = {name for row in self.additions.calibration for name in row}
+        for finding in self.findings:
+            if finding.threshold is None and finding.question.partition(".")[0] in own:
+                log.warning(NEVER_ACCEPTED, finding.question, finding.note)
         table = threshold_table([*self.findings, *(self.llm_findings if mode == "hybrid" else ())])
         return Thresholds(table={**table, **stated})
 

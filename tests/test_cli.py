@@ -333,3 +333,10 @@ def test_lab_opens_a_copy_even_in_a_checkout(cli, tmp_path, monkeypatch):
     monkeypatch.setattr("os.environ", dict(os.environ))
     cli("lab", "--no-browser")
     assert f"--ServerApp.root_dir={tmp_path.resolve() / 'support-kit-course'}" in started and "--no-browser" in started
+
+
+def test_a_second_run_counts_the_tickets_that_were_worked_before(cli, tmp_path):
+    run = ["run", EXPORTS / "clean.csv", *HARBOR, "--db", tmp_path / "new.db"]
+    assert "There is no database" in cli(*run, "--fresh").err
+    assert "an earlier run" not in cli(*run).err
+    assert "an earlier run has worked: 3." in cli(*run).err

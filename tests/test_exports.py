@@ -346,3 +346,16 @@ def test_a_contact_forms_mail_is_generated_but_not_automatic(tmp_path):
     message["Auto-Submitted"], message["Reply-To"] = "auto-generated", JO
     (tmp_path / "a.eml").write_bytes(bytes(message))
     assert said(load_tickets(tmp_path / "a.eml", {"customer_id": "reply-to"})) == ALONE
+
+
+def test_numbered_statuses_are_read_as_freshdesks_only_in_its_exports(load, caplog):
+    rows = [{"id": n, "status": n, "requester": {"email": JO}, "description": ASK} for n in (2, 4, 5)]
+    assert len(load(rows)) == 3 and "statuses are numbers" in caplog.text
+    assert [ticket.id for ticket in load([row | {"fr_due_by": None} for row in rows])] == ["2"]
+
+
+def test_where_no_text_is_found_the_paths_inside_a_list_are_named(load):
+    export = {"result": {"hits": [{"email": JO, "note": {"words": ASK}}]}}
+    with pytest.raises(BadInput, match=r"result\.hits\[\]\.note\.words"):
+        load(export)
+    assert load(export, message="result.hits[].note.words")[0].message == ASK

@@ -203,3 +203,9 @@ def test_only_a_list_of_requests_teaches_the_second_request():
     rows = [{"text": "Two things", "requests": ["other", "order_status"]}, {"text": "A count", "requests": 12}]
     learned = SupportStack(training=rows).model.training_rows()[-2:]
     assert [row.get("second_request") for row in learned] == [True, None]
+
+
+def test_too_few_calibration_rows_of_your_own_are_named(caplog):
+    stack = SupportStack(calibration=[{"text": "Has my parcel left you yet?", "intent": "order_status"}])
+    assert stack.thresholds().get("intent", "model") is None
+    assert "intent is never accepted (too few rows" in caplog.text

@@ -42,7 +42,7 @@ class Ledger(Displayed):
         self.stored_settings = stored = json.loads(self.db.query("SELECT record FROM settings")[0][0])
         if stored.get("business") != business:
             owner = stored.get("business") or stored["store"]
-            raise BadInput(f"{db}: holds the records of {owner}. Name another file.")
+            raise BadInput(f"{db}: holds the records of {owner}. Name that business too, or another file.")
         self.settings: Any = SimpleNamespace(business=business, currency=currency, today=date.today())
         self.handed_off = 0  # counts repeats too, which open no new ticket
 

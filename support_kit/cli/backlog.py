@@ -39,20 +39,26 @@ def run(
     scratch = options.records(ReadOnly(db) if db and db.is_file() else None)
     tickets = options.tickets(file, options.customer, scratch)  # a bad file is named before any training
     keeps = db and not fresh
-    actions, errors = Counter[str](), []
+    if db and fresh and not db.is_file():
+        warn(f"There is no database {db}, so this rehearses on the records that a new one would start with.")
+    actions, errors, earlier = Counter[str](), [], 0
     with options.open_stack(options.modes) as stack, writing_rows(out) if out else nullcontext() as write:
         agent = options.agent(stack, options.modes[0])
         # The database is made last, so that bad input leaves none behind.
         outcomes = propose(agent, tickets, options.records(db)) if keeps else rehearse(agent, tickets, scratch, fresh)
         for outcome in progress(outcomes, "Handling tickets", len(tickets)):
             actions[outcome.action] += 1
+            earlier += "already_handled" in outcome.flags
             errors += [[outcome.error]] if outcome.error else []
             if write:
                 write(outcome.row() | {"refunded": outcome.refunded})  # a number, where the format has numbers
             if json or not write:
                 say(dumps(outcome.row()) if json else _outcome_line(outcome))
     warn(f"{len(tickets)} tickets: {counted(actions)}", *tally(errors))
+    if earlier:
+        warn(f"Tickets that an earlier run has worked: {earlier}. They are shown as they ended then.")
     if keeps:
+        warn("The kit sends nothing. The replies, and any questions to customers, are in this run's output alone.")
         business = f" --business {options.folder}" if options.folder else ""
         warn(f"No write was made. Proposals and hand-offs wait for a person: support-kit queue --db {db}{business}")
     else:

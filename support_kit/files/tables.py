@@ -54,7 +54,11 @@ class Table:
         return ours
 
     def lacks(self, cause: str, fix: str) -> BadInput:
-        found = ", ".join(name[:40] for name in list(self.columns.values())[:40] if name)
+        names, first = list(self.columns.values()), next(iter(self.rows.values()), {})
+        for key, name in self.columns.items():
+            if isinstance(items := first.get(key), list) and items and isinstance(items[0], dict):
+                names += [f"{name}[].{path}" for path, _ in _paths(items[0])]
+        found = ", ".join(name[:40] for name in names[:40] if name)
         return BadInput(f"{self.where}: {cause}. Columns found: {found or 'none'}. {fix}")
 
     def warn(self, warning: str) -> None:

@@ -13,6 +13,7 @@ from support_kit.text.columns import LISTED, names
 Knows = Callable[[str], object]  # from a sender to the store's customer, or None
 
 SAMPLE = 200  # rows, spread over the file: a look-up may be a call to another system
+FRESHDESK = {"responderid", "frdueby", "descriptiontext"}  # columns that only it has. It numbers its statuses.
 
 _STAFF_WHEN = {"incoming": NO, "fromagent": YES, "isagent": YES, "isstaff": YES, "createdbytype": ("user",)}
 _NOTE_WHEN = {"private": YES, "internal": YES, "public": NO, "ispublic": NO, "jsdpublic": NO}
@@ -32,7 +33,7 @@ class Message:
         signed = _people(cells, authors).values()
         self.authors = {one.lower() for one in signed if key_of(one) not in names("customer_roles")}
         self.role = _role(cells, roles + authors)
-        solved = names("closed_statuses") + (["4", "5"] if "responderid" in cells else [])  # Freshdesk numbers them
+        solved = names("closed_statuses") + (["4", "5"] if cells.keys() & FRESHDESK else [])
         self.is_closed = _says(self.cells, {"status": solved}) or _says(cells, {"spam": YES, "deleted": YES})
         self.is_plain = cells.get("plain") is not False and key_of(str(cells.get("attachments"))) in ("none", "", "0")
 

@@ -15,7 +15,7 @@ from support_kit.records import MAX_MESSAGE_CHARACTERS, Ticket, as_ticket
 from support_kit.text.columns import EXPECTED, LABELS, THREAD, TICKET, YES_NO, names, open_table
 from support_kit.text.messages import read_mail
 from support_kit.text.replies import phrases
-from support_kit.text.threads import Knows, Message, matching_columns, requester_of, threads_of
+from support_kit.text.threads import FRESHDESK, Knows, Message, matching_columns, requester_of, threads_of
 
 Columns = Mapping[str, str] | None  # {our field: the file's column}
 
@@ -69,6 +69,9 @@ def load_tickets(
         table.warn(f"tickets with no text: {len(empty)}, the first with the id {empty[0]}.")
     if any(ticket.parts and not ticket.context for ticket in tickets) and not fields.keys() & {"author", "role"}:
         table.warn("no author is given, so each whole thread is read as the customer's.")
+    statuses = {str(cells.get(key)) for cells in table.rows.values() for key in fields.get("status", ())}
+    if any(map(str.isdigit, statuses)) and not table.columns.keys() & FRESHDESK:
+        table.warn("its statuses are numbers, so closed tickets are read too. Export the statuses as words.")
     return tickets
 
 
