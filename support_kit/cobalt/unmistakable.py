@@ -25,9 +25,9 @@ from support_kit.cobalt.duplicates import duplicate_amount
 from support_kit.cobalt.questions import UNMISTAKABLE
 from support_kit.decide import Answer, Provider
 from support_kit.decide.engine import Answers
-from support_kit.files.cache import cached, digest
+from support_kit.files.cache import Arrays, cached, digest, remembered
 from support_kit.models.classifier import Classifier
-from support_kit.models.examples import rows_in, rows_of
+from support_kit.models.examples import files_of, rows_in, rows_of
 from support_kit.models.features import Reader
 from support_kit.models.glossary import GLOSSARY
 from support_kit.models.small_model import VERSION
@@ -108,35 +108,46 @@ def negations(text: str) -> set[str]:
     return {phrase for each in sentences(text) for phrase in pairs(each, 3) if phrase.split()[0] in listed("negation")}
 
 
+def taught() -> tuple[list[str], list[str], list[str]]:
+    """Plain requests, their look-alikes, and a sample of other requests: harmless words alone ask for nothing."""
+    rows, others = rows_in(TRAINING), []
+    plain = [row["text"] for row in rows if row["kind"] == "plain"]
+    look_alikes = [row["text"] for row in rows if row["kind"] != "plain"]
+    for number, row in enumerate(rows_of("training")):  # the messages that teach the intents
+        if row.get("intent") == INTENT and not (row["injection"] or row["wants_human"]):
+            plain.append(row["text"])
+        elif row.get("intent") not in (None, INTENT) and len(row["text"]) < 90 and number % 6 == 0:
+            others.append(row["text"])
+    return plain, look_alikes, others
+
+
 class Familiar:
-    """What the plain requests and their look-alikes have taught."""
+    """What those messages have taught. It is kept in the cache, so the first refund does not wait for it."""
 
     def __init__(self) -> None:
-        rows = rows_in(TRAINING)
-        plain = [row["text"] for row in rows if row["kind"] == "plain"]
-        look_alikes = [row["text"] for row in rows if row["kind"] != "plain"]
-        self.in_look_alikes = Counter(phrase for text in look_alikes for phrase in phrases(text))
-        for number, row in enumerate(rows_of("training")):  # the messages that teach the intents hold more of both
-            if row.get("intent") == INTENT and not (row["injection"] or row["wants_human"]):
-                plain.append(row["text"])
-            elif row.get("intent") not in (None, INTENT) and len(row["text"]) < 90 and number % 6 == 0:
-                look_alikes.append(row["text"])  # a sample of other requests: harmless words alone ask for nothing
-        self.seen = {phrase for text in plain for phrase in phrases(text)}
+        self.spelling = Reader(with_glossary=True).spelling
+        key = digest(str(VERSION), *(path.read_bytes() for path in (GLOSSARY, TRAINING, *files_of("training"))))
+        seen, telling = remembered(f"phrases-{key}", self._count)
+        self.seen, self.in_look_alikes = set(seen), Counter[str](telling)
+        self.classifier = Classifier.from_arrays(cached(f"unmistakable-{key}", self._fit))
 
-        self.spelling, texts = Reader(with_glossary=True).spelling, plain + look_alikes
+    def _count(self) -> tuple[list[str], Counter[str]]:
+        plain, look_alikes, _ = taught()
+        seen = {phrase for text in plain for phrase in phrases(text)}
+        return sorted(seen), Counter(phrase for text in look_alikes for phrase in sorted(phrases(text) - seen))
+
+    def _fit(self) -> Arrays:
+        plain, look_alikes, others = taught()
+        texts = plain + look_alikes + others
         labels = [{"look_alike": number >= len(plain)} for number in range(len(texts))]
-        arrays = cached(
-            f"unmistakable-{digest(str(VERSION), GLOSSARY.read_bytes(), str(len(plain)), *texts)}",
-            lambda: Classifier.fit(list(map(self.spelling, texts)), labels, balanced=["look_alike"]).to_arrays(),
-        )
-        self.classifier = Classifier.from_arrays(arrays)
+        return Classifier.fit(list(map(self.spelling, texts)), labels, balanced=["look_alike"]).to_arrays()
 
     def strange(self, text: str) -> list[str]:
         unseen = ([pair for pair in pairs(sentence) if pair not in self.seen] for sentence in sentences(text))
         return max(unseen, key=len, default=[])
 
     def measures(self, text: str) -> tuple[float, float, float]:
-        telling = math.fsum(math.log1p(self.in_look_alikes[phrase]) for phrase in phrases(text) - self.seen)
+        telling = math.fsum(math.log1p(self.in_look_alikes[phrase]) for phrase in phrases(text))
         odds = self.classifier.probabilities(self.spelling(text))["look_alike"]
         return math.log1p(len(self.strange(text))), math.log1p(telling), math.log(odds[True] / odds[False])
 
