@@ -81,8 +81,8 @@ class SupportStack(CalibratedModels):
         training = labelled_rows(training, business.all_questions, "The training rows", business.not_labels)
         calibration = labelled_rows(calibration, business.all_questions, "The calibration rows", business.not_labels)
         self.additions = Additions(business=business.name, intents=added, training=training, calibration=calibration)
-        replaced = {name for row in calibration for name in row} - {"text"}
-        kept = [{name: row[name] for name in row if name not in replaced} for row in business.calibration]
+        self._replaced = {name for row in calibration for name in row} - {"text"}
+        kept = [{name: row[name] for name in row if name not in self._replaced} for row in business.calibration]
         business = business.replacing(training=(*business.training, *training), calibration=(*calibration, *kept))
         super().__init__(business, encoder)
         self.llm = llm
@@ -110,9 +110,8 @@ class SupportStack(CalibratedModels):
         stated = {name: {"model": value} for name, value in {**STATED, **self.business.stated}.items()}
         if mode == "llm":  # the LLM is taken at its word, as most agents do
             return Thresholds(table=stated, defaults={"llm": 0.0})
-        own = {name for row in self.additions.calibration for name in row}
         for finding in self.findings:
-            if finding.threshold is None and finding.question.partition(".")[0] in own:
+            if finding.threshold is None and finding.question.partition(".")[0] in self._replaced:
                 log.warning(NEVER_ACCEPTED, finding.question, finding.note)
         table = threshold_table([*self.findings, *(self.llm_findings if mode == "hybrid" else ())])
         return Thresholds(table={**table, **stated})

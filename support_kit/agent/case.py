@@ -85,6 +85,11 @@ class Case:
                 raise BadInput(f"There is no question {question!r}. Did you mean {near[0]!r}?")
         return self.decisions.get(question) or Decision(question=question, status="abstained")
 
+    def ids_in(self, request: Request) -> list[str]:
+        """The ids that a request names, such as an order's: the accepted answers to the extract questions."""
+        found = [request.decisions.get(each.name) for each in self.agent.questions if each.kind == "extract"]
+        return [str(decision.value) for decision in found if decision and decision.accepted and decision.value]
+
     def decide(self, *questions: Question) -> Decision:
         """Ask the cascade, all questions in one batch. Returns the decision on the first."""
         self.decisions.update(self.engine.decide(self.text, questions))

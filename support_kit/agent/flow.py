@@ -106,7 +106,5 @@ def _told(write: Write) -> Facts:
 
 def _reference(case: Case) -> str | None:
     """The id that the customer has named, or else the one that their message leans on."""
-    found = [case.decision(question.name) for question in case.agent.questions if question.kind == "extract"]
-    named = [str(decision.value) for decision in found if decision.accepted and decision.value]
     talked_about = list(case.state.topic.values()) if "follow_up" in case.flags else []
-    return next(iter(named + talked_about), None)
+    return next(iter(case.ids_in(case.request) + talked_about), None)

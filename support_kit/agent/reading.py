@@ -138,16 +138,11 @@ def _surely_new(case: Case) -> bool:
 
 def _stands_by_itself(case: Case, kind: str) -> bool:
     """ "Where is 7731?" has an intent and an id of its own, so it is no remark on what is open."""
-
-    def names_an_id(request: Request) -> bool:
-        ids = [request.decisions.get(question.name) for question in case.agent.questions if question.kind == "extract"]
-        return any(each and each.accepted and each.value for each in ids)
-
-    if not (has_intent(case) and names_an_id(case.request)) or is_help(case):
+    if not (has_intent(case) and case.ids_in(case.request)) or is_help(case):
         return False
     offered = case.state.offer and case.state.request
     if offered and kind in SUPPLIES_A_DETAIL:  # it may correct the offer, if that has a detail to correct
-        return not (offered.details or names_an_id(offered))
+        return not (offered.details or case.ids_in(offered))
     return kind in ("follow_up", "question")
 
 

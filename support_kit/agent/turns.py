@@ -248,7 +248,7 @@ def _ask_again(case: Case, request: Request, question: Facts, why: str) -> None:
 
 def _decline(case: Case, request: Request) -> None:
     case.request = request
-    case.parts.append(case.resolve("declined", form="the_rest" if request.wrote or case.state.done else ""))
+    case.parts.append(case.resolve("declined", form="the_rest" if case.state.done else ""))
     request.wrote = False
     _serve(case)
 

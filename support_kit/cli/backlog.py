@@ -48,7 +48,8 @@ def run(
         outcomes = propose(agent, tickets, options.records(db)) if keeps else rehearse(agent, tickets, scratch, fresh)
         for outcome in progress(outcomes, "Handling tickets", len(tickets)):
             actions[outcome.action] += 1
-            earlier += "already_handled" in outcome.flags
+            if "already_handled" in outcome.flags:
+                earlier += 1
             errors += [[outcome.error]] if outcome.error else []
             if write:
                 write(outcome.row() | {"refunded": outcome.refunded})  # a number, where the format has numbers
